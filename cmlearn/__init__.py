@@ -1,0 +1,28 @@
+"""A course on evaluating classifiers, and the small library behind it."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that `import cmlearn` costs NumPy and nothing heavier.
+_LAZY_MODULES = ("datasets", "figures", "widgets")
+_LAZY_NAMES = {
+    "CheckFailed": "cmlearn.checking.verdict",
+    "check": "cmlearn.tutor",
+    "hint": "cmlearn.tutor",
+    "progress": "cmlearn.tutor",
+    "solution": "cmlearn.tutor",
+    "start_assignment": "cmlearn.tutor",
+    "report": "cmlearn.reporting",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _LAZY_MODULES:
+        return import_module(f"cmlearn.{name}")
+    if name in _LAZY_NAMES:
+        return getattr(import_module(_LAZY_NAMES[name]), name)
+    raise AttributeError(f"module 'cmlearn' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *_LAZY_MODULES, *_LAZY_NAMES])
