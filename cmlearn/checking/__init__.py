@@ -1,0 +1,1 @@
+"""The machinery that judges an answer. The exercises themselves are in `cmlearn.exercises`."""

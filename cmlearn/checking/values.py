@@ -1,0 +1,169 @@
+"""Exercises whose answer is a value: a number, a choice or a counterexample."""
+
+import math
+import warnings
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from itertools import combinations
+from types import SimpleNamespace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from cmlearn.checking.exercise import Exercise, Mistake
+from cmlearn.checking.plain import Plain, has_blank, is_number, is_object, to_plain, written
+from cmlearn.checking.slips import PERCENTAGE
+from cmlearn.checking.verdict import Status, Verdict
+
+Numbers = Mapping[str, Any]
+_DRAWS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class ValueExercise(Exercise):
+    def check(self, answer: object, seed: int = 0) -> Verdict:
+        return self.judge(to_plain(answer))
+
+    def judge(self, answer: Plain) -> Verdict:
+        if answer is None or has_blank(answer):
+            advice = f"Replace the dots in `{self.name}`, run its cell, then run this one again."
+            return Verdict(Status.NOT_ATTEMPTED, advice)
+        return self._judge_attempt(answer)
+
+    @abstractmethod
+    def _judge_attempt(self, answer: Plain) -> Verdict: ...
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Calculate(ValueExercise):
+    """Work out one number. `answer` and each mistake take the given numbers as attributes."""
+
+    given: Numbers
+    draw: Callable[[np.random.Generator], Numbers]  # other numbers, for a course of its own
+    answer: Callable[[SimpleNamespace], float]
+    explanation: str  # what the right number means, whichever numbers were drawn
+    mistakes: tuple[Mistake, ...] = ()
+
+    def with_numbers(self, given: Numbers) -> Self:
+        return replace(self, given=given)
+
+    def draw_numbers(self, seed: int) -> dict[str, Any]:
+        """Numbers on which the public answer is wrong and every known mistake stands out."""
+        random = np.random.default_rng(seed)
+        for _ in range(_DRAWS):
+            drawn = self.with_numbers(to_plain(self.draw(random)))
+            if drawn.tells_mistakes_apart() and not _agree(self.expected, drawn.expected):
+                return dict(drawn.given)
+        raise ValueError(f"No numbers drawn for {self.name!r} tell its mistakes apart.")
+
+    @property
+    def expected(self) -> float:
+        return self._result_of(self.answer)
+
+    def tells_mistakes_apart(self) -> bool:
+        results = [self.expected, *(self._result_of(m.behaviour) for m in self.mistakes)]
+        return all(map(math.isfinite, results)) and all(
+            abs(a - b) > 2 * max(_leeway(a), _leeway(b)) for a, b in combinations(results, 2)
+        )
+
+    def _result_of(self, formula: Callable[[SimpleNamespace], float]) -> float:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return float(formula(SimpleNamespace(**self.given)))
+        except (ArithmeticError, ValueError):
+            return math.nan
+
+    def _judge_attempt(self, answer: Plain) -> Verdict:
+        if not is_number(answer) or isinstance(answer, bool):
+            advice = "Give one number, such as `0.25` or `1 / 4`, with no quotes and no comma."
+            return Verdict(Status.WRONG, advice, "not a number")
+        if _agree(answer, self.expected):
+            return Verdict(Status.RIGHT, f"It is {written(self.expected, 6)}. {self.explanation}")
+        for mistake in self.mistakes:
+            if _agree(answer, self._result_of(mistake.behaviour)):
+                return Verdict(Status.WRONG, mistake.explanation, mistake.name)
+        if 0 < abs(self.expected) <= 1 and _agree(answer / 100, self.expected):
+            return Verdict(Status.WRONG, PERCENTAGE.explanation, PERCENTAGE.name)
+        if answer and any(answer == round(self.expected, places) for places in (1, 2)):
+            advice = "You are close. Give more decimal places, or let Python do the arithmetic."
+            return Verdict(Status.WRONG, advice, "rounding")
+        advice = f"It is not {written(answer, 6)}. Say in words what is asked, then find each part."
+        return Verdict(Status.WRONG, advice)
+
+
+def _leeway(number: float) -> float:
+    """Three decimal places will do, or two significant figures for a small number."""
+    return max(min(0.00051, 0.05 * abs(number)), 1e-12)
+
+
+def _agree(answer: float, expected: float) -> bool:
+    return abs(answer - expected) <= _leeway(expected)
+
+
+class Option(NamedTuple):
+    """The right option is the one with no misconception."""
+
+    misconception: str | None
+    explanation: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Choose(ValueExercise):
+    """Pick one lettered option. A right answer has the others explained too."""
+
+    options: Mapping[str, Option]
+
+    def _judge_attempt(self, answer: Plain) -> Verdict:
+        if isinstance(answer, list) and len(answer) == 1:
+            answer = answer[0]
+        letter = answer.strip(" ().").lower() if isinstance(answer, str) else None
+        if letter not in self.options:
+            letters = ", ".join(f'`"{option}"`' for option in self.options)
+            return Verdict(Status.WRONG, f"Answer with one letter, in quotes: {letters}.")
+        misconception, explanation = self.options[letter]
+        if misconception:
+            return Verdict(Status.WRONG, explanation, misconception)
+        others = (
+            f"*Not {key}.* {o.explanation}" for key, o in self.options.items() if key != letter
+        )
+        return Verdict(Status.RIGHT, explanation, notes=tuple(others))
+
+
+class Condition(NamedTuple):
+    """Something that a counterexample must do. `name` says what is amiss when it does not."""
+
+    name: str
+    holds: Callable[[SimpleNamespace], Any]
+    explanation: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Construct(ValueExercise):
+    """Build an example, as a dict, that meets every condition. There are many right answers."""
+
+    fields: Mapping[str, Callable[[Plain], Any]]  # readers from `cmlearn.checking.fields`
+    conditions: tuple[Condition, ...]
+    describe: Callable[[SimpleNamespace], str]  # a sentence on what the learner's example does
+    explanation: str
+
+    def _judge_attempt(self, answer: Plain) -> Verdict:
+        if not isinstance(answer, dict) or is_object(answer) or answer.keys() != self.fields.keys():
+            keys = ", ".join(f'`"{field}"`' for field in self.fields)
+            return Verdict(Status.WRONG, f"Give a dict with the keys {keys}.")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                example = SimpleNamespace(**{key: self._read(key, answer[key]) for key in answer})
+                unmet = next((c for c in self.conditions if not c.holds(example)), None)
+                description = self.describe(example)
+        except (ValueError, ArithmeticError) as problem:
+            return Verdict(Status.WRONG, f"That example cannot be used. {problem}")
+        if unmet:
+            return Verdict(Status.WRONG, f"{description} {unmet.explanation}", unmet.name)
+        return Verdict(Status.RIGHT, f"{description} {self.explanation}")
+
+    def _read(self, key: str, value: Plain) -> Any:
+        try:
+            return self.fields[key](value)
+        except ValueError as problem:
+            raise ValueError(f"`{key}` must be {problem}.") from None

@@ -1,0 +1,100 @@
+"""check, hint, solution and progress."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+from cmlearn import exercises
+from cmlearn.bundled import MASTERS
+from cmlearn.checking import feedback
+from cmlearn.checking.exercise import Exercise
+from cmlearn.checking.values import Calculate, Numbers
+from cmlearn.checking.verdict import CheckFailed, Status, Verdict
+from cmlearn.tutor import journal
+from cmlearn.tutor.journal import Event
+from cmlearn.tutor.masters import model_solution
+from cmlearn.tutor.table import ProgressTable, progress_table
+
+_self_study = True
+
+
+def start_assignment() -> None:
+    """Turn `solution` off for this notebook."""
+    global _self_study
+    _self_study = False
+
+
+def check(
+    exercise: str | Exercise, answer: object, *, seed: int = 0, given: Numbers | None = None
+) -> None:
+    """Show a pass, or say what is wrong and raise `CheckFailed`.
+
+    `seed` draws other test inputs, and `given` holds a course's own numbers for a calculation.
+    """
+    exercise = _resolve(exercise)
+    if given is not None and isinstance(exercise, Calculate):
+        exercise = exercise.with_numbers(given)
+    verdict = _judge(exercise, answer, seed)
+    if verdict.status is not Status.NOT_ATTEMPTED:
+        journal.record(Event.SOLVED if verdict.passed else Event.TRIED, exercise.name)
+    text = feedback.as_text(verdict)
+    if verdict.passed or _in_ipython():
+        _show(text, {"text/html": feedback.as_html(verdict)})
+    if not verdict.passed:
+        raise CheckFailed(text, verdict, f'Stuck? Run cm.hint("{exercise.name}") in a new cell.')
+
+
+def hint(exercise: str | Exercise) -> None:
+    """Show the next hint, below those already seen."""
+    exercise = _resolve(exercise)
+    journal.record(Event.HINTED, exercise.name)
+    seen = exercise.hints[: journal.read()[Event.HINTED, exercise.name]]
+    lines = [f"*Hint {n} of {len(exercise.hints)}.* {text}" for n, text in enumerate(seen, start=1)]
+    if len(seen) < len(exercise.hints):
+        lines.append("Run this again for the next one.")
+    elif _self_study:
+        lines.append(f'That is all. `cm.solution("{exercise.name}")` shows a solution.')
+    _say(lines or ["This exercise has no hints."])
+
+
+def solution(exercise: str) -> None:
+    """Show a model solution. Assignments have none."""
+    lesson, _ = exercises.locate(exercise)
+    if not _self_study or not (MASTERS / lesson.notebook).exists():
+        _say([f'An assignment has no solutions to show. Try `cm.hint("{exercise}")`.'])
+        return
+    source = model_solution(lesson, exercise)
+    _show(source, {"text/markdown": f"One solution:\n\n```python\n{source}\n```"})
+
+
+def progress() -> ProgressTable:
+    """The lessons, and how many of each one's exercises you have solved."""
+    return progress_table(Path())
+
+
+def _resolve(exercise: str | Exercise) -> Exercise:
+    return exercise if isinstance(exercise, Exercise) else exercises.find(exercise)
+
+
+def _judge(exercise: Exercise, answer: object, seed: int) -> Verdict:
+    # A `display` in the learner's function would otherwise appear once for every test input.
+    hidden = sys.modules["IPython"].utils.capture.capture_output if _in_ipython() else nullcontext
+    with hidden():
+        return exercise.check(answer, seed)
+
+
+def _in_ipython() -> bool:
+    return "IPython" in sys.modules and sys.modules["IPython"].get_ipython() is not None
+
+
+def _say(lines: list[str]) -> None:
+    _show("\n".join(lines), {"text/html": feedback.card(list(map(feedback.prose, lines)))})
+
+
+def _show(text: str, rich: dict[str, str]) -> None:
+    if _in_ipython():
+        from IPython.display import display
+
+        display({"text/plain": text, **rich}, raw=True)
+    else:
+        print(text)
