@@ -1,0 +1,212 @@
+"""The confusion matrix of two classes, and the metrics that are read from it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from cmlearn.metrics import tables
+from cmlearn.metrics.fmeasure import fbeta_metric
+from cmlearn.metrics.inputs import Array, amount, number
+from cmlearn.metrics.labels import Label
+from cmlearn.metrics.matrix import EMPTY, Matrix
+from cmlearn.metrics.undefined import Metric, ZeroDivision, metric, odds
+
+NO_POSITIVES = "there are no actual positives"
+NO_NEGATIVES = "there are no actual negatives"
+NONE_FLAGGED = "nothing was predicted positive"
+ALL_FLAGGED = "nothing was predicted negative"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfusionMatrix(Matrix):
+    """The four outcomes of a yes-or-no prediction. `pos_label` only names the positive class.
+
+    >>> m = ConfusionMatrix(tp=25, fp=10, fn=5, tn=10)
+    >>> m.accuracy, round(m.precision, 3), round(m.recall, 3), m.specificity
+    (0.7, 0.714, 0.833, 0.5)
+    >>> print(m)
+                     Predicted negative  Predicted positive
+    Actual negative               TN 10               FP 10
+    Actual positive                FN 5               TP 25
+    """
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+    pos_label: Label = field(default=None, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        # Python's integers cannot overflow, as NumPy's would in the MCC.
+        for cell in ("tp", "fp", "fn", "tn"):
+            object.__setattr__(self, cell, amount(getattr(self, cell), cell))
+
+    @classmethod
+    def from_rates(
+        cls, *, prevalence: float, sensitivity: float, specificity: float, total: float = 1
+    ) -> Self:
+        """The counts to expect when a test meets a population. They are not rounded.
+
+        >>> ConfusionMatrix.from_rates(prevalence=0.1, sensitivity=0.9, specificity=0.8, total=100)
+        ConfusionMatrix(tp=9.0, fp=18.0, fn=1.0, tn=72.0)
+        """
+        positives = amount(total, "total") * number(prevalence, "prevalence", 0, 1)
+        negatives = total - positives
+        tp = positives * number(sensitivity, "sensitivity", 0, 1)
+        tn = negatives * number(specificity, "specificity", 0, 1)
+        return cls(tp=tp, fp=negatives - tn, fn=positives - tp, tn=tn)
+
+    @property
+    def positives(self) -> float:
+        """The records that really are positive."""
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> float:
+        """The records that really are negative."""
+        return self.tn + self.fp
+
+    @property
+    def flagged(self) -> float:
+        """The records that were predicted positive."""
+        return self.tp + self.fp
+
+    @property
+    def cleared(self) -> float:
+        """The records that were predicted negative."""
+        return self.tn + self.fn
+
+    @property
+    def hits(self) -> tuple[float, float]:
+        return self.tn, self.tp
+
+    @property
+    def actual_totals(self) -> tuple[float, float]:
+        return self.negatives, self.positives
+
+    @property
+    def predicted_totals(self) -> tuple[float, float]:
+        return self.cleared, self.flagged
+
+    @metric(undefined_when=EMPTY)
+    def prevalence(self) -> float:
+        """Of all records, the share that is positive."""
+        return self.positives / self.total
+
+    @metric(undefined_when=NONE_FLAGGED)
+    def precision(self) -> float:
+        """Of the flagged records, the share that is positive. Also called PPV."""
+        return self.tp / self.flagged
+
+    @metric(undefined_when=NO_POSITIVES)
+    def recall(self) -> float:
+        """Of the actual positives, the share that was found. Also called sensitivity or TPR."""
+        return self.tp / self.positives
+
+    @metric(undefined_when=NO_NEGATIVES)
+    def specificity(self) -> float:
+        """Of the actual negatives, the share that was cleared."""
+        return self.tn / self.negatives
+
+    @metric(undefined_when=ALL_FLAGGED)
+    def npv(self) -> float:
+        """Of the cleared records, the share that is negative: the negative predictive value."""
+        return self.tn / self.cleared
+
+    @metric(undefined_when=NO_NEGATIVES)
+    def fpr(self) -> float:
+        """Of the actual negatives, the share that was flagged: the false positive rate."""
+        return self.fp / self.negatives
+
+    @metric(undefined_when=NO_POSITIVES)
+    def fnr(self) -> float:
+        """Of the actual positives, the share that was missed: the false negative rate."""
+        return self.fn / self.positives
+
+    @metric(undefined_when=f"{NONE_FLAGGED} or a class is absent")
+    def lr_positive(self) -> float:
+        """What a positive result multiplies the odds by: recall / fpr."""
+        return odds(self.tp / self.positives, self.fp / self.negatives)
+
+    @metric(undefined_when=f"{ALL_FLAGGED} or a class is absent")
+    def lr_negative(self) -> float:
+        """What a negative result multiplies the odds by: fnr / specificity."""
+        return odds(self.fn / self.positives, self.tn / self.negatives)
+
+    @metric(undefined_when="a class is absent")
+    def youden_j(self) -> float:
+        """The height above the ROC diagonal: recall - fpr."""
+        return self.tp / self.positives - self.fp / self.negatives
+
+    f1 = fbeta_metric(1)
+
+    def fbeta(self, beta: float, *, zero_division: ZeroDivision = "warn") -> float:
+        """The harmonic mean of precision and recall, with recall `beta` times as important.
+
+        >>> round(ConfusionMatrix(tp=10, fp=10, fn=0, tn=0).fbeta(2), 3)
+        0.833
+        """
+        return fbeta_metric(beta).of(self, zero_division)
+
+    @classmethod
+    def metric_named(cls, name: str, beta: float = 1) -> Metric:
+        return fbeta_metric(beta) if name == "fbeta" else super().metric_named(name)
+
+    def value(self, name: str, *, beta: float = 1) -> float | None:
+        """The named metric, or None where it is undefined. It never warns.
+
+        >>> silent = ConfusionMatrix(tp=0, fp=0, fn=5, tn=10)
+        >>> silent.value("precision"), silent.value("fbeta", beta=2)
+        (None, 0.0)
+        """
+        return self.metric_named(name, beta).or_none(self)
+
+    def __add__(self, other: "ConfusionMatrix") -> "ConfusionMatrix":
+        if not isinstance(other, ConfusionMatrix):
+            return NotImplemented
+        named = {self.pos_label, other.pos_label} - {None}
+        if len(named) > 1:
+            raise ValueError(
+                f"These matrices take different classes as positive, {self.pos_label!r} and "
+                f"{other.pos_label!r}. Count both with the same pos_label."
+            )
+        return ConfusionMatrix(
+            tp=self.tp + other.tp,
+            fp=self.fp + other.fp,
+            fn=self.fn + other.fn,
+            tn=self.tn + other.tn,
+            pos_label=next(iter(named), None),
+        )
+
+    def __radd__(self, other: int) -> Self:
+        """Let `sum(matrices)` start from 0."""
+        return self if other == 0 else NotImplemented
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        whole = isinstance(self.total, int)
+        cells = [[self.tn, self.fp], [self.fn, self.tp]]
+        return np.array(cells, dtype or (np.int64 if whole else np.float64))
+
+    def _table(self) -> tables.Table:
+        tn, fp, fn, tp = map(tables.count, (self.tn, self.fp, self.fn, self.tp))
+        positive = "positive" if self.pos_label is None else f"positive ({self.pos_label})"
+        return tables.Table(
+            rows=["Actual negative", f"Actual {positive}"],
+            columns=["Predicted negative", f"Predicted {positive}"],
+            cells=[[f"TN {tn}", f"FP {fp}"], [f"FN {fn}", f"TP {tp}"]],
+        )
+
+
+def count_outcomes(
+    positive: Array, flagged: Array, weights: Array | None = None, pos_label: Label = None
+) -> ConfusionMatrix:
+    """The matrix of two boolean arrays."""
+    if weights is None:
+        tp = int(np.count_nonzero(positive & flagged))
+        fp = int(np.count_nonzero(flagged)) - tp
+        fn = int(np.count_nonzero(positive)) - tp
+        tn = len(positive) - tp - fp - fn
+    else:
+        tn, fp, fn, tp = np.bincount(positive * np.uint8(2) + flagged, weights, 4).tolist()
+    return ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn, pos_label=pos_label)

@@ -1,0 +1,214 @@
+"""The k by k confusion matrix, and the averages of a metric over its classes."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cmlearn.metrics import tables
+from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics.inputs import Array, one_of, read_numbers, whole_number
+from cmlearn.metrics.labels import Label, listed, read_class_list, sorted_classes
+from cmlearn.metrics.matrix import Matrix
+from cmlearn.metrics.undefined import Metric, ZeroDivision, check_zero_division, stand_in, warn
+
+MOST_CLASSES_SHOWN = 30
+
+
+class Confusion(NamedTuple):
+    """One kind of mistake, and how often it was made."""
+
+    actual: Label
+    predicted: Label
+    records: float
+
+
+class MulticlassMatrix(Matrix):
+    """Counts with a row for each actual class and a column for each predicted class.
+
+    >>> m = MulticlassMatrix([[5, 1, 0], [2, 3, 0], [0, 0, 9]], labels=["cat", "dog", "owl"])
+    >>> m.accuracy
+    0.85
+    >>> print(m)
+    Actual ↓  Predicted →  cat  dog  owl
+    cat                      5    1    0
+    dog                      2    3    0
+    owl                      0    0    9
+    """
+
+    def __init__(self, counts: ArrayLike, labels: ArrayLike | None = None) -> None:
+        self.counts = _read_counts(counts)
+        size = len(self.counts)
+        self.labels = tuple(range(size) if labels is None else read_class_list(labels))
+        if len(self.labels) != size:
+            raise ValueError(f"A {size} by {size} matrix needs {size} labels, one for each row.")
+
+    @cached_property
+    def hits(self) -> list[float]:
+        return self.counts.diagonal().tolist()
+
+    @cached_property
+    def actual_totals(self) -> list[float]:
+        return self.counts.sum(axis=1).tolist()
+
+    @cached_property
+    def predicted_totals(self) -> list[float]:
+        return self.counts.sum(axis=0).tolist()
+
+    def one_vs_rest(self, label: Label) -> ConfusionMatrix:
+        """The two-class matrix in which `label` is positive and every other class negative.
+
+        >>> MulticlassMatrix([[5, 1, 0], [2, 3, 0], [0, 0, 9]]).one_vs_rest(0)
+        ConfusionMatrix(tp=5, fp=2, fn=1, tn=12)
+        """
+        one_of(label, "label", self.labels)
+        return self._against_the_rest[label]
+
+    @cached_property
+    def _against_the_rest(self) -> dict[Label, ConfusionMatrix]:
+        # Cells are added and never taken from the total, so rounding cannot turn 0 into 1e-16.
+        mistakes = self._mistakes()
+        not_predicted_as = self.counts.sum(axis=1, keepdims=True) - self.counts
+        np.fill_diagonal(not_predicted_as, 0)
+        cells = self.hits, mistakes.sum(axis=0), mistakes.sum(axis=1), not_predicted_as.sum(axis=0)
+        return {
+            label: ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn, pos_label=label)
+            for label, tp, fp, fn, tn in zip(self.labels, *cells, strict=True)
+        }
+
+    def _mistakes(self) -> Array:
+        return self.counts - np.diag(self.counts.diagonal())
+
+    def per_class(self, name: str, *, beta: float = 1) -> dict[Label, float | None]:
+        """The named metric of each class against the rest, or None where it is undefined.
+
+        >>> MulticlassMatrix([[3, 0], [1, 0]], labels=["cat", "dog"]).per_class("precision")
+        {'cat': 0.75, 'dog': None}
+        """
+        return {label: m.value(name, beta=beta) for label, m in self._against_the_rest.items()}
+
+    def average(
+        self,
+        name: str,
+        average: str | None = "macro",
+        *,
+        beta: float = 1,
+        labels: Sequence[Label] | None = None,
+        zero_division: ZeroDivision = "warn",
+    ) -> Any:
+        """The named metric over all classes, or over those in `labels`.
+
+        "micro" pools the counts, "macro" takes the plain mean of the classes' values, "weighted"
+        weights them by the classes' sizes, and None gives the values themselves.
+
+        >>> m = MulticlassMatrix([[8, 0], [1, 1]])
+        >>> m.average("recall", "macro"), m.average("recall", "micro")
+        (0.75, 0.9)
+        """
+        one_of(average, "average", ("micro", "macro", "weighted", None))
+        metric = ConfusionMatrix.metric_named(name, beta)
+        matrices = [self.one_vs_rest(label) for label in labels or self.labels]
+        if average == "micro":
+            return metric.of(_pooled(matrices), zero_division)
+        values = _values(metric, matrices, zero_division)
+        if average is None:
+            return values
+        sizes = np.array([m.positives if average == "weighted" else 1 for m in matrices])
+        kept = ~np.isnan(values)
+        if not kept.any():
+            return np.nan
+        return float(np.average(values[kept], weights=sizes[kept] if sizes[kept].any() else None))
+
+    def normalised(self, over: str = "true") -> Array:
+        """Shares of each row ("true"), of each column ("pred") or of everything ("all").
+
+        The diagonal then holds recalls, precisions, or parts of the accuracy.
+
+        >>> MulticlassMatrix([[3, 1], [1, 1]]).normalised("true")
+        array([[0.75, 0.25],
+               [0.5 , 0.5 ]])
+        """
+        axes = {"true": 1, "pred": 0, "all": None}
+        one_of(over, "over", tuple(axes))
+        totals = self.counts.sum(axis=axes[over], keepdims=True)
+        if not totals.all():
+            warn("Shares of an empty row or column are undefined (0/0), and are reported as 0.0.")
+        return self.counts / np.where(totals, totals, 1)
+
+    def top_confusions(self, count: int = 5) -> list[Confusion]:
+        """The commonest mistakes, the commonest first.
+
+        >>> MulticlassMatrix([[5, 1], [2, 3]], labels=["cat", "dog"]).top_confusions(1)
+        [Confusion(actual='dog', predicted='cat', records=2)]
+        """
+        rows, columns = np.nonzero(self._mistakes())
+        order = np.argsort(-self.counts[rows, columns], kind="stable")
+        top = order[: whole_number(count, "count")]
+        return [
+            Confusion(self.labels[row], self.labels[column], self.counts[row, column].item())
+            for row, column in zip(rows[top], columns[top], strict=True)
+        ]
+
+    def __add__(self, other: "MulticlassMatrix") -> "MulticlassMatrix":
+        if not isinstance(other, MulticlassMatrix):
+            return NotImplemented
+        labels = list(self.labels)
+        if self.labels != other.labels:
+            labels = sorted_classes(self.labels + other.labels, "the two matrices")
+        pooled = np.zeros((len(labels), len(labels)), np.result_type(self.counts, other.counts))
+        for matrix in (self, other):
+            places = [labels.index(label) for label in matrix.labels]
+            pooled[np.ix_(places, places)] += matrix.counts
+        return MulticlassMatrix(pooled, labels)
+
+    def __radd__(self, other: int) -> Self:
+        """Let `sum(matrices)` start from 0."""
+        return self if other == 0 else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, MulticlassMatrix):
+            return NotImplemented
+        return self.labels == other.labels and np.array_equal(self.counts, other.counts)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.counts, dtype)
+
+    def __repr__(self) -> str:
+        counts = np.array2string(self.counts, separator=", ", prefix="MulticlassMatrix(")
+        return f"MulticlassMatrix({counts}, labels={list(self.labels)})"
+
+    def _table(self) -> tables.Table:
+        names = [str(label) for label in self.labels[:MOST_CLASSES_SHOWN]]
+        shown = len(names)
+        cells = [list(map(tables.count, row)) for row in self.counts[:shown, :shown].tolist()]
+        note = f"The first {shown} of {len(self.labels)} classes" if self.labels[shown:] else ""
+        return tables.Table(names, names, cells, "Actual ↓  Predicted →", note)
+
+
+def _read_counts(counts: ArrayLike) -> Array:
+    table = np.asarray(counts)
+    if table.ndim != 2 or table.shape[0] != table.shape[1]:
+        raise ValueError(f"counts must be a square table, but its shape is {table.shape}.")
+    cells = read_numbers(table.ravel(), "counts")
+    if cells.min() < 0 or cells.max() == np.inf:
+        raise ValueError("counts cannot be negative or infinite.")
+    table = cells.astype(np.float64 if cells.dtype.kind == "f" else np.int64).reshape(table.shape)
+    table.flags.writeable = False
+    return table
+
+
+def _pooled(matrices: list[ConfusionMatrix]) -> ConfusionMatrix:
+    cells = {cell: sum(getattr(m, cell) for m in matrices) for cell in ("tp", "fp", "fn", "tn")}
+    return ConfusionMatrix(**cells)
+
+
+def _values(metric: Metric, matrices: list[ConfusionMatrix], zero_division: ZeroDivision) -> Array:
+    """The metric of each class, with one warning for all that are undefined."""
+    check_zero_division(zero_division)
+    values = np.array([metric.or_none(m) for m in matrices], dtype=np.float64)
+    if undefined := [matrices[index].pos_label for index in np.flatnonzero(np.isnan(values))]:
+        name = f"{metric.name} of class {listed(undefined)}"
+        values[np.isnan(values)] = stand_in(name, metric.cause, zero_division)
+    return values
