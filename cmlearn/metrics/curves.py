@@ -10,12 +10,11 @@ from cmlearn.metrics.inputs import Array
 from cmlearn.metrics.labels import Label, read_scored
 from cmlearn.metrics.thresholds import (
     ThresholdCounts,
-    distinct,
     sorted_scores,
     sweep,
     threshold_counts,
 )
-from cmlearn.metrics.undefined import ZeroDivision, check_zero_division, stand_in
+from cmlearn.metrics.undefined import OneClassError, ZeroDivision, check_zero_division, stand_in
 
 
 class RocCurve(NamedTuple):
@@ -37,7 +36,7 @@ class PrCurve(NamedTuple):
 def require_both_classes(positives: float, negatives: float) -> None:
     if not (positives and negatives):
         absent = "negatives" if positives else "positives"
-        raise ValueError(
+        raise OneClassError(
             f"y_true holds only one class: there are no {absent} (or none with any weight). "
             "Include records of both classes, and check pos_label."
         )
@@ -96,16 +95,14 @@ def roc_auc(
         return float(np.trapezoid(tpr, fpr))
     positives, negatives = sorted_scores(values, positive), sorted_scores(values, ~positive)
     require_both_classes(len(positives), len(negatives))
-    return _wins(positives, negatives) / (len(positives) * len(negatives))
+    return int(half_wins(positives, negatives).sum()) / (2 * len(positives) * len(negatives))
 
 
-def _wins(ours: Array, theirs: Array) -> float:
-    """Of all pairs from two sorted arrays, how many ours wins. A tie is half a win."""
-    values, starts = distinct(ours)
-    repeats = np.diff(starts, append=len(ours)).astype(np.int64)
-    beaten = np.searchsorted(theirs, values, side="left")
-    beaten_or_tied = np.searchsorted(theirs, values, side="right")
-    return (int(repeats @ beaten) + int(repeats @ beaten_or_tied)) / 2
+def half_wins(ours: Array, theirs: Array) -> Array:
+    """For each of our sorted scores: 2 points for each of theirs below it, and 1 for each tie."""
+    below = np.searchsorted(theirs, ours, side="left")
+    below_or_tied = np.searchsorted(theirs, ours, side="right")
+    return np.add(below, below_or_tied, dtype=np.int64)
 
 
 def pr_curve(
@@ -122,11 +119,10 @@ def pr_curve(
     ([0.5, 0.67, 1.0, 1.0], [1.0, 1.0, 0.5, 0.0], [0.1, 0.6, 0.9])
     """
     counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
-    tp, fp = counts.tp[::-1], counts.fp[::-1]
-    precision, recall = np.ones(len(tp) + 1), np.zeros(len(tp) + 1)
-    np.divide(tp, tp + fp, out=precision[:-1])
+    precision = np.append(counts.precision[::-1], 1)
+    recall = np.zeros(len(precision))
     if counts.positives:
-        np.divide(tp, counts.positives, out=recall[:-1])
+        np.divide(counts.tp[::-1], counts.positives, out=recall[:-1])
     else:
         recall[:] = stand_in("recall", NO_POSITIVES)
     return PrCurve(precision, recall, counts.thresholds[::-1])
@@ -150,4 +146,4 @@ def average_precision(
     if not counts.positives:
         return stand_in("average precision", NO_POSITIVES, zero_division)
     found = np.diff(counts.tp, prepend=0)
-    return float((found * (counts.tp / (counts.tp + counts.fp))).sum() / counts.positives)
+    return float((found * counts.precision).sum() / counts.positives)

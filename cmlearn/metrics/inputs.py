@@ -123,7 +123,7 @@ def number(value: Any, name: str, low: float = -math.inf, high: float = math.inf
             raise ValueError(f"{name} must be a number, not {value!r}.")
         value = int(value) if isinstance(value, Integral) else float(value)
     if not low <= value <= high:
-        allowed = f"between {low:g} and {high:g}" if high < math.inf else f"{low:g} or more"
+        allowed = f"between {low} and {high:,}" if high < math.inf else f"{low:g} or more"
         raise ValueError(
             f"{name} must be {allowed if value == value else 'a number'}, not {value}."
         )
@@ -138,11 +138,18 @@ def amount(value: Any, name: str) -> float:
     return value
 
 
-def whole_number(value: Any, name: str, low: int = 0) -> int:
-    """An integer that is `low` or more."""
-    if number(value, name, low) % 1 != 0:
+def whole_number(value: Any, name: str, low: int = 0, high: float = math.inf) -> int:
+    """An integer from `low` to `high`."""
+    if number(value, name, low, high) % 1 != 0:
         raise ValueError(f"{name} must be a whole number, not {value}.")
     return int(value)
+
+
+def fraction(value: Any, name: str) -> float:
+    """A number above 0 and below 1."""
+    if not 0 < number(value, name) < 1:
+        raise ValueError(f"{name} must be above 0 and below 1, not {value}. Write 95% as 0.95.")
+    return float(value)
 
 
 def one_of(value: Any, name: str, choices: tuple[Any, ...]) -> None:

@@ -184,9 +184,9 @@ def read_predicted(
     return Predicted(actual, predicted, classes, read_weights(sample_weight, len(actual.values)))
 
 
-def read_positives(y_true: ArrayLike, pos_label: Label) -> Array:
+def read_positives(y_true: ArrayLike, pos_label: Label, name: str = "y_true") -> Array:
     """For each record, whether it is an actual positive."""
-    actual = read_labels(y_true, "y_true")
+    actual = read_labels(y_true, name)
     return actual.equal_to(positive_label(actual.classes, pos_label))
 
 

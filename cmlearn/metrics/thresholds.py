@@ -29,6 +29,11 @@ class ThresholdCounts:
         """The records that really are negative."""
         return self.fp.item(-1)
 
+    @property
+    def precision(self) -> Array:
+        """The precision at each threshold. Something is flagged at each, so it is never 0/0."""
+        return self.tp / (self.tp + self.fp)
+
     def at(self, threshold: float) -> ConfusionMatrix:
         """The matrix when scores at or above `threshold` are positive, by binary search.
 

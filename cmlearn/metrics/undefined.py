@@ -14,6 +14,10 @@ class UndefinedMetricWarning(UserWarning):
     """A metric came to 0/0 and was reported as 0.0."""
 
 
+class OneClassError(ValueError):
+    """A metric that compares positives with negatives was given only one of them."""
+
+
 def warn(message: str, category: type[Warning] = UndefinedMetricWarning) -> None:
     """Warn at the caller's own line, however deep in the library the cause lies."""
     level, frame = 1, inspect.currentframe()

@@ -1,0 +1,152 @@
+"""What mistakes cost, and the threshold that is best for a stated aim."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics.curves import require_both_classes
+from cmlearn.metrics.inputs import Array, amount, number
+from cmlearn.metrics.labels import Label
+from cmlearn.metrics.matrix import EMPTY
+from cmlearn.metrics.thresholds import ThresholdCounts, threshold_counts
+from cmlearn.metrics.undefined import Metric
+
+# Values this close differ only by rounding, as 3 * 0.1 and 0.3 do.
+ROUNDING = 1e-12
+
+
+class OperatingPoint(NamedTuple):
+    """A threshold and the matrix that it gives. A threshold of infinity means: flag nothing."""
+
+    threshold: float
+    matrix: ConfusionMatrix
+
+
+def expected_cost(matrix: ConfusionMatrix, *, fp_cost: float, fn_cost: float) -> float:
+    """The mean cost per record, when a false alarm costs `fp_cost` and a miss `fn_cost`.
+
+    >>> expected_cost(ConfusionMatrix(tp=25, fp=10, fn=5, tn=10), fp_cost=1, fn_cost=8)
+    1.0
+    """
+    if not isinstance(matrix, ConfusionMatrix):
+        raise ValueError("expected_cost takes a ConfusionMatrix. Make one with confusion_matrix.")
+    cost = _total_cost(matrix.fp, matrix.fn, fp_cost, fn_cost)
+    return Metric(lambda m: cost / m.total, "expected cost", EMPTY).of(matrix)
+
+
+def _total_cost(fp: Any, fn: Any, fp_cost: float, fn_cost: float) -> Any:
+    return fp * float(amount(fp_cost, "fp_cost")) + fn * float(amount(fn_cost, "fn_cost"))
+
+
+def cost_threshold(*, fp_cost: float, fn_cost: float) -> float:
+    """The calibrated probability at which flagging and clearing a record cost the same.
+
+    >>> cost_threshold(fp_cost=1, fn_cost=9)
+    0.1
+    """
+    both = _total_cost(1, 1, fp_cost, fn_cost)
+    if not both:
+        raise ValueError("fp_cost and fn_cost are both 0. Give at least one mistake a cost.")
+    return float(fp_cost) / both
+
+
+def best_threshold(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    *,
+    fp_cost: float = 1,
+    fn_cost: float = 1,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> OperatingPoint:
+    """The threshold that costs least on these records; of equally good ones, the highest.
+
+    >>> best_threshold([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], fn_cost=5)
+    OperatingPoint(threshold=0.4, matrix=ConfusionMatrix(tp=2, fp=1, fn=0, tn=1))
+    """
+    counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
+    return _cheapest(counts, fp_cost, fn_cost)
+
+
+def youden_threshold(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> OperatingPoint:
+    """The threshold with the largest recall - fpr; of equally good ones, the highest.
+
+    >>> youden_threshold([1, 1, 0, 0], [0.9, 0.6, 0.4, 0.1]).threshold
+    0.6
+    """
+    counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
+    require_both_classes(counts.positives, counts.negatives)
+    # J is 1 - (fpr + fnr), so it hides a choice of costs: each class's mistakes share a cost of 1.
+    return _cheapest(counts, fp_cost=1 / counts.negatives, fn_cost=1 / counts.positives)
+
+
+def recall_at_precision(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    min_precision: float,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> OperatingPoint:
+    """The threshold with the best recall among those with at least this precision.
+
+    If none has it, the answer is to flag nothing.
+
+    >>> recall_at_precision([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], 0.8).matrix.recall
+    0.5
+    """
+    least = number(min_precision, "min_precision", 0, 1) * (1 - ROUNDING)
+    counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
+    return _most_found(counts, allowed=counts.precision >= least)
+
+
+def recall_at_fpr(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    max_fpr: float,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> OperatingPoint:
+    """The threshold with the best recall among those with at most this false positive rate.
+
+    >>> recall_at_fpr([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], 0.5).threshold
+    0.4
+    """
+    most = number(max_fpr, "max_fpr", 0, 1) * (1 + ROUNDING)
+    counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
+    require_both_classes(counts.positives, counts.negatives)
+    return _most_found(counts, allowed=counts.fp <= most * counts.negatives)
+
+
+def _cheapest(counts: ThresholdCounts, fp_cost: float, fn_cost: float) -> OperatingPoint:
+    costs = _total_cost(counts.fp, counts.positives - counts.tp, fp_cost, fn_cost)
+    as_good_as_any = costs.min() * (1 + ROUNDING)
+    cost_of_silence = _total_cost(0, counts.positives, fp_cost, fn_cost)
+    # An infinite score reaches every threshold, so then silence is not on offer.
+    if cost_of_silence <= as_good_as_any and counts.thresholds[0] < np.inf:
+        return _flag_nothing(counts)
+    return _point(counts, np.argmax(costs <= as_good_as_any))
+
+
+def _most_found(counts: ThresholdCounts, allowed: Array) -> OperatingPoint:
+    found = counts.tp * allowed
+    return _point(counts, found.argmax()) if found.any() else _flag_nothing(counts)
+
+
+def _point(counts: ThresholdCounts, step: np.intp) -> OperatingPoint:
+    threshold = counts.thresholds.item(step)
+    return OperatingPoint(threshold, counts.at(threshold))
+
+
+def _flag_nothing(counts: ThresholdCounts) -> OperatingPoint:
+    silent = ConfusionMatrix(tp=0, fp=0, fn=counts.positives, tn=counts.negatives)
+    return OperatingPoint(np.inf, silent)

@@ -1,0 +1,77 @@
+"""How far a share measured on one test set may be from the truth."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+from cmlearn.metrics.inputs import fraction, number, whole_number
+from cmlearn.metrics.undefined import warn
+
+
+class Interval(NamedTuple):
+    """A confidence interval."""
+
+    low: float
+    high: float
+
+
+class ZeroWidthWarning(UserWarning):
+    """An interval has no width because the records show no variation, not because it is sure."""
+
+
+def warn_of_zero_width() -> None:
+    warn(
+        "The interval has no width, because these records show no variation (a perfect model "
+        "does this). It overstates the certainty. For a share, use wilson_interval.",
+        ZeroWidthWarning,
+    )
+
+
+def tail_share(confidence: float) -> float:
+    """The share left out on each side: 0.025 for 95% confidence."""
+    return (1 - fraction(confidence, "confidence")) / 2
+
+
+def z_score(confidence: float) -> float:
+    """How many standard errors an interval reaches each way: 1.96 for 95% confidence."""
+    return -NormalDist().inv_cdf(tail_share(confidence))
+
+
+def two_sided_p(z: float) -> float:
+    """The chance of a normal variable falling at least this many standard errors from 0."""
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def wilson_interval(successes: float, trials: float, confidence: float = 0.95) -> Interval:
+    """Wilson's interval for a share, such as recall: `wilson_interval(m.tp, m.positives)`.
+
+    >>> low, high = wilson_interval(81, 263)
+    >>> round(low, 4), round(high, 4)
+    (0.2553, 0.3662)
+    """
+    n, k = whole_number(trials, "trials", 1), whole_number(successes, "successes")
+    if k > n:
+        raise ValueError(f"successes ({k}) cannot exceed trials ({n}). Are they swapped?")
+    z = z_score(confidence)
+    centre = (k + z * z / 2) / (n + z * z)
+    margin = z * math.sqrt(k * (n - k) / n + z * z / 4) / (n + z * z)
+    return Interval(centre - margin if k else 0.0, centre + margin if k < n else 1.0)
+
+
+def sample_size(
+    rate: float, margin: float, confidence: float = 0.95, *, prevalence: float = 1
+) -> int:
+    """The records needed to measure a share near `rate` to within plus or minus `margin`.
+
+    Recall is measured on the positives alone, so give their `prevalence` to get the size of the
+    whole test set. This is the normal approximation, which is too hopeful near 0 and 1.
+
+    >>> sample_size(0.5, margin=0.05)
+    385
+    >>> sample_size(0.9, margin=0.05, prevalence=0.01)
+    13830
+    """
+    rate, margin = fraction(rate, "rate"), fraction(margin, "margin")
+    if not number(prevalence, "prevalence", 0, 1):
+        raise ValueError("prevalence must be above 0: no test set would hold a positive.")
+    return math.ceil(rate * (1 - rate) * (z_score(confidence) / margin) ** 2 / prevalence)
