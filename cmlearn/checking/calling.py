@@ -24,7 +24,8 @@ from cmlearn.checking.plain import BLANK, MAX_TEXT, Plain, to_plain
 Case = dict[str, Any]  # arguments by name, in the order that the function takes them
 
 CPU_SECONDS = 3
-_LIBRARIES = ("cmlearn.metrics", "sklearn.metrics", "scipy.stats", "statsmodels", "pycocotools")
+_OTHER_LIBRARIES = ("sklearn.metrics", "scipy.stats", "statsmodels", "pycocotools")
+_LIBRARIES = ("cmlearn.metrics", *_OTHER_LIBRARIES)
 _DO_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
 
 
@@ -119,7 +120,7 @@ def _silenced(sink: Any) -> Iterator[None]:
 
 @contextmanager
 def _time_limit() -> Iterator[None]:
-    """Counts CPU time, so a busy machine changes nothing. Windows and browsers have no such timer."""
+    """CPU time, so a busy machine changes nothing. Windows and browsers have no such timer."""
     timed = sys.platform not in ("win32", "emscripten")
     if not timed or threading.current_thread() is not threading.main_thread():
         yield
@@ -144,10 +145,10 @@ def _watching(off_limits: Collection[str]) -> Iterator[list[str]]:
     names = frozenset(off_limits)
 
     def on_call(frame: FrameType, _event: str, _argument: object) -> None:
-        if frame.f_code.co_name in names and _in_library(frame):
+        if frame.f_code.co_name in names and _module(frame).startswith(_LIBRARIES):
             callers = (caller for caller, _ in traceback.walk_stack(frame.f_back))
-            # What a permitted function does inside is not the learner's doing.
-            if not any(map(_in_library, callers)):
+            # scikit-learn's precision goes through its F-score: that is not the learner's doing.
+            if not any(_module(caller).startswith(_OTHER_LIBRARIES) for caller in callers):
                 borrowed.append(frame.f_code.co_name)
 
     previous = sys.gettrace()
@@ -158,5 +159,5 @@ def _watching(off_limits: Collection[str]) -> Iterator[list[str]]:
         sys.settrace(previous)
 
 
-def _in_library(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).startswith(_LIBRARIES)
+def _module(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))

@@ -41,7 +41,7 @@ def scored(random: np.random.Generator) -> Iterator[Case]:
                     if 0 < sum(labels) < size:
                         yield {"y_true": np.array(labels), "scores": scores}
     for pair in ([3.0, 2.0], [-2.0, -3.0], [1.0, 0.0], [1.0, 1.0], [0.0, 0.0], [0.5002, 0.5001]):
-        for labels in ([1, 0], [0, 1]):
+        for labels in ((1, 0), (0, 1)):
             yield {"y_true": np.array(labels), "scores": np.array(pair)}
     yield {"y_true": np.array([0, 1, 0, 1]), "scores": np.array([1e-13, 3e-13, 2e-13, 4e-13])}
     sizes = (*range(4, 9), *range(4, 9), *random.integers(9, 40, 14))

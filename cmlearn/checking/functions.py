@@ -71,7 +71,7 @@ class Implement(Exercise):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FindTheBug(Implement):
-    """Mend a function. While it still behaves like `planted`, show the symptom but not the cause."""
+    """Mend a function. While it behaves like `planted`, show the symptom but not the cause."""
 
     planted: Callable[..., Any]
 

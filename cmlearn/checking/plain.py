@@ -27,7 +27,7 @@ class _TooLargeError(Exception):
 
 
 def to_plain(value: object) -> Plain:
-    """Numbers, text and collections keep their content; anything else keeps only its type's name."""
+    """Numbers, text and collections keep their content; anything else is only named."""
     allowance = iter(range(MAX_VALUES))
 
     def convert(item: Any, depth: int) -> Plain:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from cmlearn.checking.exercise import Exercise, Mistake
-from cmlearn.checking.plain import Plain, has_blank, is_number, is_object, to_plain, written
+from cmlearn.checking.plain import Plain, has_blank, is_number, is_object, to_plain
 from cmlearn.checking.slips import PERCENTAGE
 from cmlearn.checking.verdict import Status, Verdict
 
@@ -79,7 +79,7 @@ class Calculate(ValueExercise):
             advice = "Give one number, such as `0.25` or `1 / 4`, with no quotes and no comma."
             return Verdict(Status.WRONG, advice, "not a number")
         if _agree(answer, self.expected):
-            return Verdict(Status.RIGHT, f"It is {written(self.expected, 6)}. {self.explanation}")
+            return Verdict(Status.RIGHT, f"It is {self.expected:,.7g}. {self.explanation}")
         for mistake in self.mistakes:
             if _agree(answer, self._result_of(mistake.behaviour)):
                 return Verdict(Status.WRONG, mistake.explanation, mistake.name)
@@ -88,7 +88,7 @@ class Calculate(ValueExercise):
         if answer and any(answer == round(self.expected, places) for places in (1, 2)):
             advice = "You are close. Give more decimal places, or let Python do the arithmetic."
             return Verdict(Status.WRONG, advice, "rounding")
-        advice = f"It is not {written(answer, 6)}. Say in words what is asked, then find each part."
+        advice = f"It is not {answer:,.7g}. Say in words what is asked, then find each part."
         return Verdict(Status.WRONG, advice)
 
 
@@ -117,7 +117,7 @@ class Choose(ValueExercise):
     def _judge_attempt(self, answer: Plain) -> Verdict:
         if isinstance(answer, list) and len(answer) == 1:
             answer = answer[0]
-        letter = answer.strip(" ().").lower() if isinstance(answer, str) else None
+        letter = answer.strip(" ().").lower() if isinstance(answer, str) else ""
         if letter not in self.options:
             letters = ", ".join(f'`"{option}"`' for option in self.options)
             return Verdict(Status.WRONG, f"Answer with one letter, in quotes: {letters}.")
@@ -125,7 +125,7 @@ class Choose(ValueExercise):
         if misconception:
             return Verdict(Status.WRONG, explanation, misconception)
         others = (
-            f"*Not {key}.* {o.explanation}" for key, o in self.options.items() if key != letter
+            f"*Why not {key}?* {o.explanation}" for key, o in self.options.items() if key != letter
         )
         return Verdict(Status.RIGHT, explanation, notes=tuple(others))
 

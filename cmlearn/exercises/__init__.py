@@ -15,18 +15,17 @@ def of_lesson(lesson: Lesson) -> tuple[Exercise, ...]:
     return import_module(module).EXERCISES if find_spec(module) else ()
 
 
-def locate(name: str) -> tuple[Lesson, Exercise]:
-    """An exercise, and the lesson that it is in."""
-    names = []
+def find(name: str) -> Exercise:
+    known = []
     for lesson in LESSONS:
         for exercise in of_lesson(lesson):
             if exercise.name == name:
-                return lesson, exercise
-            names.append(exercise.name)
-    close = get_close_matches(str(name), names, n=1)
+                return exercise
+            known.append(exercise.name)
+    raise no_such_exercise(name, known)
+
+
+def no_such_exercise(name: object, known: list[str]) -> ValueError:
+    close = get_close_matches(name, known, n=1) if isinstance(name, str) else []
     advice = f"Did you mean {close[0]!r}?" if close else 'Give its name in quotes, as in "recall".'
-    raise ValueError(f"There is no exercise called {name!r}. {advice}")
-
-
-def find(name: str) -> Exercise:
-    return locate(name)[1]
+    return ValueError(f"There is no exercise called {name!r}. {advice}")

@@ -58,13 +58,12 @@ def hint(exercise: str | Exercise) -> None:
 
 
 def solution(exercise: str) -> None:
-    """Show a model solution. Assignments have none."""
-    lesson, _ = exercises.locate(exercise)
-    if not _self_study or not (MASTERS / lesson.notebook).exists():
+    """Show a model solution, or a model written answer. Assignments have none."""
+    if _self_study and MASTERS.is_dir():
+        markdown = model_solution(exercise)
+        _show(markdown, {"text/markdown": markdown})
+    else:
         _say([f'An assignment has no solutions to show. Try `cm.hint("{exercise}")`.'])
-        return
-    source = model_solution(lesson, exercise)
-    _show(source, {"text/markdown": f"One solution:\n\n```python\n{source}\n```"})
 
 
 def progress() -> ProgressTable:

@@ -4,18 +4,22 @@ import json
 import re
 
 from cmlearn.bundled import MASTERS
-from cmlearn.syllabus import Lesson
+from cmlearn.exercises import no_such_exercise
 
 _MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
 
 
-def model_solution(lesson: Lesson, exercise: str) -> str:
-    cells = json.loads((MASTERS / lesson.notebook).read_text(encoding="utf-8"))["cells"]
-    (source,) = (
-        "".join(cell["source"])
-        for cell in cells
-        if cell["metadata"].get("nbgrader", {}).get("grade_id") == exercise
-    )
+def model_solution(name: str) -> str:
+    """As Markdown."""
+    answers = {
+        cell["metadata"]["nbgrader"]["grade_id"]: cell
+        for master in MASTERS.glob("*.ipynb")
+        for cell in json.loads(master.read_text(encoding="utf-8"))["cells"]
+        if cell["metadata"].get("nbgrader", {}).get("solution")
+    }
+    if name not in answers:
+        raise no_such_exercise(name, list(answers))
     # A solution at the margin replaces the starting point above it; an indented one completes it.
-    solution = source.rpartition("\n### BEGIN SOLUTION\n")[2]
-    return _MARKER.sub("", solution).strip()
+    marked = "".join(answers[name]["source"]).rpartition("\n### BEGIN SOLUTION\n")[2]
+    solution = _MARKER.sub("", marked).strip()
+    return f"```python\n{solution}\n```" if answers[name]["cell_type"] == "code" else solution

@@ -1,0 +1,330 @@
+"""Lesson 1: the confusion matrix."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import cmlearn as cm
+from cmlearn.checking import cases, fields
+from cmlearn.checking.calling import Case
+from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.functions import FindTheBug, Implement
+from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.exercises.ratios import as_matrix, of_matrix, ratio_mistakes
+
+name_the_outcome = Choose(
+    "name_the_outcome",
+    options={
+        "a": Option(
+            "flagged taken for right",
+            "The filter did say positive. But *true* means that it was right, and it was not.",
+        ),
+        "b": Option(None, "The filter said *positive* (spam), and that was *false*."),
+        "c": Option(
+            "the second word read as the true class",
+            "The email really is a negative, but the second word is what the filter *said*. "
+            "A false negative would be spam that reached the inbox.",
+        ),
+        "d": Option(
+            "the prediction left out",
+            "A true negative is wanted mail that the filter left alone. This one was flagged.",
+        ),
+    },
+    hints=(
+        "Start with the second word. What did the filter say: spam (positive) or not (negative)?",
+        "The first word marks that answer. Was the filter right (true) or wrong (false)?",
+    ),
+)
+
+cleared_bags = Calculate(
+    "cleared_bags",
+    given={"bags": 2000, "threats": 12, "alarms": 130, "caught": 10},
+    draw=lambda random: {
+        "bags": 100 * random.integers(15, 60),
+        "threats": random.integers(14, 25),
+        "alarms": random.integers(90, 260),
+        "caught": random.integers(8, 14),
+    },
+    answer=lambda g: g.bags - g.threats - (g.alarms - g.caught),
+    explanation="Any three cells and the total fix the fourth.",
+    mistakes=(
+        Mistake(
+            "all actual negatives counted",
+            lambda g: g.bags - g.threats,
+            "That is every harmless bag. Some of them set off the alarm: those are not cleared.",
+        ),
+        Mistake(
+            "all predicted negatives counted",
+            lambda g: g.bags - g.alarms,
+            "That is every bag that passed in silence, including the threats that were missed.",
+        ),
+        Mistake(
+            "true positives taken away twice",
+            lambda g: g.bags - g.threats - g.alarms,
+            "A caught threat is both a threat and an alarm, so you have subtracted it twice.",
+        ),
+        Mistake(
+            "false positives instead of true negatives",
+            lambda g: g.alarms - g.caught,
+            "Those are the false alarms. A useful step: now take them from the harmless bags.",
+        ),
+    ),
+    hints=(
+        "Draw the four cells. `caught` is TP. Which cells add up to `alarms`? To `threats`?",
+        "FP is `alarms - caught` and FN is `threats - caught`. All four add up to `bags`.",
+    ),
+)
+
+count_outcomes = Implement(
+    "count_outcomes",
+    reference=of_matrix(lambda m: (m.tp, m.fp, m.fn, m.tn)),
+    cases=cases.predictions,
+    off_limits=("confusion_matrix", "multilabel_confusion_matrix", "count_outcomes"),
+    mistakes=(
+        Mistake(
+            "false positives and false negatives swapped",
+            of_matrix(lambda m: (m.tp, m.fn, m.fp, m.tn)),
+            "The second word is what the model *said*. A false positive was predicted 1 and is "
+            "really 0.",
+        ),
+        Mistake(
+            "scikit-learn's order",
+            of_matrix(lambda m: (m.tn, m.fp, m.fn, m.tp)),
+            "Your true positives and true negatives have changed places, as when the table is "
+            "read row by row. Return `tp, fp, fn, tn`.",
+        ),
+        Mistake(
+            "0 taken as the positive class",
+            of_matrix(lambda m: (m.tn, m.fn, m.fp, m.tp)),
+            "Your four counts are in reverse order, as they are when 0 is treated as positive. "
+            "Here 1 is positive.",
+        ),
+        Mistake(
+            "shares instead of counts",
+            of_matrix(lambda m: [cell / m.total for cell in (m.tp, m.fp, m.fn, m.tn)]),
+            "You divided by the number of records. Return how many there are in each cell.",
+        ),
+        Mistake(
+            "whether instead of how many",
+            of_matrix(lambda m: [cell > 0 for cell in (m.tp, m.fp, m.fn, m.tn)]),
+            "No count of yours goes above 1. Did you write `= 1` or `=+ 1` for `+= 1`?",
+        ),
+        Mistake(
+            "every right answer counted as a true positive",
+            of_matrix(lambda m: (m.tp + m.tn, m.fp, m.fn, m.tn)),
+            "`actual == predicted` also holds when both are 0. A true positive needs both to be 1.",
+        ),
+        Mistake(
+            "true negatives counted as true positives",
+            of_matrix(lambda m: (m.tp + m.tn, m.fp, m.fn, 0)),
+            "A record where both labels are 0 is right, but it is a true *negative*.",
+        ),
+        Mistake(
+            "`~` on 0s and 1s",
+            lambda t, p: (np.sum(t & p), np.sum(~t & p), np.sum(t & ~p), np.sum(~t & ~p)),
+            "`~` means *not* only for True and False: `~0` is -1. Write `y_true == 0`.",
+        ),
+        Mistake(
+            "`|` instead of `&`",
+            of_matrix(lambda m: [m.total - cell for cell in (m.tn, m.fn, m.fp, m.tp)]),
+            "You count a record when *either* label fits. Each outcome needs *both* to fit.",
+        ),
+    ),
+    hints=(
+        "Each record is a pair: (actual, predicted). Which pair is each of the four outcomes?",
+        "`(y_true == 1) & (y_pred == 1)` is True for each true positive, and `np.sum` counts them.",
+        "A false positive is `(y_true == 0) & (y_pred == 1)`. End with `return tp, fp, fn, tn`.",
+    ),
+)
+
+swap_the_positive = Choose(
+    "swap_the_positive",
+    options={
+        "a": Option(
+            "the outcomes taken as fixed",
+            "Those 5 are good parts that were rejected. When good is positive, the camera said "
+            "*negative* about them: they become false negatives.",
+        ),
+        "b": Option(
+            "a right answer turned into a wrong one",
+            "Those 8 cracked parts were rejected, rightly. They become true negatives.",
+        ),
+        "c": Option(
+            "a right answer turned into a wrong one",
+            "Those 85 good parts were passed, rightly. Renaming cannot make them errors: they "
+            "become true positives.",
+        ),
+        "d": Option(
+            None,
+            "A false positive is now a part that was wrongly called good: the 2 cracked ones that "
+            "passed. FP and FN change places, and so do TP and TN.",
+        ),
+    },
+    hints=(
+        "Say it in words first. With good as positive, a false positive is a part that …",
+        "… the camera called good and that is really cracked. What did the first team call those?",
+    ),
+)
+
+
+def _tables(random: np.random.Generator) -> Iterator[Case]:
+    yield {"table": np.array([[1, 2], [3, 4]])}
+    for most in (2, 3, 10, 1_000):
+        yield from ({"table": table} for table in random.integers(most, size=(8, 2, 2)))
+
+
+unpack_table = FindTheBug(
+    "unpack_table",
+    reference=lambda table: (table[1, 1], table[0, 1], table[1, 0], table[0, 0]),
+    planted=lambda table: table.ravel(),
+    cases=_tables,
+    mistakes=(
+        Mistake(
+            "rows taken for predictions",
+            lambda table: table.ravel()[::-1],
+            "TP and TN are right now, but FP and FN are swapped. The top row holds the *actual* "
+            "negatives, so its errors are false positives.",
+        ),
+        Mistake(
+            "TP is always top left",
+            lambda table: table.T.ravel(),
+            "That is how many textbooks print it. Here class 0 comes first, so top left is TN.",
+        ),
+    ),
+    hints=(
+        "Run `np.asarray(m)` and `m` in a new cell, and compare. Which count is top left?",
+        "The top row is the actual negatives: `tn, fp`. Only two names need to move.",
+    ),
+)
+
+accuracy = Implement(
+    "accuracy",
+    reference=cm.accuracy,
+    cases=cases.predictions,
+    off_limits=(
+        "accuracy",
+        "accuracy_score",
+        "zero_one_loss",
+        "hamming_loss",
+        "classification_report",
+    ),
+    mistakes=(
+        *(
+            Mistake(
+                "missing brackets",
+                of_matrix(formula),
+                "Python divides before it adds. Put brackets around the whole numerator and "
+                "around the whole denominator.",
+            )
+            for formula in (
+                lambda m: m.tp + m.tn / m.total,
+                lambda m: m.tn + m.tp / m.total,
+                lambda m: (m.tp + m.tn) / m.tp + m.fp + m.fn + m.tn,
+                lambda m: m.tp + m.tn / m.tp + m.fp + m.fn + m.tn,
+            )
+        ),
+        Mistake(
+            "the classes averaged",
+            of_matrix(lambda m: (m.tp / m.positives + m.tn / m.negatives) / 2),
+            "You scored each class and averaged the two. That is *balanced* accuracy (lesson 6). "
+            "Plain accuracy counts every record once.",
+        ),
+        Mistake(
+            "all or nothing",
+            np.array_equal,
+            "You tested whether the two arrays are equal as a whole. Compare record by record.",
+        ),
+        *(
+            Mistake(
+                "the total is off by one",
+                of_matrix(formula),
+                "Divide by the number of records exactly: `len(y_true)`.",
+            )
+            for formula in (
+                lambda m: (m.tp + m.tn) / (m.total - 1),
+                lambda m: (m.tp + m.tn) / (m.total + 1),
+            )
+        ),
+        *ratio_mistakes("accuracy"),
+    ),
+    hints=(
+        "A prediction is right when it equals the actual label, whether both are 1 or both are 0.",
+        "`y_true == y_pred` is True for each right prediction. Count them, then divide by all.",
+    ),
+)
+
+line_accuracy = Calculate(
+    "line_accuracy",
+    given={"parts": 800, "cracked": 40, "missed": 14, "wrongly_rejected": 30},
+    draw=lambda random: {
+        "parts": 50 * random.integers(10, 24),
+        "cracked": random.integers(30, 70),
+        "missed": random.integers(6, 25),
+        "wrongly_rejected": random.integers(20, 60),
+    },
+    answer=lambda g: 1 - (g.missed + g.wrongly_rejected) / g.parts,
+    explanation="Now compare it with a camera that is switched off and passes every part.",
+    mistakes=(
+        Mistake(
+            "the error rate instead of accuracy",
+            lambda g: (g.missed + g.wrongly_rejected) / g.parts,
+            "That is the share that the camera got wrong. Accuracy is the share it got right.",
+        ),
+        Mistake(
+            "false positives left out",
+            lambda g: 1 - g.missed / g.parts,
+            "You counted the missed cracks as errors. Rejecting a good part is an error too.",
+        ),
+        Mistake(
+            "false negatives left out",
+            lambda g: 1 - g.wrongly_rejected / g.parts,
+            "You counted the rejected good parts as errors. A missed crack is an error too.",
+        ),
+        Mistake(
+            "only the positives scored",
+            lambda g: 1 - g.missed / g.cracked,
+            "That is the share of the *cracked* parts it got right. Accuracy is over all parts.",
+        ),
+    ),
+    hints=(
+        "The camera can be wrong in two ways. How many errors did it make in all?",
+        "Every part that is not an error is right. Divide those by `parts`.",
+    ),
+)
+
+
+accurate_but_useless = Construct(
+    "accurate_but_useless",
+    fields=fields.COUNTS,
+    conditions=(
+        Condition(
+            "too few threats", lambda e: e.tp + e.fn >= 10, "It needs at least 10 threats: TP + FN."
+        ),
+        Condition("it catches a threat", lambda e: e.tp == 0, "This scanner should catch none."),
+        Condition(
+            "accuracy is too low",
+            lambda e: as_matrix(e).accuracy >= 0.99,
+            "Which cell can grow, and raise accuracy, without a single threat being caught?",
+        ),
+    ),
+    describe=lambda e: (
+        f"Your scanner catches {e.tp:,} of {e.tp + e.fn:,} threats, "
+        f"with an accuracy of {as_matrix(e).accuracy:.2%}."
+    ),
+    explanation="When positives are rare, the true negatives drown out everything else.",
+    hints=(
+        "If it catches none of 10 threats, two of the four counts are settled.",
+        "Let it raise no false alarms either. How many harmless bags make 10 errors 1% of all?",
+    ),
+)
+
+EXERCISES = (
+    name_the_outcome,
+    cleared_bags,
+    count_outcomes,
+    swap_the_positive,
+    unpack_table,
+    accuracy,
+    line_accuracy,
+    accurate_but_useless,
+)

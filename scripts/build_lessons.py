@@ -1,0 +1,32 @@
+"""Generate lessons/ from solutions/ with nbgrader: python scripts/build_lessons.py [NAME ...]"""
+
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+
+from cmlearn.bundled import LESSONS, MASTERS
+from cmlearn.classroom.stubs import stub_config
+
+
+def build(masters: Iterable[Path], destination: Path) -> None:
+    with TemporaryDirectory() as course:
+        source = Path(course, "source", "lessons")
+        source.mkdir(parents=True)
+        for master in masters:
+            shutil.copy(master, source)
+        config = stub_config()
+        config.CourseDirectory.root = course
+        config.CourseDirectory.assignment_id = "lessons"
+        GenerateAssignment(CourseDirectory(config=config), config=config).start()
+        for lesson in Path(course, "release", "lessons").glob("*.ipynb"):
+            shutil.copyfile(lesson, destination / lesson.name)
+
+
+if __name__ == "__main__":
+    named = [MASTERS / f"{name}.ipynb" for name in sys.argv[1:]]
+    build(named or MASTERS.glob("*.ipynb"), LESSONS)
