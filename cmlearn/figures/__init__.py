@@ -1,0 +1,7 @@
+"""The course's pictures, as SVG. The same drawing serves a widget, its still and a report."""
+
+from cmlearn.figures.figure import Figure
+from cmlearn.figures.matrix_panel import matrix
+from cmlearn.figures.roc_panel import roc
+
+__all__ = ["Figure", "matrix", "roc"]

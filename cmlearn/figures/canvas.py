@@ -1,0 +1,182 @@
+"""A sheet to draw on, in pixels. Many marks of one kind make a single SVG path."""
+
+import re
+from html import escape
+from typing import Any
+
+import drawsvg
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cmlearn.figures.figure import Figure
+from cmlearn.figures.geometry import Box, shortened, text_width, thin
+from cmlearn.figures.palette import INK, PAPER, readable
+
+WIDTH = 760
+MARGIN = 10
+FONT = "Helvetica,Arial,sans-serif"
+SMALLEST_TEXT = 11
+DASHED = "5 4"
+# Line breaks, and what XML cannot hold.
+UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Canvas:
+    """Later marks cover earlier ones, except that text is always on top."""
+
+    def __init__(self, height: float, width: float = WIDTH) -> None:
+        self.sheet = Box(0, 0, width, height)
+        self.box = self.sheet.inset(MARGIN, MARGIN, MARGIN, MARGIN)
+        self._marks: list[drawsvg.DrawingElement] = []
+        self._texts: list[drawsvg.DrawingElement] = []
+        self.rect(self.sheet, PAPER)
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        colour: str = INK,
+        *,
+        size: float = 13,
+        anchor: str = "start",
+        bold: bool = False,
+        halo: bool = False,
+        upright: bool = False,
+        fit: float | None = None,
+    ) -> None:
+        """One line, centred on `y`. With `fit` it shrinks, then is cut, to that many pixels."""
+        text = UNPRINTABLE.sub(" ", text)
+        if fit is not None and (width := text_width(text, size, bold)) > fit:
+            size = max(int(size * fit / width), min(size, SMALLEST_TEXT))
+            text = shortened(text, fit, size, bold)
+        style: dict[str, Any] = {"fill": readable(colour), "text_anchor": anchor}
+        if bold:
+            style["font_weight"] = "bold"
+        if halo:
+            style |= {"stroke": PAPER, "stroke_width": 4, "paint_order": "stroke"}
+        if upright:
+            style["transform"] = f"rotate(-90 {x:.1f} {y:.1f})"
+        self._texts.append(drawsvg.Text(text, size, f"{x:.1f}", f"{y + 0.35 * size:.1f}", **style))
+
+    def rect(
+        self,
+        box: Box,
+        fill: str = "none",
+        *,
+        opacity: float = 1,
+        stroke: str | None = None,
+        width: float = 1.5,
+        dash: str | None = None,
+        radius: float = 0,
+    ) -> None:
+        """`opacity` is that of the fill: a low one gives a tint that suits both themes."""
+        style = _paint(fill, opacity, stroke, width, dash)
+        sides = (f"{side:.1f}" for side in box)
+        self._marks.append(drawsvg.Rectangle(*sides, rx=radius or None, **style))
+
+    def rects(
+        self,
+        xs: ArrayLike,
+        ys: ArrayLike,
+        widths: ArrayLike,
+        heights: ArrayLike,
+        fill: str,
+        *,
+        opacity: float = 1,
+        stroke: str | None = None,
+    ) -> None:
+        outline = _repeat("M%.1f %.1fh%.1fv%.1fH%.1fz", xs, ys, widths, heights, xs)
+        self.path(outline, **_paint(fill, opacity, stroke, 1))
+
+    def line(
+        self,
+        xs: ArrayLike,
+        ys: ArrayLike,
+        colour: str = INK,
+        *,
+        width: float = 1.5,
+        dash: str | None = None,
+        opacity: float = 1,
+    ) -> None:
+        """A line through the points, broken wherever one is NaN or None."""
+        self.path(_through(xs, ys), opacity=opacity, **_paint("none", 1, colour, width, dash))
+
+    def segments(
+        self,
+        x1: ArrayLike,
+        y1: ArrayLike,
+        x2: ArrayLike,
+        y2: ArrayLike,
+        colour: str = INK,
+        *,
+        width: float = 1,
+        dash: str | None = None,
+    ) -> None:
+        """Separate straight lines, each from (x1, y1) to (x2, y2)."""
+        outline = _repeat("M%.1f %.1fL%.1f %.1f", x1, y1, x2, y2)
+        self.path(outline, **_paint("none", 1, colour, width, dash))
+
+    def polygon(self, xs: ArrayLike, ys: ArrayLike, fill: str, *, opacity: float = 1) -> None:
+        self.path(_through(xs, ys), **_paint(fill, opacity))
+
+    def dots(
+        self,
+        xs: ArrayLike,
+        ys: ArrayLike,
+        colour: str,
+        *,
+        radius: float = 5,
+        hollow: bool = False,
+        **attributes: Any,
+    ) -> None:
+        """Discs, or rings if `hollow`. Each is the round cap of a line of no length."""
+        outline = _repeat("M%.1f %.1fh0", xs, ys)
+        layers = [(colour, radius), (PAPER, radius - min(0.42 * radius, 2.8))]
+        for paint, reach in layers[: 1 + hollow]:
+            style = _paint("none", 1, paint, round(2 * reach, 1))
+            self.path(outline, stroke_linecap="round", **style, **attributes)
+
+    def path(self, outline: str, **attributes: Any) -> None:
+        """Any SVG path. Attributes are not escaped: keep users' text out of them."""
+        if outline:
+            self._marks.append(drawsvg.Path(outline, **attributes))
+
+    def figure(self, alt: str, caption: str = "") -> Figure:
+        """Finish. `alt` states the numbers for someone who cannot see the picture."""
+        drawing = drawsvg.Drawing(
+            self.sheet.width,
+            self.sheet.height,
+            role="img",
+            aria_label=escape(UNPRINTABLE.sub(" ", alt)),
+            font_family=FONT,
+            stroke_linejoin="round",
+            style="display:block;max-width:100%;height:auto",
+        )
+        drawing.extend(self._marks + self._texts)
+        return Figure(drawing.as_svg(header=""), alt, caption)
+
+
+def _paint(
+    fill: str, opacity: float, stroke: str | None = None, width: float = 0, dash: str | None = None
+) -> dict[str, Any]:
+    style: dict[str, Any] = {"fill": fill}
+    if opacity != 1:
+        style["fill_opacity"] = f"{opacity:.3f}"
+    if stroke:
+        style |= {"stroke": stroke, "stroke_width": width, "stroke_dasharray": dash}
+    return style
+
+
+def _repeat(template: str, *columns: ArrayLike) -> str:
+    """The template filled in once for each row that holds no NaN."""
+    rows = np.column_stack(np.broadcast_arrays(*(np.asarray(c, dtype=float) for c in columns)))
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    return template * len(rows) % tuple(rows.ravel().tolist())
+
+
+def _through(xs: ArrayLike, ys: ArrayLike) -> str:
+    x, y = thin(xs, ys, resolution=0.75)
+    gaps = np.flatnonzero(~np.isfinite(x + y))
+    runs = (_repeat("L%.1f %.1f", *run.T) for run in np.split(np.column_stack([x, y]), gaps))
+    return "".join("M" + run[1:] for run in runs if run)

@@ -1,0 +1,189 @@
+"""A panel with two axes. Its methods take data values, not pixels."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cmlearn.figures.axis import Axis
+from cmlearn.figures.canvas import DASHED, Canvas
+from cmlearn.figures.geometry import Box, shortened, text_width
+from cmlearn.figures.labelling import Room
+from cmlearn.figures.palette import ACCENT, GRID, INK, MUTED, PAPER
+
+TICK_SIZE = 12
+TITLE_HEIGHT = 30
+
+
+def draw_title(canvas: Canvas, box: Box, title: str) -> Box:
+    """Head a panel, and give back the room under the heading."""
+    if not title:
+        return box
+    canvas.text(box.x, box.y + 9, title, size=14, bold=True, fit=box.width)
+    return box.inset(top=TITLE_HEIGHT)
+
+
+class Chart:
+    """`box` holds everything, axes included; `plot` is the part inside them.
+
+    Draw the marks first and the labels last, so that labels can keep clear of the marks.
+    """
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        box: Box,
+        x: Axis,
+        y: Axis,
+        title: str = "",
+        *,
+        square: bool = False,
+        left: float = 54,
+    ) -> None:
+        self.canvas, self.x_axis, self.y_axis = canvas, x, y
+        below = 20 * bool(len(x.tick_values())) + 22 * bool(x.label)
+        plot = draw_title(canvas, box, title).inset(left, 6, 12, below)
+        side = min(plot.width, plot.height)
+        self.plot = plot._replace(width=side, height=side) if square else plot
+        self.room = Room(self.plot.inset(2, 1, 2, 1))
+        self._draw_x_axis()
+        self._draw_y_axis(box.x)
+
+    def x(self, values: ArrayLike) -> np.ndarray:
+        """Data to pixels."""
+        return self.plot.x + self.x_axis.position(values) * self.plot.width
+
+    def y(self, values: ArrayLike) -> np.ndarray:
+        """Data to pixels."""
+        return self.plot.bottom - self.y_axis.position(values) * self.plot.height
+
+    def line(
+        self,
+        xs: ArrayLike,
+        ys: ArrayLike,
+        colour: str = ACCENT,
+        *,
+        width: float = 2.5,
+        dash: str | None = None,
+        opacity: float = 1,
+    ) -> None:
+        """Broken wherever a value is None or NaN."""
+        across, up = self.x(xs), self.y(ys)
+        self.canvas.line(across, up, colour, width=width, dash=dash, opacity=opacity)
+        self.room.avoid_line(across, up)
+
+    def guide(self, xs: ArrayLike, ys: ArrayLike, colour: str = MUTED) -> None:
+        """A thin dashed line, such as a baseline."""
+        self.line(xs, ys, colour, width=1.2, dash=DASHED)
+
+    def vertical(self, x: float, colour: str = INK) -> None:
+        """A rule from bottom to top, such as the current threshold."""
+        self.line([x, x], [self.y_axis.low, self.y_axis.high], colour, width=1.5)
+
+    def area(
+        self,
+        xs: ArrayLike,
+        ys: ArrayLike,
+        colour: str = ACCENT,
+        *,
+        base: ArrayLike = 0,
+        opacity: float = 0.12,
+    ) -> None:
+        """A tint between the line and `base`, which is one value or a second line."""
+        across, up, down = np.broadcast_arrays(self.x(xs), self.y(ys), self.y(base))
+        outline = np.append(across, across[::-1]), np.append(up, down[::-1])
+        self.canvas.polygon(*outline, colour, opacity=opacity)
+
+    def bars(
+        self,
+        lefts: ArrayLike,
+        rights: ArrayLike,
+        tops: ArrayLike,
+        colour: str = ACCENT,
+        *,
+        bottoms: ArrayLike = 0,
+        hollow: bool = False,
+    ) -> None:
+        """Upright bars; with `bottoms` they can lie on their sides as well."""
+        x, y = self.x(lefts), self.y(tops)
+        sides = x, y, self.x(rights) - x, self.y(bottoms) - y
+        self.canvas.rects(*sides, colour, opacity=0.1 if hollow else 0.85, stroke=colour)
+
+    def dots(
+        self,
+        xs: ArrayLike,
+        ys: ArrayLike,
+        colour: str = ACCENT,
+        *,
+        radius: float = 3.5,
+        hollow: bool = False,
+    ) -> None:
+        self.canvas.dots(self.x(xs), self.y(ys), colour, radius=radius, hollow=hollow)
+
+    def marker(self, x: float, y: float, colour: str = INK, *, hollow: bool = False) -> None:
+        """The point that the reader should look at. Labels keep off it."""
+        self.dots(x, y, PAPER, radius=8)
+        self.dots(x, y, colour, radius=6, hollow=hollow)
+        self.room.taken.append(Box(float(self.x(x)) - 7, float(self.y(y)) - 7, 14, 14))
+
+    def label(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        colour: str = INK,
+        *,
+        side: str = "below right",
+        bold: bool = True,
+    ) -> None:
+        """Text near a point, inside the plot, clear of earlier labels. `side` is a preference."""
+        size = 13 if bold else TICK_SIZE
+        text = shortened(text, self.room.bounds.width - 4, size, bold)
+        across, up = float(self.x(x)), float(self.y(y))
+        box = self.room.claim(across, up, text_width(text, size, bold) + 2, size + 4, side)
+        near_x, near_y = min(max(across, box.x), box.right), min(max(up, box.y), box.bottom)
+        if math.hypot(near_x - across, near_y - up) > 24:
+            self.canvas.segments(across, up, near_x, near_y, colour, width=0.8)
+        self.canvas.text(
+            box.centre_x,
+            box.centre_y,
+            text,
+            colour,
+            size=size,
+            anchor="middle",
+            bold=bold,
+            halo=True,
+        )
+
+    def _draw_x_axis(self) -> None:
+        plot, axis, text = self.plot, self.x_axis, self.canvas.text
+        ticks = axis.tick_values()
+        places = self.x(ticks)
+        self.canvas.segments(places, plot.y, places, plot.bottom, GRID, width=0.7)
+        self.canvas.segments(plot.x, plot.bottom, plot.right, plot.bottom, MUTED)
+        free_from = 0.0
+        for place, name in sorted(zip(places.tolist(), map(axis.format, ticks), strict=True)):
+            half = text_width(name, TICK_SIZE) / 2
+            if free_from <= place - half and place + half <= self.canvas.sheet.right:
+                text(place, plot.bottom + 14, name, MUTED, size=TICK_SIZE, anchor="middle")
+                free_from = place + half + 4
+        if axis.label:
+            down = plot.bottom + 14 + 20 * bool(len(ticks))
+            text(plot.centre_x, down, axis.label, anchor="middle", fit=plot.width + 24)
+
+    def _draw_y_axis(self, edge: float) -> None:
+        plot, axis, text = self.plot, self.y_axis, self.canvas.text
+        ticks = axis.tick_values()
+        places = self.y(ticks)
+        self.canvas.segments(plot.x, places, plot.right, places, GRID, width=0.7)
+        room = plot.x - 6 - edge - 14 * bool(axis.label)
+        for place, name in zip(places.tolist(), map(axis.format, ticks), strict=True):
+            text(plot.x - 6, place, name, MUTED, size=TICK_SIZE, anchor="end", fit=room)
+        if axis.label:
+            fit = plot.height + 24
+            text(edge + 5, plot.centre_y, axis.label, anchor="middle", upright=True, fit=fit)
+
+
+def steps(xs: ArrayLike, ys: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """The corners of a staircase that holds each y until the next x: `chart.line(*steps(x, y))`."""
+    return np.repeat(xs, 2)[1:], np.repeat(ys, 2)[:-1]

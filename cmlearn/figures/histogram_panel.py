@@ -1,0 +1,76 @@
+"""The scores of the two classes, cut by a threshold into the matrix's own four cells."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cmlearn.figures.axis import Axis, round_step
+from cmlearn.figures.canvas import Canvas
+from cmlearn.figures.chart import Chart, draw_title
+from cmlearn.figures.geometry import Box
+from cmlearn.figures.matrix_panel import CLASS_COLOURS, CLASS_NAMES
+from cmlearn.figures.palette import INK, MUTED
+from cmlearn.figures.sweep import Sweep
+from cmlearn.figures.words import percent
+
+X_AXIS_HEIGHT = 42
+
+
+def draw_histograms(
+    canvas: Canvas,
+    box: Box,
+    sweep: Sweep,
+    threshold: float | None = None,
+    class_names: tuple[str, str] = CLASS_NAMES,
+    title: str = "",
+) -> list[Chart]:
+    """Negatives above, positives below; errors are hollow. It needs 200 pixels of height."""
+    box = draw_title(canvas, box, title).inset(top=0 if threshold is None else 16)
+    upper, lower = box.inset(bottom=X_AXIS_HEIGHT).rows(1, 1, gap=4)
+    tallest = sweep.shares.max()
+    tick = min(round_step(tallest, 2), 1)
+    up = Axis("", 0, 1.3 * max(tallest, tick), ticks=(0, tick), format=percent)
+    charts = [
+        Chart(canvas, upper, replace(sweep.axis, label="", ticks=()), up),
+        Chart(canvas, lower.inset(bottom=-X_AXIS_HEIGHT), sweep.axis, up),
+    ]
+    middle = (upper.y + lower.bottom) / 2
+    canvas.text(box.x + 5, middle, "Share of the class", anchor="middle", upright=True)
+    for label, chart in enumerate(charts):
+        _draw_bars(chart, sweep, label, threshold)
+        _name_class(chart, sweep.shares[label], str(class_names[label]), CLASS_COLOURS[label])
+    if threshold is not None:
+        _draw_threshold(charts, threshold)
+    return charts
+
+
+def _draw_bars(chart: Chart, sweep: Sweep, label: int, threshold: float | None) -> None:
+    filled = np.flatnonzero(sweep.shares[label])
+    lefts, rights, tops = sweep.edges[filled], sweep.edges[filled + 1], sweep.shares[label][filled]
+    if threshold is None:
+        chart.bars(lefts, rights, tops, CLASS_COLOURS[label])
+        return
+    for predicted, side in enumerate([np.minimum, np.maximum]):
+        starts, ends = side(lefts, threshold), side(rights, threshold)
+        part = starts < ends
+        hollow = predicted != label
+        chart.bars(starts[part], ends[part], tops[part], CLASS_COLOURS[label], hollow=hollow)
+
+
+def _name_class(chart: Chart, shares: np.ndarray, name: str, colour: str) -> None:
+    """In the corner with the lower bars under it."""
+    plot, third = chart.plot, len(shares) // 3
+    on_left = shares[:third].max() <= shares[-third:].max()
+    x, anchor = (plot.x + 6, "start") if on_left else (plot.right - 6, "end")
+    name, fit = f"Actual {name}", plot.width / 2
+    chart.canvas.text(x, plot.y + 8, name, colour, anchor=anchor, bold=True, halo=True, fit=fit)
+
+
+def _draw_threshold(charts: list[Chart], threshold: float) -> None:
+    canvas, plot = charts[0].canvas, charts[0].plot
+    x, y = float(charts[0].x(threshold)), plot.y - 14
+    canvas.segments(x, y - 7, x, charts[1].plot.bottom + 4, INK, width=2)
+    if x - plot.x > 20:
+        canvas.text(x - 7, y, "← cleared", MUTED, size=12, anchor="end")
+    if plot.right - x > 48:
+        canvas.text(x + 7, y, "flagged →", MUTED, size=12)

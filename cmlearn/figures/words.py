@@ -1,0 +1,51 @@
+"""Numbers and names as figures write them. None stands for 0/0."""
+
+from cmlearn.metrics.tables import count
+
+__all__ = ["METRIC_NAMES", "UNDEFINED", "count", "decimal", "percent", "plural"]
+
+UNDEFINED = "undefined"
+METRIC_NAMES = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "f1": "F1",
+    "fnr": "False negative rate",
+    "fpr": "False positive rate",
+    "kappa": "Kappa",
+    "mcc": "MCC",
+    "npv": "NPV",
+    "precision": "Precision",
+    "prevalence": "Prevalence",
+    "recall": "Recall",
+    "specificity": "Specificity",
+}
+
+
+def decimal(value: float | None, digits: int = 3) -> str:
+    """A metric's value.
+
+    >>> decimal(5 / 7), decimal(-0.25, 2), decimal(None)
+    ('0.714', '−0.25', 'undefined')
+    """
+    return UNDEFINED if value is None else f"{value:z.{digits}f}".replace("-", "−")
+
+
+def percent(share: float | None) -> str:
+    """A share to a tenth of a percent, or more finely where that would say none or all.
+
+    >>> percent(0.5), percent(5 / 7), percent(0.0002), percent(0.9999)
+    ('50%', '71.4%', '0.02%', '99.99%')
+    """
+    if share is None:
+        return UNDEFINED
+    digits = next((n for n in range(1, 9) if round(100 * share, n) not in (0, 100)), 1)
+    return f"{100 * share:z.{digits}f}".removesuffix(".0") + "%"
+
+
+def plural(number: float, noun: str, nouns: str = "") -> str:
+    """A count with its noun.
+
+    >>> plural(1, "record"), plural(1200, "record"), plural(2, "person", "people")
+    ('1 record', '1,200 records', '2 people')
+    """
+    return f"{count(number)} {noun if number == 1 else nouns or noun + 's'}"
