@@ -26,7 +26,8 @@ class Dataset:
     y_true: np.ndarray
 
     def __init__(self, name: str) -> None:
-        for column, values in _read(type(self), name).items():
+        dataset: type = type(self)
+        for column, values in _read(dataset, name).items():
             setattr(self, column, values.copy())
 
     def __len__(self) -> int:

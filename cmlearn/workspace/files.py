@@ -1,0 +1,19 @@
+"""Writing into a folder that holds somebody's work."""
+
+from itertools import chain, count
+from pathlib import Path
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write all or nothing: half a notebook would later be taken for the learner's work."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    draft.write_bytes(content)
+    draft.replace(path)
+
+
+def free_name(path: Path, label: str) -> Path:
+    """The first of NAME-label, NAME-label-2 and so on that no file has."""
+    labels = chain([label], (f"{label}-{number}" for number in count(2)))
+    candidates = (path.with_stem(f"{path.stem}-{ending}") for ending in labels)
+    return next(candidate for candidate in candidates if not candidate.exists())

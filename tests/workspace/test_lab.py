@@ -1,0 +1,55 @@
+"""`cmlearn start`, in a real browser."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 90_000
+
+
+@pytest.fixture
+def address(folder, tmp_path):
+    """Start the course for a user whose own `python3` kernel belongs to another environment."""
+    stranger = tmp_path / "data/kernels/python3/kernel.json"
+    stranger.parent.mkdir(parents=True)
+    stranger.write_text(json.dumps({"argv": ["no-such-python"], "display_name": "Other"}))
+    (tmp_path / "jupyter_server_config.py").write_text("c.LabApp.open_browser = False")
+    environment = {
+        **os.environ,
+        "JUPYTER_CONFIG_DIR": str(tmp_path),
+        "JUPYTER_DATA_DIR": str(tmp_path / "data"),
+        "JUPYTER_PREFER_ENV_PATH": "0",
+        "JUPYTER_PORT": "0",
+    }
+    command = [sys.executable, "-m", "cmlearn", "start", folder]
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, env=environment, text=True, **pipes) as server:
+        try:
+            yield next(line.strip() for line in server.stdout if "token=" in line)
+        finally:
+            server.terminate()
+
+
+def test_the_course_opens_on_a_working_welcome_page(address):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(address)
+        lesson = page.get_by_role("link", name="1. The confusion matrix")
+        lesson.wait_for()
+
+        page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
+        page.locator(".jp-CodeCell .cm-content").click()
+        page.keyboard.press("Shift+Enter")
+        page.locator(".jp-OutputPrompt", has_text="[1]").wait_for()
+
+        lesson.click()
+        page.get_by_role("tab", name="01-confusion-matrix.ipynb").wait_for()
+        expect(page.get_by_role("menuitem", name="Kernel")).to_have_count(1)
+        expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
+        expect(page.get_by_text("Jupyter news")).to_have_count(0)
