@@ -44,7 +44,8 @@ class Axis:
 
     def position(self, values: ArrayLike) -> np.ndarray:
         """How far along the axis values lie, from 0 to 1. One beyond an end stays at that end."""
-        inside = np.clip(np.asarray(values, dtype=float), *sorted((self.low, self.high)))
+        low, high = sorted((self.low, self.high))
+        inside = np.asarray(values, dtype=float).clip(low, high)
         if self.log:
             return np.log(inside / self.low) / math.log(self.high / self.low)
         return (inside - self.low) / (self.high - self.low)

@@ -65,7 +65,9 @@ def _divide(
     return [(at, weight * unit) for at, weight in zip(starts, weights, strict=False)]
 
 
-def thin(xs: ArrayLike, ys: ArrayLike, resolution: float = 1 / 500) -> tuple[np.ndarray, ...]:
+def thin(
+    xs: ArrayLike, ys: ArrayLike, resolution: float = 1 / 500
+) -> tuple[np.ndarray, np.ndarray]:
     """A line without the points that lie within `resolution` of the one before.
 
     >>> xs, ys = thin(np.linspace(0, 1, 10**6), np.zeros(10**6), resolution=0.1)

@@ -68,7 +68,7 @@ class Sweep:
         return -np.diff([(1, 1), *((m.fpr, m.recall) for m in inner), (0, 0)], axis=0).T
 
     @cached_property
-    def roc(self) -> tuple[np.ndarray, ...]:
+    def roc(self) -> tuple[np.ndarray, np.ndarray]:
         """False and true positive rates, at the resolution of a picture."""
         return thin(*roc_of(self.counts)[:2])
 

@@ -70,7 +70,7 @@ class Notebook:
     def use_theme(self, theme):
         """Switch to "Light" or "Dark"."""
         self.command("apputils:change-theme", theme=f"JupyterLab {theme}")
-        self.page.wait_for_selector(f'body[data-jp-theme-name="JupyterLab {theme}"]')
+        self.page.wait_for_selector(f'body[data-jp-theme-name="JupyterLab {theme}"] #main')
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
 
 
