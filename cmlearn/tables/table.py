@@ -1,0 +1,118 @@
+"""A table of text that remembers where each cell came from, so that errors can point to it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cmlearn.errors import UserError
+
+_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
+
+
+def fold(name: str) -> str:
+    """A heading without the differences that people do not mean.
+
+    >>> fold(" Student_ID ") == fold("student id")
+    True
+    """
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def quoted(values: Sequence[object], most: int = 12) -> str:
+    """The first few values, short enough for a message."""
+    shown = ", ".join(repr(str(value)[:60]) for value in values[:most])
+    return shown + (f" and {len(values) - most:,} more" if len(values) > most else "")
+
+
+@dataclass(frozen=True)
+class Column:
+    source: str
+    name: str
+    cells: list[str]
+    row_numbers: Sequence[int]
+
+    def error(self, index: int, complaint: str) -> UserError:
+        cell = self.cells[index].strip()
+        value = quoted([cell]) if cell else "an empty cell"
+        place = f"{self.source}, row {self.row_numbers[index]}, column {self.name!r}"
+        return UserError(f"{place}: {value} {complaint}")
+
+    def numbers(self) -> np.ndarray:
+        """The cells as floats. Decimal commas and percentages are understood; a gap is an error."""
+        try:
+            values = np.fromiter(map(float, self.cells), float, len(self.cells))
+        except ValueError:
+            self._refuse_ambiguous_commas()
+            values = np.fromiter(map(number, self.cells), float, len(self.cells))
+        if (bad := np.flatnonzero(np.isnan(values))).size:
+            others = f" ({bad.size - 1:,} more like it)" if bad.size > 1 else ""
+            raise self.error(bad[0], f"is not a number{others}. Correct it or remove the row.")
+        return values
+
+    def _refuse_ambiguous_commas(self) -> None:
+        with_comma = [cell for cell in self.cells if "," in cell]
+        if with_comma and all(map(_THOUSANDS.fullmatch, with_comma)):
+            raise self.error(
+                self.cells.index(with_comma[0]),
+                "could have a decimal comma or a thousands separator. "
+                "Save the column with decimal points and no separators.",
+            )
+
+
+def number(cell: str) -> float:
+    """A number as a spreadsheet shows it, or NaN.
+
+    >>> number("0,25"), number("−1.5"), number("50 %"), number("n/a")
+    (0.25, -1.5, 0.5, nan)
+    """
+    text = cell.replace(",", ".").replace("−", "-").strip()
+    try:
+        return float(text[:-1].rstrip() + "e-2" if text.endswith("%") else text)
+    except ValueError:
+        return np.nan
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    header: list[str]
+    cells: dict[int, list[str]]  # By position in the header; only the columns that were kept.
+    row_numbers: Sequence[int]  # As a spreadsheet would number the file's rows.
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def column(self, name: str) -> Column:
+        return self.at(position_of(name, self.header, self.source))
+
+    def at(self, position: int) -> Column:
+        return Column(self.source, self.header[position], self.cells[position], self.row_numbers)
+
+    def find(self, *names: str) -> int | None:
+        """The position of the first of these names that is a heading."""
+        headings = [fold(heading) for heading in self.header]
+        return next((headings.index(fold(name)) for name in names if fold(name) in headings), None)
+
+    def rows(self) -> list[list[str]]:
+        return [[cell.strip() for cell in row] for row in zip(*self.cells.values(), strict=True)]
+
+    def lacking(self, what: str) -> UserError:
+        return _lacking(what, self.header, self.source)
+
+
+def position_of(name: str, header: list[str], source: str) -> int:
+    exact = [i for i, heading in enumerate(header) if heading == name]
+    found = exact or [i for i, heading in enumerate(header) if fold(heading) == fold(name)]
+    if not found:
+        raise _lacking(f"column {name!r}", header, source)
+    if len(found) > 1:
+        raise UserError(f"{source} has {len(found)} columns called {name!r}. Rename all but one.")
+    return found[0]
+
+
+def _lacking(what: str, header: list[str], source: str) -> UserError:
+    headings = quoted([heading for heading in header if heading], most=40)
+    return UserError(f"{source} has no {what}. Its columns are {headings}.")
