@@ -1,0 +1,157 @@
+"""From a download to submitted/: each student's latest attempt, unless a later one is there."""
+
+import hashlib
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+from cmlearn.classroom.collecting.attempts import Attempt, may_hold_work, opened
+from cmlearn.classroom.collecting.entries import Entry, Unreadable, open_download, unpack
+from cmlearn.classroom.collecting.identity import Register
+from cmlearn.classroom.collecting.lms import sort_download
+from cmlearn.classroom.collecting.notebooks import CHECKPOINTS, Choice, Handouts, choose
+from cmlearn.classroom.collecting.packing import pack
+from cmlearn.classroom.collecting.plain import sort_folder
+from cmlearn.classroom.collecting.records import Receipt, format_timestamp
+from cmlearn.classroom.collecting.roster import Roster
+from cmlearn.classroom.collecting.submitted import Submitted, choose_in
+from cmlearn.classroom.results import UnmatchedFile
+from cmlearn.errors import UserError
+from cmlearn.tables.table import quoted
+
+
+def take_in(
+    source: Path, submitted: Submitted, roster: Roster, due: datetime | None
+) -> list[UnmatchedFile]:
+    """Returns the files that were not taken in."""
+    with open_download(source) as entries:
+        attempts, rest = _sort(entries, submitted.handouts, roster)
+        unmatched = [
+            UnmatchedFile(str(file.path), file.refusal or "does not say whose it is")
+            for file in rest
+            if CHECKPOINTS not in file.path.parts
+        ]
+        if not attempts:
+            found = (
+                "; ".join(f"{quoted([f.path])} {f.reason}" for f in unmatched[:5]) or "it is empty"
+            )
+            raise UserError(
+                f"{source} holds no submissions: {found}. Expected an LMS's download, or a "
+                "notebook or folder named after each student."
+            )
+        admitted = Register(submitted).admit(
+            list(dict.fromkeys(a.student for a in attempts)), roster
+        )
+        by_id = defaultdict(list)
+        for attempt in attempts:
+            attempt.student = admitted[attempt.student]
+            by_id[attempt.student.id].append(attempt)
+        for own in by_id.values():
+            unmatched += _take_latest(own, submitted, due)
+    return unmatched
+
+
+def _sort(
+    entries: list[Entry], handouts: Handouts, roster: Roster
+) -> tuple[list[Attempt], list[Entry]]:
+    escaping = [entry for entry in entries if entry.escapes]
+    entries = [entry for entry in entries if not entry.escapes]
+    attempts, rest = sort_download(entries, handouts.assignment)
+    work = list(filter(may_hold_work, rest))
+    if not attempts and len(work) == 1 and work[0].is_zip:  # The download itself, wrapped again.
+        with suppress(Unreadable):
+            entries = [entry for entry in entries if entry is not work[0]] + unpack(work[0])
+            attempts, rest = sort_download(entries, handouts.assignment)
+    if not attempts:
+        attempts, rest = sort_folder(rest, handouts.titles, lambda s: roster.find(s) is not None)
+    return attempts, rest + escaping
+
+
+def _latest(attempts: list[Attempt], handouts: Handouts) -> tuple[Attempt, list[Entry], Choice]:
+    """The last attempt with a notebook: students often add a PDF or a data file afterwards."""
+    attempts = sorted(attempts, key=lambda attempt: attempt.time)
+    for number, attempt in reversed(list(enumerate(attempts, 1))):
+        files = opened(attempt.files)
+        if (choice := choose(files, handouts)).attempted:
+            if number < len(attempts):
+                choice.notes.append(
+                    f"Attempt {number} of {len(attempts)} was graded: no later one is a notebook."
+                )
+            return attempt, files, choice
+    files = opened(attempts[-1].files)
+    return attempts[-1], files, choose(files, handouts)
+
+
+def _take_latest(
+    attempts: list[Attempt], submitted: Submitted, due: datetime | None
+) -> list[UnmatchedFile]:
+    attempt, files, choice = _latest(attempts, submitted.handouts)
+    packed, left_out = pack(files, choice)
+    folder, old = submitted.folder(attempt.student.id), submitted.receipt(attempt.student.id)
+    new = Receipt(
+        attempt.student if attempt.student.lms or not old.student.lms else old.student,
+        format_timestamp(_timestamp(attempt, due)),
+        format_timestamp(attempt.time),
+        exact=attempt.submitted is not None,
+        upload=attempt.upload,
+        late=attempt.late,
+        problem=choice.problem,
+        blocked=choice.blocked and not choice.files,
+        notes=choice.notes + ([] if choice.problem else left_out),
+        digests=[*old.digests, _digest(attempt, packed, left_out)],
+    )
+    if (
+        folder.is_symlink()
+        or folder.parent.is_symlink()
+        or folder.is_file()
+        or folder.parent.is_file()
+    ):
+        return _passed_over(attempt, f"cannot go to {folder}, which is not an ordinary folder")
+    if folder.exists() and old.digests[-1:] == new.digests[-1:]:
+        # The folder may hold the instructor's own mending; only an extension can change anything.
+        if new.time > old.time and new.late != old.late:
+            submitted.save(replace(old, late=new.late, time=new.time))
+    elif not folder.exists() or _supersedes(
+        new, old, choice, choose_in(folder, submitted.handouts)
+    ):
+        submitted.install(packed, new)
+    elif not choice.attempted:
+        return _passed_over(
+            attempt, "does not hold the notebook, so the attempt in submitted/ stays"
+        )
+    else:
+        return _passed_over(attempt, "is older than the attempt in submitted/, which stays")
+    return []
+
+
+def _passed_over(attempt: Attempt, reason: str) -> list[UnmatchedFile]:
+    return [UnmatchedFile(f"{attempt.student.id}: {attempt.files[0].path}", reason)]
+
+
+def _timestamp(attempt: Attempt, due: datetime | None) -> datetime:
+    """A file's date is often that of the download, and must not make punctual work late."""
+    if due and not attempt.submitted and not attempt.late:
+        return min(attempt.time, due)
+    return attempt.time
+
+
+def _digest(attempt: Attempt, packed: dict[PurePosixPath, bytes], left_out: list[str]) -> str:
+    contents = sorted(
+        (str(path), hashlib.sha256(data).hexdigest()) for path, data in packed.items()
+    )
+    summary = (contents, left_out, attempt.upload, str(attempt.submitted))
+    return hashlib.sha256(ascii(summary).encode()).hexdigest()[:16]
+
+
+def _supersedes(new: Receipt, old: Receipt, new_choice: Choice, old_choice: Choice) -> bool:
+    if new_choice.files and not old_choice.attempted and not old.blocked:
+        return True
+    if old_choice.files and not new_choice.attempted:
+        return False
+    if new.upload and old.upload and new.upload != old.upload:
+        return new.upload > old.upload
+    if new.time != old.time:
+        return new.time > old.time
+    return new.digests[-1] not in old.digests

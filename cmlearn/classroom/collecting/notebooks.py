@@ -1,0 +1,191 @@
+"""Which of a student's files is the assignment, judged by its content and not by its name."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from cmlearn.classroom.collecting.attempts import may_hold_work
+from cmlearn.classroom.collecting.entries import Entry, Unreadable
+from cmlearn.classroom.collecting.names import NOTEBOOK_SUFFIX
+from cmlearn.errors import UserError
+from cmlearn.tables.table import quoted
+
+CHECKPOINTS = ".ipynb_checkpoints"
+
+
+class Fingerprint(NamedTuple):
+    names: frozenset[str]  # Of graded cells and of functions.
+    sources: frozenset[str]
+
+    def share_in(self, other: "Fingerprint") -> float:
+        """How much of this notebook the other one holds, by whichever sign has survived."""
+        return max(
+            len(mine & theirs) / (len(mine) or 1) for mine, theirs in zip(self, other, strict=True)
+        )
+
+
+def fingerprint(content: bytes) -> Fingerprint | None:
+    """None for anything that is not a notebook."""
+    try:
+        cells = [cell for cell in json.loads(content)["cells"] if isinstance(cell, dict)]
+        sources = {"".join(cell.get("source") or "").strip() for cell in cells} - {""}
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
+    functions = re.findall(r"^def (\w+)", "\n".join(sources), re.MULTILINE)
+    return Fingerprint(
+        frozenset([*functions, *filter(None, map(_grade_id, cells))]), frozenset(sources)
+    )
+
+
+def _grade_id(cell: dict) -> str:
+    match cell:
+        case {"metadata": {"nbgrader": {"grade_id": str(grade_id)}}}:
+            return grade_id
+    return ""
+
+
+class Handouts:
+    """The course's notebooks, as the students received them."""
+
+    def __init__(self, root: Path, assignment: str) -> None:
+        self.root, self.assignment = root, assignment
+        self.own = self._read(assignment)
+        if not self.own:
+            raise UserError(f"{root / 'source' / assignment} holds no notebook.")
+
+    @property
+    def titles(self) -> list[str]:
+        return [self.assignment, *(Path(name).stem for name in self.own)]
+
+    @cached_property
+    def others(self) -> list[tuple[str, Fingerprint]]:
+        names = sorted(
+            {folder.name for folder in (self.root / "source").iterdir()} - {self.assignment}
+        )
+        return [(name, handout) for name in names for handout in self._read(name).values()]
+
+    def _read(self, assignment: str) -> dict[str, Fingerprint]:
+        handouts = {}
+        for master in sorted((self.root / "source" / assignment).glob("*.ipynb")):
+            released = self.root / "release" / assignment / master.name
+            if found := fingerprint((released if released.is_file() else master).read_bytes()):
+                handouts[master.name] = found
+        return handouts
+
+    def other_assignment(self, notebook: Fingerprint) -> str:
+        """The assignment that this notebook belongs to, if it is clearly not ours."""
+        ours = max(handout.share_in(notebook) for handout in self.own.values())
+        if ours >= 0.9:
+            return ""
+        shares = ((handout.share_in(notebook), name) for name, handout in self.others)
+        share, name = max(shares, default=(0.0, ""))
+        return name if share > max(ours, 0.5) else ""
+
+
+@dataclass
+class Choice:
+    files: dict[str, Entry] = field(default_factory=dict)  # By the master's file name.
+    notes: list[str] = field(default_factory=list)
+    problem: str = ""
+    blocked: bool = False  # The work may be there, in a file that cannot be opened.
+
+    @property
+    def attempted(self) -> bool:
+        return bool(self.files) or self.blocked
+
+
+class _Candidate(NamedTuple):
+    file: Entry
+    notebook: Fingerprint | None
+
+
+def choose(files: list[Entry], handouts: Handouts) -> Choice:
+    rivals: dict[str, list[_Candidate]] = {name: [] for name in handouts.own}
+    rejected, blocked = [], False
+    for file in _possible_notebooks(files):
+        try:
+            candidate = _Candidate(file, fingerprint(file.read()))
+        except Unreadable as reason:
+            if may_hold_work(file):
+                rejected.append(f"{file.path} {reason}.")
+                blocked = True
+            continue
+        if not candidate.notebook and not may_hold_work(file):
+            continue
+        if candidate.notebook and (other := handouts.other_assignment(candidate.notebook)):
+            rejected.append(f"{file.path} is the notebook of {other}.")
+        elif name := _intended(candidate, handouts):
+            rivals[name].append(candidate)
+        else:
+            rejected.append(f"{file.path} is not this assignment's notebook.")
+    choice = Choice(blocked=blocked)
+    for name, candidates in rivals.items():
+        if blocked:  # An untouched copy must not earn a zero in place of the real work.
+            candidates = [each for each in candidates if _work(each, handouts.own[name])]
+        _pick(choice, name, candidates, handouts.own[name])
+    if not choice.files:
+        only = f", only {quoted([file.path for file in files], most=5)}" if files else ""
+        choice.problem = " ".join(rejected[:5]) or f"No notebook was handed in{only}."
+        choice.notes.clear()
+    return choice
+
+
+def _possible_notebooks(files: list[Entry]) -> Iterable[Entry]:
+    possible = [
+        f for f in files if may_hold_work(f) or f.path.suffix.lower() in ("", ".json", ".txt")
+    ]
+    saved = [file for file in possible if CHECKPOINTS not in file.path.parts]
+    return saved if any(NOTEBOOK_SUFFIX.search(file.path.name) for file in saved) else possible
+
+
+def _intended(candidate: _Candidate, handouts: Handouts) -> str:
+    """The name of the handout that this is a copy of, if of any."""
+
+    def likeness(name: str) -> tuple[float, bool]:
+        share = handouts.own[name].share_in(candidate.notebook) if candidate.notebook else 0.0
+        return share, _is_named_after(candidate.file, name)
+
+    name = max(handouts.own, key=likeness)
+    # A broken file gives no sign either way; grading will say what is wrong with it.
+    return name if likeness(name)[0] or not candidate.notebook else ""
+
+
+def _is_named_after(file: Entry, name: str) -> bool:
+    return Path(name).stem.casefold() in file.path.name.casefold()
+
+
+def _work(candidate: _Candidate, handout: Fingerprint) -> int:
+    return len(candidate.notebook.sources - handout.sources) if candidate.notebook else 0
+
+
+def _pick(choice: Choice, name: str, candidates: list[_Candidate], handout: Fingerprint) -> None:
+    def merit(candidate: _Candidate) -> tuple:
+        file, notebook = candidate
+        untouched = bool(notebook) and not _work(candidate, handout)
+        whole = not notebook or handout.share_in(notebook) >= 0.5
+        recency = (file.upload, file.modified.replace(microsecond=0))
+        named = _is_named_after(file, name)
+        return (
+            not untouched,
+            whole,
+            named,
+            recency,
+            _work(candidate, handout),
+            file.path.name == name,
+        )
+
+    if not candidates:
+        choice.notes.append(f"{name} was not handed in.")
+        return
+    best = choice.files[name] = max(candidates, key=merit).file
+    if len(candidates) > 1:
+        others = quoted([each.file.path for each in candidates if each.file is not best], most=5)
+        choice.notes.append(f"Of several notebooks, {best.path} was graded, and not {others}.")
+    elif CHECKPOINTS in best.path.parts:
+        choice.notes.append(f"Only a checkpoint was handed in, and it was graded: {best.path}.")
+    elif best.path.name != name:
+        choice.notes.append(f"{best.path.name} was graded as {name}.")

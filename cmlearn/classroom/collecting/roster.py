@@ -1,0 +1,129 @@
+"""A class list: a plain table, a Canvas gradebook or a Moodle grading worksheet."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cmlearn.classroom import sheets
+from cmlearn.classroom.collecting.names import safe_id, student_of, usual_id, words
+from cmlearn.classroom.results import Student
+from cmlearn.tables import Table, read_table
+
+_IDS = ["student id", "username", "user name", "login", "login id", "sis login id", "netid", "id"]
+_IDS += ["user id", "canvas id", "sis user id", "id number", "student number", "orgdefinedid"]
+_EMAILS = ["email", "email address"]
+_NAMES = ["name", "full name", "student name", "student"]
+_FIRST_NAMES = ["first name", "given name", "forename", "first"]
+_LAST_NAMES = ["last name", "surname", "family name", "last"]
+
+
+@dataclass
+class Enrolment:
+    student: Student
+    aliases: list[str] = field(default_factory=list)  # Every id that the row gives.
+    late: bool = False
+
+
+def read_roster(path: Path) -> list[Enrolment]:
+    table = read_table(path, hints=[*_IDS, *_EMAILS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES])
+    if worksheet := sheets.as_worksheet(table):
+        return [
+            Enrolment(
+                student_of(row.name, "moodle", row.participant), _aliases([row.email]), row.late
+            )
+            for row in worksheet.participants
+        ]
+    enrolments = _plain_rows(table)
+    return list({(each.student, *each.aliases): each for each in enrolments}.values())
+
+
+def _plain_rows(table: Table) -> Iterable[Enrolment]:
+    ids = [position for name in _IDS + _EMAILS if (position := table.find(name)) is not None]
+    parts = [table.find(*_FIRST_NAMES), table.find(*_LAST_NAMES)]
+    if None in parts and table.find(*_NAMES) is not None:
+        parts = [table.find(*_NAMES)]
+    names = [position for position in parts if position is not None]
+    if not ids and not names:
+        raise table.lacking("column of ids or names, such as 'student_id', 'email' or 'name'")
+    canvas_id = sheets.canvas_id_column(table)
+    for index, row in enumerate(table.rows()):
+        name = " ".join(row[position] for position in names).strip()
+        aliases = _aliases(row[position] for position in ids)
+        if canvas_id is not None:
+            if row[canvas_id] and name != sheets.CANVAS_TEST_STUDENT:
+                yield Enrolment(student_of(name, "canvas", row[canvas_id]), aliases)
+        elif aliases or name:
+            yield Enrolment(
+                Student(safe_id(aliases[0]) if aliases else usual_id(name, "", ""), name), aliases
+            )
+        else:
+            raise table.at((ids + names)[0]).error(index, "leaves this student with no id or name.")
+
+
+def _aliases(cells: Iterable[str]) -> list[str]:
+    """Brightspace puts # before an id, and an address usually starts with the username."""
+    ids = [cell.removeprefix("#") for cell in cells if cell]
+    return [alias for cell in ids for alias in dict.fromkeys([cell.partition("@")[0], cell])]
+
+
+class Roster:
+    def __init__(self, enrolments: list[Enrolment]) -> None:
+        self.enrolments = enrolments
+        self._by_name: dict[str, set[int]] = defaultdict(set)
+        self._by_id: dict[str, set[int]] = defaultdict(set)
+        for index, enrolment in enumerate(enrolments):
+            student = enrolment.student
+            for key in _name_orders(student.name):
+                self._by_name[key].add(index)
+            for alias in (student.id, f"{student.lms}:{student.lms_id}", *enrolment.aliases):
+                self._by_id[alias.casefold()].add(index)
+
+    def namesakes(self, student: Student) -> set[int]:
+        return self._by_name.get("".join(words(student.label)), set())
+
+    def find(self, student: Student) -> int | None:
+        """The one row that is this student."""
+        # Moodle's participant number means nothing outside its own worksheet.
+        own_id = "" if student.lms == "moodle" else student.lms_id
+        id_words = [] if student.lms else re.split(r"[_-]", student.id)
+        clues = [
+            self._with_id(f"{student.lms}:{student.lms_id}" if student.lms else ""),
+            self._with_id(own_id),
+            self._with_id(student.id)
+            if len(self.namesakes(student)) < 2 or not student.lms
+            else set(),
+            self.namesakes(student),
+            set().union(
+                *(self._with_id(word) for word in id_words if not re.fullmatch(r"\d{1,3}", word))
+            ),
+        ]
+        return next((min(rows) for rows in clues if len(rows) == 1), None)
+
+    def _with_id(self, alias: str) -> set[int]:
+        return self._by_id.get(alias.casefold(), set())
+
+    def match(self, students: list[Student]) -> dict[Student, int]:
+        """Each student's row. A row that several fit goes to the one whose id it gives, if any."""
+        claims = defaultdict(list)
+        for student in students:
+            if (index := self.find(student)) is not None:
+                claims[index].append(student)
+        matched = {}
+        for index, rivals in claims.items():
+            if len(rivals) > 1:
+                rivals = [each for each in rivals if self._gives_id(index, each)]
+            if len(rivals) == 1:
+                matched[rivals[0]] = index
+        return matched
+
+    def _gives_id(self, index: int, student: Student) -> bool:
+        ids = [f"{student.lms}:{student.lms_id}", student.lms_id] if student.lms else [student.id]
+        return any(index in self._with_id(alias) for alias in ids)
+
+
+def _name_orders(name: str) -> set[str]:
+    """The name run together, starting from each of its words, as "Lee, Sam" is also "Sam Lee"."""
+    parts = words(name)
+    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}

@@ -1,0 +1,73 @@
+"""The grade sheets that Canvas and Moodle hand out, which serve as rosters and take our grades."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cmlearn.tables import Table
+
+CANVAS_HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+CANVAS_POINTS = "Points Possible"
+CANVAS_TEST_STUDENT = "Student, Test"
+MOODLE_HEADER = ["Identifier", "Full name", "Grade", "Maximum grade", "Last modified (grade)"]
+
+_PARTICIPANT = re.compile(r"\D+?(\d+)")
+_MAXIMUM = re.compile(r"\d+([.,]\d+)?")
+
+
+def canvas_id_column(table: Table) -> int | None:
+    """Where the ids are, if this is a Canvas gradebook."""
+    is_canvas = table.find("Student") is not None and table.find(*CANVAS_HEADER[2:]) is not None
+    return table.find("ID") if is_canvas else None
+
+
+class Participant(NamedTuple):
+    participant: str
+    name: str
+    email: str
+    late: bool
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    participants: list[Participant]  # One for each row of the table.
+    grade: int
+    maximum: int
+
+
+def as_worksheet(table: Table) -> Worksheet | None:
+    """Moodle translates every heading, so the columns are told by their order and their content."""
+    identifier = table.find("Identifier") or 0
+    rows = table.rows()
+    numbers = [match[1] for row in rows if (match := _PARTICIPANT.fullmatch(row[identifier]))]
+    columns = _grade_columns(table, rows)
+    if len(numbers) < len(rows) or not columns:
+        return None
+    # Under blind marking there are no names, and the status comes second.
+    status = table.find("Status")
+    name = table.find("Full name")
+    if name is None and 1 not in (status, columns[0] - 1):
+        name = 1
+    participants = [
+        Participant(
+            number,
+            name="" if name is None else row[name],
+            email=next((cell for cell in row if re.fullmatch(r"\S+@\S+", cell)), ""),
+            late=status is not None and bool(re.search(r"\blate\b", row[status])),
+        )
+        for number, row in zip(numbers, rows, strict=True)
+    ]
+    return Worksheet(participants, *columns)
+
+
+def _grade_columns(table: Table, rows: list[list[str]]) -> tuple[int, int] | None:
+    grade, maximum = table.find("Grade"), table.find("Maximum grade")
+    if grade is not None and maximum is not None:
+        return grade, maximum
+    # The maximum is the last number that all rows share. The grade comes just before it, and
+    # "Last modified (grade)" somewhere after.
+    for position in reversed(range(2, len(table.header))):
+        shared = len({row[position] for row in rows}) == 1 and _MAXIMUM.fullmatch(rows[0][position])
+        if shared and any(re.search("[(（]", heading) for heading in table.header[position + 1 :]):
+            return position - 1, position
+    return None
