@@ -55,14 +55,15 @@ def set_up(extras: str) -> None:
 
 def install(extras: str, force: bool) -> bool:
     print(f"Installing into {ENVIRONMENT}. The first time takes a few minutes.", flush=True)
-    if subprocess.call([PYTHON, "-m", "ensurepip"], stdout=subprocess.DEVNULL):
+    if subprocess.call([PYTHON, "-m", "ensurepip", "--default-pip"], stdout=subprocess.DEVNULL):
         sys.exit("This Python cannot set up pip. On Debian or Ubuntu: apt install python3-venv")
     pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     return succeeds(*pip, *(["--force-reinstall"] if force else []), "--editable", f".{extras}")
 
 
 def get_chromium() -> None:
-    if not (shutil.which("chromium") or succeeds("-m", "playwright", "install", "chromium")):
+    on_path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not (on_path or succeeds("-m", "playwright", "install", "chromium")):
         print("Could not download Chromium. The browser tests need `chromium` on PATH.", flush=True)
 
 

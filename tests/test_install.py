@@ -69,7 +69,7 @@ def test_an_installed_course_needs_no_checkout(source, request, tmp_path):
     call(shutil.which("cmlearn", path=site / "bin"), "start", "--no-launch", **elsewhere)
     assert notebooks(tmp_path / "my-lessons") == ["00-welcome.ipynb", *notebooks(bundled.LESSONS)]
     assert notebooks(site / "cmlearn/_bundled/solutions") == notebooks(bundled.MASTERS) != []
-    assert (site / "cmlearn/workspace/jupyter/kernels/python3/kernel.json").exists()
+    assert (site / "cmlearn/workspace/jupyter/labconfig/page_config.json").exists()
 
 
 @pytest.fixture

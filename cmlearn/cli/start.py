@@ -29,7 +29,6 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from cmlearn import workspace
-    from cmlearn.workspace.lab import launch
 
     folder = (options.folder or workspace.choose_folder(DEFAULT_FOLDER)).expanduser().resolve()
     lesson = None if options.fresh is None else workspace.find_lesson(options.fresh)
@@ -43,5 +42,15 @@ def run(options: argparse.Namespace) -> None:
         notebook = workspace.fresh_copy(lesson, folder)
         print(f"Made a fresh copy: {notebook.name}")
     if not options.no_launch:
-        print("Opening JupyterLab. Keep this window open; press Ctrl+C twice to stop.", flush=True)
-        launch(notebook)
+        _launch(notebook)
+
+
+def _launch(notebook: Path) -> None:
+    from cmlearn.workspace.lab import lab_server
+
+    print("Opening JupyterLab. Keep this window open; press Ctrl+C twice to stop.", flush=True)
+    server = lab_server(notebook)
+    # Jupyter prints the address itself only along with a token of its own making.
+    if not server.identity_provider.token_generated:
+        print(f"It is at {server.connection_url}", flush=True)
+    server.start()

@@ -1,25 +1,23 @@
-"""Open JupyterLab on a workspace, set up for a learner by the files in the `jupyter` folder."""
+"""JupyterLab on a workspace, set up for a learner by the files in the `jupyter` folder."""
 
 import os
+import sys
 from pathlib import Path
 from urllib.parse import quote
 
+from jupyter_server.serverapp import ServerApp
+from jupyterlab.labapp import LabApp
+
 from cmlearn.workspace.manifest import STATE
 
-_SETTINGS = Path(__file__).with_name("jupyter")
 
-
-def launch(notebook: Path) -> None:
-    """Serve the notebook's folder and open a browser on the notebook, until it is shut down."""
-    # First on both paths: a `python3` kernel of another environment would not have cmlearn.
-    for variable in ("JUPYTER_CONFIG_PATH", "JUPYTER_PATH"):
-        paths = [str(_SETTINGS), os.environ.get(variable)]
-        os.environ[variable] = os.pathsep.join(filter(None, paths))
-
-    from jupyterlab.labapp import LabApp
-
-    folder = notebook.parent.absolute()
-    LabApp.launch_instance(
+def lab_server(notebook: Path) -> ServerApp:
+    """A server for the notebook's folder. Its `start` opens a browser on the notebook."""
+    _search_first("JUPYTER_CONFIG_PATH", Path(__file__).with_name("jupyter"))
+    # The user's own `python3` kernel may belong to an environment that has no cmlearn.
+    _search_first("JUPYTER_PATH", Path(sys.prefix, "share", "jupyter"))
+    folder = notebook.parent
+    return LabApp.initialize_server(
         [
             f"--ServerApp.root_dir={folder}",
             f"--LabApp.default_url=/lab/tree/{quote(notebook.name)}",
@@ -27,3 +25,7 @@ def launch(notebook: Path) -> None:
             f"--LabApp.workspaces_dir={folder / STATE / 'tabs'}",
         ]
     )
+
+
+def _search_first(variable: str, folder: Path) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))

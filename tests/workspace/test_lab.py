@@ -2,14 +2,14 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-PATIENCE_MS = 90_000
+from tests.browser.chromium import chromium
+from tests.browser.lab import PATIENCE
 
 
 @pytest.fixture
@@ -36,9 +36,9 @@ def address(folder, tmp_path):
 
 
 def test_the_course_opens_on_a_working_welcome_page(address):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(PATIENCE_MS)
+    with chromium() as browser:
+        page = browser.new_page()
+        page.set_default_timeout(PATIENCE * 1000)
         page.goto(address)
         lesson = page.get_by_role("link", name="1. The confusion matrix")
         lesson.wait_for()

@@ -71,7 +71,7 @@ def test_notes_on_the_page_stay_while_its_table_moves_on(folder, page, reword, m
     assert "\n1 of " in table(page)
 
 
-def test_a_page_with_nothing_new_is_not_rewritten_under_an_open_jupyter(folder, page):
+def test_a_page_with_nothing_new_is_not_rewritten(folder, page):
     before = page.stat()
     lay_out(folder)
     assert (page.stat().st_ino, page.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
