@@ -1,6 +1,7 @@
 """A panel with two axes. Its methods take data values, not pixels."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -125,6 +126,14 @@ class Chart:
         self.dots(x, y, PAPER, radius=8)
         self.dots(x, y, colour, radius=6, hollow=hollow)
         self.room.taken.append(Box(float(self.x(x)) - 7, float(self.y(y)) - 7, 14, 14))
+
+    def points(self, x: float, named: Iterable[tuple[str, float | None, str]]) -> None:
+        """Mark and label where lines cross `x`, given each one's name, value and colour."""
+        defined = [(name, y, colour) for name, y, colour in named if y is not None]
+        for _, y, colour in defined:
+            self.marker(x, y, colour)
+        for name, y, colour in defined:
+            self.label(x, y, name, colour, side="right")
 
     def label(
         self,

@@ -8,6 +8,7 @@ import ipywidgets
 from cmlearn.figures.axis import plain
 
 MOST_BUTTONS = 5
+LARGEST_COUNT = 10**9
 
 
 def slider(label: str, value: int, low: int, high: int, step: int = 1) -> ipywidgets.IntSlider:
@@ -41,3 +42,9 @@ def choice(label: str, options: Mapping[str, Any]) -> ipywidgets.ValueWidget:
     """Buttons, or a menu for many options. The first is chosen."""
     kind = ipywidgets.ToggleButtons if len(options) <= MOST_BUTTONS else ipywidgets.Dropdown
     return kind(options=list(options.items()), description=label)
+
+
+def count_box(label: str, value: float) -> ipywidgets.ValueWidget:
+    """A count to type in. Only a weighted count, which starts as a fraction, can be one."""
+    kind = ipywidgets.BoundedIntText if value == int(value) else ipywidgets.BoundedFloatText
+    return kind(value, min=0, max=max(value, LARGEST_COUNT), step=1, description=label)
