@@ -1,0 +1,163 @@
+"""The k by k confusion matrix as a heat map: rows actual, columns predicted."""
+
+import warnings
+
+import numpy as np
+
+from cmlearn.figures.canvas import MARGIN, WIDTH, Canvas
+from cmlearn.figures.figure import Figure
+from cmlearn.figures.geometry import Box, text_width
+from cmlearn.figures.palette import ACCENT, GRID, INK, MUTED, SERIES
+from cmlearn.figures.words import count, plural
+from cmlearn.metrics.inputs import Array, one_of
+from cmlearn.metrics.multiclass import MulticlassMatrix
+from cmlearn.metrics.undefined import UndefinedMetricWarning
+
+RIGHT, WRONG = ACCENT, SERIES[1]
+MOST_CLASSES = 40  # with more, a row is lower than its name
+LARGEST_CELL = 72
+LONGEST_NAME = 130
+AXIS_NAME = 22
+KEY_HEIGHT = 30
+SIZE = 12
+VIEWS = {
+    None: "a count of records",
+    "true": "a share of its row, so the diagonal holds the recalls",
+    "pred": "a share of its column, so the diagonal holds the precisions",
+    "all": "a share of all records, so the diagonal adds up to the accuracy",
+}
+
+
+def class_matrix(m: MulticlassMatrix, normalise: str | None = None) -> Figure:
+    """A picture of a k by k matrix: counts, or shares of "true" rows, "pred" columns or "all"."""
+    heat_map = HeatMap(m, normalise)
+    classes = len(heat_map.names)
+    cell = min(LARGEST_CELL, (WIDTH - 2 * MARGIN - heat_map.left) / classes)
+    key = 0 if heat_map.numbers_fit(cell) else KEY_HEIGHT
+    canvas = Canvas(
+        2 * MARGIN + heat_map.top(cell) + classes * cell + key,
+        2 * MARGIN + heat_map.left + classes * cell,
+    )
+    heat_map.draw(canvas, canvas.box)
+    caption = f"Each cell is {VIEWS[normalise]}; an empty cell is 0."
+    if np.isnan(heat_map.values).any():
+        caption += " A dash is undefined (0/0)."
+    if classes < len(m.labels):
+        caption += f" Of {len(m.labels):,} classes, these are the {classes} with most mistakes."
+    return canvas.figure(describe_classes(m), caption)
+
+
+def describe_classes(m: MulticlassMatrix) -> str:
+    mistakes = "; ".join(
+        f"{actual} predicted as {predicted}, {plural(records, 'time')}"
+        for actual, predicted, records in m.top_confusions()
+    )
+    return (
+        f"Confusion matrix of {plural(len(m.labels), 'class', 'classes')}: {count(sum(m.hits))} of "
+        f"{plural(m.total, 'record')} right. Commonest mistakes: {mistakes or 'none'}."
+    )
+
+
+class HeatMap:
+    """The cells to show, and the room that their headings need."""
+
+    def __init__(self, m: MulticlassMatrix, normalise: str | None = None) -> None:
+        if not isinstance(m, MulticlassMatrix):
+            raise ValueError(
+                f"This needs a k by k matrix, not {type(m).__name__}. Make one with "
+                "cm.multiclass_matrix(y_true, y_pred)."
+            )
+        one_of(normalise, "normalise", tuple(VIEWS))
+        mistakes = np.add(m.actual_totals, m.predicted_totals) - 2 * np.array(m.hits)
+        shown = np.sort(np.argsort(-mistakes, kind="stable")[:MOST_CLASSES])
+        self.names = [str(m.labels[index]) for index in shown]
+        self.values = (_shares(m, normalise) if normalise else m.counts)[np.ix_(shown, shown)]
+        self._written = _whole_percent if normalise else count
+        self._largest = float(np.nan_to_num(self.values).max()) or 1
+        self._numbers = {
+            (row, column): self._written(self.values.item(row, column))
+            for row, column in np.argwhere(self.values).tolist()
+        }
+        self._name_width = min(LONGEST_NAME, max(text_width(name, SIZE) for name in self.names))
+        self.left = AXIS_NAME + self._name_width + 8
+
+    def top(self, cell: float) -> float:
+        return self.left if self._names_upright(cell) else AXIS_NAME + 20
+
+    def numbers_fit(self, cell: float) -> bool:
+        return all(text_width(number, SIZE) < cell - 1 for number in set(self._numbers.values()))
+
+    def _names_upright(self, cell: float) -> bool:
+        return self._name_width > cell - 4
+
+    def draw(self, canvas: Canvas, box: Box, selected: tuple[int, int] | None = None) -> None:
+        """Square cells across the whole width of the box. `selected` is a (row, column) to ring."""
+        side = box.width - self.left
+        cell = side / len(self.names)
+        grid = Box(box.x + self.left, box.y + self.top(cell), side, side)
+        numbered = self.numbers_fit(cell)
+
+        def place(row: int, column: int) -> Box:
+            return Box(grid.x + column * cell, grid.y + row * cell, cell, cell)
+
+        for (row, column), number in self._numbers.items():
+            at, value = place(row, column), self.values[row, column]
+            if value > 0:
+                canvas.rect(at, RIGHT if row == column else WRONG, opacity=self._tint(value))
+            if numbered or np.isnan(value):
+                size = SIZE if cell < 60 or len(number) > 6 else 15
+                canvas.text(at.centre_x, at.centre_y, number, size=size, anchor="middle")
+        rules = np.arange(len(self.names) + 1) * cell
+        canvas.segments(grid.x + rules, grid.y, grid.x + rules, grid.bottom, GRID)
+        canvas.segments(grid.x, grid.y + rules, grid.right, grid.y + rules, GRID)
+        if selected:
+            canvas.rect(place(*selected), stroke=INK, width=2.5, radius=3)
+        self._draw_headings(canvas, box, grid, cell)
+        if not numbered:
+            self._draw_key(canvas, Box(grid.x, grid.bottom + 12, side, 16))
+
+    def _tint(self, value: float) -> float:
+        """By the root, or a few mistakes would vanish beside a full diagonal."""
+        return 0.07 + 0.48 * (value / self._largest) ** 0.5
+
+    def _draw_headings(self, canvas: Canvas, box: Box, grid: Box, cell: float) -> None:
+        canvas.text(grid.centre_x, box.y + 7, "Predicted", anchor="middle", bold=True)
+        canvas.text(box.x + 7, grid.centre_y, "Actual", anchor="middle", bold=True, upright=True)
+        upright = self._names_upright(cell)
+        anchor, above = ("start", grid.y - 6) if upright else ("middle", grid.y - 11)
+        for index, name in enumerate(self.names):
+            x, y = grid.x + (index + 0.5) * cell, grid.y + (index + 0.5) * cell
+            canvas.text(grid.x - 6, y, name, size=SIZE, anchor="end", fit=LONGEST_NAME)
+            canvas.text(x, above, name, size=SIZE, anchor=anchor, upright=upright, fit=LONGEST_NAME)
+
+    def _draw_key(self, canvas: Canvas, box: Box) -> None:
+        """The least, a middling and the greatest value, each in both colours."""
+        present = np.unique(self.values[self.values > 0])
+        steps = np.unique(present[[0, len(present) // 2, -1]]).tolist()
+        for value, room in zip(steps, box.columns(1, 1, 1, gap=4), strict=False):
+            for offset, colour in ((0, RIGHT), (18, WRONG)):
+                canvas.rect(Box(room.x + offset, room.y, 16, 16), colour, opacity=self._tint(value))
+            number, fit = self._written(value), room.width - 40
+            canvas.text(room.x + 40, room.centre_y, number, MUTED, size=SIZE, fit=fit)
+
+
+def _shares(m: MulticlassMatrix, over: str) -> Array:
+    """With NaN for the cells of an empty row or column."""
+    with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
+        shares = m.normalised(over)
+    if over == "true":
+        shares[np.equal(m.actual_totals, 0)] = np.nan
+    if over == "pred":
+        shares[:, np.equal(m.predicted_totals, 0)] = np.nan
+    return shares
+
+
+def _whole_percent(share: float) -> str:
+    """Never rounded to none or to all.
+
+    >>> [_whole_percent(share) for share in (0.002, 0.5, 0.998, 1, np.nan)]
+    ['<1%', '50%', '>99%', '100%', '–']
+    """
+    if np.isnan(share):
+        return "–"
+    return "<1%" if share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -1,0 +1,62 @@
+"""A reliability diagram, beside what poor calibration does to the metrics and to a decision."""
+
+import numpy as np
+
+from cmlearn.figures.axis import Axis, plain
+from cmlearn.figures.calibration import describe_reliability, draw_reliability
+from cmlearn.figures.canvas import Canvas
+from cmlearn.figures.chart import Chart
+from cmlearn.figures.figure import Figure
+from cmlearn.figures.geometry import Box
+from cmlearn.figures.palette import MUTED, SERIES
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.figures.words import decimal, percent, plural
+from cmlearn.metrics.calibration import brier_score, calibration_curve, log_loss
+from cmlearn.metrics.costs import cost_threshold, expected_cost
+from cmlearn.metrics.inputs import Array
+from cmlearn.metrics.thresholds import threshold_counts
+
+COSTS = {"fp_cost": 4, "fn_cost": 1}
+THRESHOLDS = np.arange(51) / 50
+
+
+def reliability_view(y_true: Array, scores: Array, auc: float, n_bins: int) -> Figure:
+    """It marks the bin whose gap, squared and counted once a record, is largest."""
+    curve = calibration_curve(y_true, scores, n_bins=n_bins)
+    canvas = Canvas(450)
+    left, right = canvas.box.columns(400, 306, gap=34)
+    meters, costs = right.rows(172, 248, gap=10)
+    chart = draw_reliability(canvas, left, curve, "Reliability diagram")
+    worst = np.argmax(curve.counts * (curve.prob_true - curve.prob_pred) ** 2)
+    score, share = curve.prob_pred[worst], curve.prob_true[worst]
+    chart.line([score, score], [score, share], MUTED, width=1.5)
+    chart.marker(score, share)
+    chart.label(0.02, 0.98, "scores too low", MUTED, bold=False)
+    chart.label(0.98, 0.02, "scores too high", MUTED, side="above left", bold=False)
+    metrics = [
+        Reading("AUC", auc, "Higher is better", MUTED),
+        Reading("Brier score", brier_score(y_true, scores), "Lower is better"),
+        Reading("Log loss", log_loss(y_true, scores), "Lower is better, and it can pass 1"),
+    ]
+    draw_readouts(canvas, meters.inset(right=12), metrics)
+    decision = _draw_costs(canvas, costs, y_true, scores)
+    return canvas.figure(
+        f"Reliability diagram: {describe_reliability(curve)} {describe_readings(metrics)} {decision}",
+        f"In the marked bin of {plural(curve.counts[worst], 'record')}, the scores promise that "
+        f"{percent(score)} are positive, and {percent(share)} really are.",
+    )
+
+
+def _draw_costs(canvas: Canvas, box: Box, y_true: Array, scores: Array) -> str:
+    """The cost of each threshold, with the one that the cost ratio gives marked and described."""
+    counts = threshold_counts(y_true, scores)
+    costs = np.array([expected_cost(counts.at(t), **COSTS) for t in THRESHOLDS.tolist()])
+    threshold = cost_threshold(**COSTS)
+    cost = expected_cost(counts.at(threshold), **COSTS)
+    up = Axis("Cost per record", 0, max(2 * expected_cost(counts.at(np.inf), **COSTS), 1.2 * cost))
+    title = f"If a false alarm costs {COSTS['fp_cost']} and a miss {COSTS['fn_cost']}"
+    chart = Chart(canvas, box, Axis("Threshold"), up, title)
+    chart.line(THRESHOLDS, np.where(costs <= up.high, costs, np.nan), SERIES[1])
+    chart.marker(threshold, cost)
+    chart.label(threshold, cost, f"{decimal(cost)} at {plain(threshold)}", side="above")
+    return f"{title}, a threshold of {plain(threshold)} costs {decimal(cost)} a record."
