@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics.binary import ConfusionMatrix, from_cells
 from cmlearn.metrics.counting import confusion_matrix
 from cmlearn.metrics.inputs import Array, number
 from cmlearn.metrics.labels import Label
@@ -53,5 +53,4 @@ def _guessing(
     counts = np.outer(perfect.actual_totals, shares)
     if isinstance(perfect, MulticlassMatrix):
         return MulticlassMatrix(counts, perfect.labels)
-    (tn, fp), (fn, tp) = counts
-    return ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn, pos_label=perfect.pos_label)
+    return from_cells(counts, perfect.pos_label)

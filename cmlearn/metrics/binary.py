@@ -9,13 +9,19 @@ from cmlearn.metrics import tables
 from cmlearn.metrics.fmeasure import fbeta_metric
 from cmlearn.metrics.inputs import Array, amount, number
 from cmlearn.metrics.labels import Label
-from cmlearn.metrics.matrix import EMPTY, Matrix
-from cmlearn.metrics.undefined import Metric, ZeroDivision, metric, odds
-
-NO_POSITIVES = "there are no actual positives"
-NO_NEGATIVES = "there are no actual negatives"
-NONE_FLAGGED = "nothing was predicted positive"
-ALL_FLAGGED = "nothing was predicted negative"
+from cmlearn.metrics.matrix import Matrix
+from cmlearn.metrics.undefined import (
+    ALL_FLAGGED,
+    EMPTY,
+    NO_NEGATIVES,
+    NO_POSITIVES,
+    NONE_FLAGGED,
+    Metric,
+    Share,
+    ZeroDivision,
+    metric,
+    odds,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,39 +96,39 @@ class ConfusionMatrix(Matrix):
         return self.cleared, self.flagged
 
     @metric(undefined_when=EMPTY)
-    def prevalence(self) -> float:
+    def prevalence(self) -> Share:
         """Of all records, the share that is positive."""
-        return self.positives / self.total
+        return Share(self.positives, of=self.total)
 
     @metric(undefined_when=NONE_FLAGGED)
-    def precision(self) -> float:
+    def precision(self) -> Share:
         """Of the flagged records, the share that is positive. Also called PPV."""
-        return self.tp / self.flagged
+        return Share(self.tp, of=self.flagged)
 
     @metric(undefined_when=NO_POSITIVES)
-    def recall(self) -> float:
+    def recall(self) -> Share:
         """Of the actual positives, the share that was found. Also called sensitivity or TPR."""
-        return self.tp / self.positives
+        return Share(self.tp, of=self.positives)
 
     @metric(undefined_when=NO_NEGATIVES)
-    def specificity(self) -> float:
+    def specificity(self) -> Share:
         """Of the actual negatives, the share that was cleared."""
-        return self.tn / self.negatives
+        return Share(self.tn, of=self.negatives)
 
     @metric(undefined_when=ALL_FLAGGED)
-    def npv(self) -> float:
+    def npv(self) -> Share:
         """Of the cleared records, the share that is negative: the negative predictive value."""
-        return self.tn / self.cleared
+        return Share(self.tn, of=self.cleared)
 
     @metric(undefined_when=NO_NEGATIVES)
-    def fpr(self) -> float:
+    def fpr(self) -> Share:
         """Of the actual negatives, the share that was flagged: the false positive rate."""
-        return self.fp / self.negatives
+        return Share(self.fp, of=self.negatives)
 
     @metric(undefined_when=NO_POSITIVES)
-    def fnr(self) -> float:
+    def fnr(self) -> Share:
         """Of the actual positives, the share that was missed: the false negative rate."""
-        return self.fn / self.positives
+        return Share(self.fn, of=self.positives)
 
     @metric(undefined_when=f"{NONE_FLAGGED} or a class is absent")
     def lr_positive(self) -> float:
@@ -179,10 +185,6 @@ class ConfusionMatrix(Matrix):
             pos_label=next(iter(named), None),
         )
 
-    def __radd__(self, other: int) -> Self:
-        """Let `sum(matrices)` start from 0."""
-        return self if other == 0 else NotImplemented
-
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         whole = isinstance(self.total, int)
         cells = [[self.tn, self.fp], [self.fn, self.tp]]
@@ -207,6 +209,13 @@ def count_outcomes(
         fp = int(np.count_nonzero(flagged)) - tp
         fn = int(np.count_nonzero(positive)) - tp
         tn = len(positive) - tp - fp - fn
-    else:
-        tn, fp, fn, tp = np.bincount(positive * np.uint8(2) + flagged, weights, 4).tolist()
+        return ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn, pos_label=pos_label)
+    cells = np.zeros(4)
+    np.add.at(cells, positive * np.uint8(2) + flagged, weights)
+    return from_cells(cells, pos_label)
+
+
+def from_cells(cells: Array, pos_label: Label = None) -> ConfusionMatrix:
+    """The matrix of four counts in the order of `np.asarray(matrix)`."""
+    tn, fp, fn, tp = cells.ravel().tolist()
     return ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn, pos_label=pos_label)

@@ -9,9 +9,8 @@ from cmlearn.metrics.binary import ConfusionMatrix
 from cmlearn.metrics.curves import require_both_classes
 from cmlearn.metrics.inputs import Array, amount, number
 from cmlearn.metrics.labels import Label
-from cmlearn.metrics.matrix import EMPTY
 from cmlearn.metrics.thresholds import ThresholdCounts, threshold_counts
-from cmlearn.metrics.undefined import Metric
+from cmlearn.metrics.undefined import EMPTY, Metric
 
 # Values this close differ only by rounding, as 3 * 0.1 and 0.3 do.
 ROUNDING = 1e-12
@@ -131,15 +130,20 @@ def _cheapest(counts: ThresholdCounts, fp_cost: float, fn_cost: float) -> Operat
     costs = _total_cost(counts.fp, counts.positives - counts.tp, fp_cost, fn_cost)
     as_good_as_any = costs.min() * (1 + ROUNDING)
     cost_of_silence = _total_cost(0, counts.positives, fp_cost, fn_cost)
-    # An infinite score reaches every threshold, so then silence is not on offer.
-    if cost_of_silence <= as_good_as_any and counts.thresholds[0] < np.inf:
+    if cost_of_silence <= as_good_as_any and _can_flag_nothing(counts):
         return _flag_nothing(counts)
     return _point(counts, np.argmax(costs <= as_good_as_any))
 
 
 def _most_found(counts: ThresholdCounts, allowed: Array) -> OperatingPoint:
     found = counts.tp * allowed
-    return _point(counts, found.argmax()) if found.any() else _flag_nothing(counts)
+    if found.any():
+        return _point(counts, found.argmax())
+    if not _can_flag_nothing(counts):
+        raise ValueError(
+            "No threshold will do, and none can clear a record with an infinite score."
+        )
+    return _flag_nothing(counts)
 
 
 def _point(counts: ThresholdCounts, step: np.intp) -> OperatingPoint:
@@ -147,6 +151,10 @@ def _point(counts: ThresholdCounts, step: np.intp) -> OperatingPoint:
     return OperatingPoint(threshold, counts.at(threshold))
 
 
+def _can_flag_nothing(counts: ThresholdCounts) -> bool:
+    """An infinite score reaches every threshold."""
+    return counts.thresholds[0] < np.inf
+
+
 def _flag_nothing(counts: ThresholdCounts) -> OperatingPoint:
-    silent = ConfusionMatrix(tp=0, fp=0, fn=counts.positives, tn=counts.negatives)
-    return OperatingPoint(np.inf, silent)
+    return OperatingPoint(np.inf, counts.at(np.inf))

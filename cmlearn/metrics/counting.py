@@ -6,15 +6,14 @@ from numpy.typing import ArrayLike
 from cmlearn.metrics.binary import ConfusionMatrix, count_outcomes
 from cmlearn.metrics.labels import (
     Label,
-    Predicted,
     has_default_positive,
     listed,
     positive_label,
     read_class_list,
-    read_predicted,
     sorted_classes,
 )
 from cmlearn.metrics.multiclass import MulticlassMatrix
+from cmlearn.metrics.records import Predicted, read_predicted
 
 
 def confusion_matrix(

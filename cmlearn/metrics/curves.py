@@ -5,16 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.binary import NO_POSITIVES
 from cmlearn.metrics.inputs import Array
-from cmlearn.metrics.labels import Label, read_scored
-from cmlearn.metrics.thresholds import (
-    ThresholdCounts,
-    sorted_scores,
-    sweep,
-    threshold_counts,
+from cmlearn.metrics.labels import Label
+from cmlearn.metrics.ordering import half_wins, sorted_scores
+from cmlearn.metrics.records import read_scored
+from cmlearn.metrics.thresholds import ThresholdCounts, sweep, threshold_counts
+from cmlearn.metrics.undefined import (
+    NO_POSITIVES,
+    OneClassError,
+    ZeroDivision,
+    check_zero_division,
+    stand_in,
 )
-from cmlearn.metrics.undefined import OneClassError, ZeroDivision, check_zero_division, stand_in
 
 
 class RocCurve(NamedTuple):
@@ -92,17 +94,10 @@ def roc_auc(
     positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
     if weights is not None:
         fpr, tpr, _ = roc_of(sweep(positive, values, weights))
-        return float(np.trapezoid(tpr, fpr))
+        return min(float(np.trapezoid(tpr, fpr)), 1.0)
     positives, negatives = sorted_scores(values, positive), sorted_scores(values, ~positive)
     require_both_classes(len(positives), len(negatives))
     return int(half_wins(positives, negatives).sum()) / (2 * len(positives) * len(negatives))
-
-
-def half_wins(ours: Array, theirs: Array) -> Array:
-    """For each of our sorted scores: 2 points for each of theirs below it, and 1 for each tie."""
-    below = np.searchsorted(theirs, ours, side="left")
-    below_or_tied = np.searchsorted(theirs, ours, side="right")
-    return np.add(below, below_or_tied, dtype=np.int64)
 
 
 def pr_curve(
@@ -146,4 +141,4 @@ def average_precision(
     if not counts.positives:
         return stand_in("average precision", NO_POSITIVES, zero_division)
     found = np.diff(counts.tp, prepend=0)
-    return float((found * counts.precision).sum() / counts.positives)
+    return float((found * counts.precision).sum() / found.sum())

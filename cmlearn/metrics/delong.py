@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.curves import half_wins, require_both_classes
+from cmlearn.metrics.curves import require_both_classes
 from cmlearn.metrics.inputs import Array, read_numbers
 from cmlearn.metrics.intervals import Interval, two_sided_p, warn_of_zero_width, z_score
 from cmlearn.metrics.labels import Label, read_positives
+from cmlearn.metrics.ordering import half_wins
 
 
 class AucComparison(NamedTuple):

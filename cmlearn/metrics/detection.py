@@ -17,7 +17,7 @@ from cmlearn.metrics.boxes import (
     read_confidences,
 )
 from cmlearn.metrics.inputs import Array, one_of, read_probabilities, whole_number
-from cmlearn.metrics.labels import Label, read_labels, read_positives, sorted_classes
+from cmlearn.metrics.labels import Label, read_labels, sorted_classes
 from cmlearn.metrics.undefined import stand_in
 
 # COCO's levels are spelt as in its own tool, whose rounding decides some borderline recalls.
@@ -53,7 +53,7 @@ def detection_ap(hits: ArrayLike, scores: ArrayLike, n_true: int, *, style: str 
     0.375
     """
     one_of(style, "style", STYLES)
-    is_hit = read_positives(hits, None, "hits") if np.size(hits) else np.empty(0, dtype=bool)
+    is_hit = _read_hits(hits)
     order = most_confident_first(read_confidences(scores, len(is_hit)))
     if whole_number(n_true, "n_true") < is_hit.sum():
         raise ValueError(
@@ -63,6 +63,15 @@ def detection_ap(hits: ArrayLike, scores: ArrayLike, n_true: int, *, style: str 
     if not n_true:
         return stand_in("average precision", "there are no true boxes")
     return _ranked_ap(is_hit[order], n_true, style)
+
+
+def _read_hits(hits: ArrayLike) -> Array:
+    if not np.size(hits):
+        return np.empty(0, dtype=bool)
+    labels = read_labels(hits, "hits")
+    if not set(labels.classes) <= {False, True}:
+        raise ValueError("hits must be True or False. From match_boxes, pass matches >= 0.")
+    return labels.equal_to(True)
 
 
 def _ranked_ap(is_hit: Array, n_true: int, style: str) -> float:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from cmlearn.metrics.binary import count_outcomes
 from cmlearn.metrics.inputs import Array
 from cmlearn.metrics.intervals import two_sided_p
-from cmlearn.metrics.labels import read_predicted
+from cmlearn.metrics.records import read_predicted
 
 
 class McNemarTest(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics.inputs import number, read_probabilities
-from cmlearn.metrics.undefined import Metric
+from cmlearn.metrics.undefined import NO_POSITIVES, NONE_FLAGGED, Metric
 
 
 def precision_weight(beta: float) -> float:
@@ -18,11 +18,14 @@ def precision_weight(beta: float) -> float:
 def fbeta_metric(beta: float) -> Metric:
     """F-beta from the counts, so that it is defined even when precision is not."""
     weight = precision_weight(beta)
-    causes = {1.0: "nothing was predicted positive", 0.0: "there are no actual positives"}
+    causes = {1.0: NONE_FLAGGED, 0.0: NO_POSITIVES}
     cause = causes.get(weight, "there are no positives, actual or predicted")
-    return Metric(
-        lambda m: m.tp / (m.tp + weight * m.fp + (1 - weight) * m.fn), f"F{beta:g}", cause
-    )
+
+    def fbeta(m: Any) -> float:
+        """The harmonic mean of precision and recall."""
+        return m.tp / (m.tp + weight * m.fp + (1 - weight) * m.fn)
+
+    return Metric(fbeta, f"F{beta:g}", cause)
 
 
 def fbeta_from(precision: ArrayLike, recall: ArrayLike, beta: float = 1) -> Any:
@@ -46,4 +49,5 @@ def fbeta_from(precision: ArrayLike, recall: ArrayLike, beta: float = 1) -> Any:
 
 
 def _rates(values: ArrayLike, name: str) -> Any:
-    return read_probabilities(np.ravel(values), name).reshape(np.shape(values))
+    rates = read_probabilities(np.ravel(values), name).reshape(np.shape(values))
+    return np.abs(rates)  # The reciprocal of -0.0 would cancel that of 0.0.

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.labels import Label, positive_label, read_labels, read_predicted
+from cmlearn.metrics.binary import ConfusionMatrix, from_cells
+from cmlearn.metrics.labels import Label, positive_label, read_labels
+from cmlearn.metrics.records import read_predicted
 
 
 def group_matrices(
@@ -27,7 +28,4 @@ def group_matrices(
     group = members.positions_in(members.classes)
     cells = 4 * group + 2 * actual.equal_to(label) + predicted.equal_to(label)
     counts = np.bincount(cells, weights, 4 * len(members.classes)).reshape(-1, 4)
-    return {
-        name: ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn, pos_label=label)
-        for name, (tn, fp, fn, tp) in zip(members.classes, counts, strict=True)
-    }
+    return {name: from_cells(row, label) for name, row in zip(members.classes, counts, strict=True)}

@@ -43,19 +43,46 @@ def two_sided_p(z: float) -> float:
 
 
 def wilson_interval(successes: float, trials: float, confidence: float = 0.95) -> Interval:
-    """Wilson's interval for a share, such as recall: `wilson_interval(m.tp, m.positives)`.
+    """Wilson's interval for a share, such as recall: `wilson_interval(*m.fraction("recall"))`.
 
     >>> low, high = wilson_interval(81, 263)
     >>> round(low, 4), round(high, 4)
     (0.2553, 0.3662)
     """
-    n, k = whole_number(trials, "trials", 1), whole_number(successes, "successes")
-    if k > n:
-        raise ValueError(f"successes ({k}) cannot exceed trials ({n}). Are they swapped?")
+    k, n = _read_share(successes, trials)
     z = z_score(confidence)
     centre = (k + z * z / 2) / (n + z * z)
     margin = z * math.sqrt(k * (n - k) / n + z * z / 4) / (n + z * z)
     return Interval(centre - margin if k else 0.0, centre + margin if k < n else 1.0)
+
+
+def standard_error(successes: float, trials: float) -> float:
+    """How much a measured share typically varies from one test set to the next.
+
+    >>> standard_error(50, 100)
+    0.05
+    """
+    k, n = _read_share(successes, trials)
+    return math.sqrt(k * (n - k) / n**3)
+
+
+def wald_interval(successes: float, trials: float, confidence: float = 0.95) -> Interval:
+    """The share, plus or minus z standard errors. It is here to show why Wilson's is better.
+
+    Near 0 and 1 it runs past the ends or shrinks to nothing:
+
+    >>> wald_interval(20, 20)
+    Interval(low=1.0, high=1.0)
+    """
+    margin = z_score(confidence) * standard_error(successes, trials)
+    return Interval(successes / trials - margin, successes / trials + margin)
+
+
+def _read_share(successes: float, trials: float) -> tuple[int, int]:
+    k, n = whole_number(successes, "successes"), whole_number(trials, "trials", 1)
+    if k > n:
+        raise ValueError(f"successes ({k}) cannot exceed trials ({n}). Are they swapped?")
+    return k, n
 
 
 def sample_size(

@@ -11,8 +11,6 @@ from cmlearn.metrics.inputs import (
     Array,
     column,
     is_missing,
-    read_numbers,
-    read_weights,
     refuse_missing,
 )
 
@@ -57,9 +55,17 @@ def read_labels(values: ArrayLike, name: str, rows: int | None = None) -> Labels
     array = column(values, name, rows)
     if array.dtype.kind not in "biufU":
         array = array.astype(object, copy=False)
-    if len(array) > FIRST_LOOK and len(first := _distinct(array[:FIRST_LOOK], name)) > MAX_CLASSES:
-        _check_classes(first, array, name)
+    if len(array) > FIRST_LOOK:
+        array = _narrowed(array)
+        if len(first := _distinct(array[:FIRST_LOOK], name)) > MAX_CLASSES:
+            _check_classes(first, array, name)
     return Labels(array, _check_classes(_distinct(array, name), array, name))
+
+
+def _narrowed(array: Array) -> Array:
+    """Integers that are all 0 or 1 as single bytes, which later passes read far more quickly."""
+    zeros_and_ones = array.dtype.kind in "iu" and np.bitwise_or.reduce(array) == 1
+    return (array == 1).view(np.int8) if zeros_and_ones else array
 
 
 def _are_small(low: int, high: int) -> bool:
@@ -162,41 +168,10 @@ def _refuse_many(classes: Sequence[Label]) -> NoReturn:
     )
 
 
-class Predicted(NamedTuple):
-    """Checked true and predicted labels, with the classes found in either."""
-
-    actual: Labels
-    predicted: Labels
-    classes: list[Label]
-    weights: Array | None
-
-
-def read_predicted(
-    y_true: ArrayLike,
-    y_pred: ArrayLike,
-    sample_weight: ArrayLike | None = None,
-    name: str = "y_pred",
-) -> Predicted:
-    """The input of every metric of predicted labels."""
-    actual = read_labels(y_true, "y_true")
-    predicted = read_labels(y_pred, name, len(actual.values))
-    classes = sorted_classes(actual.classes + predicted.classes, f"y_true and {name}")
-    return Predicted(actual, predicted, classes, read_weights(sample_weight, len(actual.values)))
-
-
-def read_positives(y_true: ArrayLike, pos_label: Label, name: str = "y_true") -> Array:
+def read_positives(y_true: ArrayLike, pos_label: Label) -> Array:
     """For each record, whether it is an actual positive."""
-    actual = read_labels(y_true, name)
+    actual = read_labels(y_true, "y_true")
     return actual.equal_to(positive_label(actual.classes, pos_label))
-
-
-def read_scored(
-    y_true: ArrayLike, scores: ArrayLike, pos_label: Label, sample_weight: ArrayLike | None = None
-) -> tuple[Array, Array, Array | None]:
-    """The input of every metric of scores: which records are positive, scores and weights."""
-    positive = read_positives(y_true, pos_label)
-    rows = len(positive)
-    return positive, read_numbers(scores, "scores", rows), read_weights(sample_weight, rows)
 
 
 def read_class_list(labels: ArrayLike) -> list[Label]:

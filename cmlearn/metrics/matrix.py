@@ -3,13 +3,11 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from operator import mul
+from typing import Self, cast
 
 from cmlearn.metrics.inputs import one_of
 from cmlearn.metrics.tables import Table
-from cmlearn.metrics.undefined import Metric, metric
-
-EMPTY = "there are no records"
+from cmlearn.metrics.undefined import EMPTY, Metric, Share, metric
 
 
 class Matrix(ABC):
@@ -36,9 +34,9 @@ class Matrix(ABC):
         return sum(self.actual_totals)
 
     @metric(undefined_when=EMPTY)
-    def accuracy(self) -> float:
+    def accuracy(self) -> Share:
         """Of all records, the share that was predicted rightly."""
-        return sum(self.hits) / self.total
+        return Share(sum(self.hits), of=self.total)
 
     @metric(undefined_when=EMPTY)
     def balanced_accuracy(self) -> float:
@@ -53,20 +51,21 @@ class Matrix(ABC):
 
         For two classes it is (tp*tn - fp*fn) over the root of the four margins' product.
         """
-        covariance = self.total * sum(self.hits) - self._agreeing_pairs
-        spreads = _spread(self.actual_totals) * _spread(self.predicted_totals)
-        return covariance / math.sqrt(spreads)
+        actual, predicted = self.actual_totals, self.predicted_totals
+        spreads = _unlike_pairs(actual, actual) * _unlike_pairs(predicted, predicted)
+        return self._covariance / math.sqrt(spreads)
 
     @metric(undefined_when="the actual and the predicted labels are all of one class")
     def kappa(self) -> float:
         """Cohen's kappa: (accuracy - chance) / (1 - chance), here multiplied out by total²."""
-        total, chance = self.total, self._agreeing_pairs
-        return (total * sum(self.hits) - chance) / (total * total - chance)
+        return self._covariance / _unlike_pairs(self.actual_totals, self.predicted_totals)
 
     @property
-    def _agreeing_pairs(self) -> float:
-        """Pair every actual label with every prediction: how many agree by chance?"""
-        return sum(map(mul, self.actual_totals, self.predicted_totals))
+    def _covariance(self) -> float:
+        """(accuracy - chance) * total², added up class by class so that rounding does no harm."""
+        total = self.total
+        classes = zip(self.hits, self.actual_totals, self.predicted_totals, strict=True)
+        return sum(tp * (total - size) - size * (flagged - tp) for tp, size, flagged in classes)
 
     @classmethod
     def metric_named(cls, name: str) -> Metric:
@@ -81,6 +80,17 @@ class Matrix(ABC):
         """The named metric, or None where it is undefined. It never warns."""
         return self.metric_named(name).or_none(self)
 
+    def fraction(self, name: str) -> Share:
+        """The two counts behind a metric that is a share, as `wilson_interval` takes them."""
+        formula = self.metric_named(name).formula
+        if formula.__annotations__["return"] is not Share:
+            raise ValueError(f"{name} is not one count over another. Use bootstrap_matrix for it.")
+        return cast(Share, formula(self))
+
+    def __radd__(self, other: int) -> Self:
+        """Let `sum(matrices)` start from 0."""
+        return self if other == 0 else NotImplemented
+
     @abstractmethod
     def _table(self) -> Table: ...
 
@@ -91,7 +101,7 @@ class Matrix(ABC):
         return self._table().html()
 
 
-def _spread(totals: Sequence[float]) -> float:
-    """The pairs of records that are in different classes."""
-    everything = sum(totals)
-    return sum(size * (everything - size) for size in totals)
+def _unlike_pairs(these: Sequence[float], those: Sequence[float]) -> float:
+    """Given two sets of class sizes, the ways to pick a record from each and get two classes."""
+    total = sum(those)
+    return sum(size * (total - alike) for size, alike in zip(these, those, strict=True))

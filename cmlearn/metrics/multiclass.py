@@ -1,18 +1,18 @@
 """The k by k confusion matrix, and the averages of a metric over its classes."""
 
-from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics import tables
+from cmlearn.metrics.averages import averaged
 from cmlearn.metrics.binary import ConfusionMatrix
 from cmlearn.metrics.inputs import Array, one_of, read_numbers, whole_number
-from cmlearn.metrics.labels import Label, listed, read_class_list, sorted_classes
+from cmlearn.metrics.labels import Label, read_class_list, sorted_classes
 from cmlearn.metrics.matrix import Matrix
-from cmlearn.metrics.undefined import Metric, ZeroDivision, check_zero_division, stand_in, warn
+from cmlearn.metrics.undefined import ZeroDivision, warn
 
 MOST_CLASSES_SHOWN = 30
 
@@ -95,7 +95,7 @@ class MulticlassMatrix(Matrix):
         average: str | None = "macro",
         *,
         beta: float = 1,
-        labels: Sequence[Label] | None = None,
+        labels: ArrayLike | None = None,
         zero_division: ZeroDivision = "warn",
     ) -> Any:
         """The named metric over all classes, or over those in `labels`.
@@ -107,19 +107,9 @@ class MulticlassMatrix(Matrix):
         >>> m.average("recall", "macro"), m.average("recall", "micro")
         (0.75, 0.9)
         """
-        one_of(average, "average", ("micro", "macro", "weighted", None))
-        metric = ConfusionMatrix.metric_named(name, beta)
-        matrices = [self.one_vs_rest(label) for label in labels or self.labels]
-        if average == "micro":
-            return metric.of(_pooled(matrices), zero_division)
-        values = _values(metric, matrices, zero_division)
-        if average is None:
-            return values
-        sizes = np.array([m.positives if average == "weighted" else 1 for m in matrices])
-        kept = ~np.isnan(values)
-        if not kept.any():
-            return np.nan
-        return float(np.average(values[kept], weights=sizes[kept] if sizes[kept].any() else None))
+        chosen = self.labels if labels is None else read_class_list(labels)
+        classes = [self.one_vs_rest(label) for label in chosen]
+        return averaged(ConfusionMatrix.metric_named(name, beta), classes, average, zero_division)
 
     def normalised(self, over: str = "true") -> Array:
         """Shares of each row ("true"), of each column ("pred") or of everything ("all").
@@ -163,10 +153,6 @@ class MulticlassMatrix(Matrix):
             pooled[np.ix_(places, places)] += matrix.counts
         return MulticlassMatrix(pooled, labels)
 
-    def __radd__(self, other: int) -> Self:
-        """Let `sum(matrices)` start from 0."""
-        return self if other == 0 else NotImplemented
-
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, MulticlassMatrix):
             return NotImplemented
@@ -197,18 +183,3 @@ def _read_counts(counts: ArrayLike) -> Array:
     table = cells.astype(np.float64 if cells.dtype.kind == "f" else np.int64).reshape(table.shape)
     table.flags.writeable = False
     return table
-
-
-def _pooled(matrices: list[ConfusionMatrix]) -> ConfusionMatrix:
-    cells = {cell: sum(getattr(m, cell) for m in matrices) for cell in ("tp", "fp", "fn", "tn")}
-    return ConfusionMatrix(**cells)
-
-
-def _values(metric: Metric, matrices: list[ConfusionMatrix], zero_division: ZeroDivision) -> Array:
-    """The metric of each class, with one warning for all that are undefined."""
-    check_zero_division(zero_division)
-    values = np.array([metric.or_none(m) for m in matrices], dtype=np.float64)
-    if undefined := [matrices[index].pos_label for index in np.flatnonzero(np.isnan(values))]:
-        name = f"{metric.name} of class {listed(undefined)}"
-        values[np.isnan(values)] = stand_in(name, metric.cause, zero_division)
-    return values

@@ -8,10 +8,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from cmlearn.metrics.averages import AVERAGES
 from cmlearn.metrics.binary import ConfusionMatrix
 from cmlearn.metrics.counting import count_binary, count_classes, with_chosen
 from cmlearn.metrics.inputs import one_of
-from cmlearn.metrics.labels import Label, Predicted, read_class_list, read_predicted
+from cmlearn.metrics.labels import Label, read_class_list
+from cmlearn.metrics.records import Predicted, read_predicted
 from cmlearn.metrics.undefined import ZeroDivision
 
 
@@ -198,7 +200,7 @@ def _by_class(
     beta: float = 1,
 ) -> Any:
     """A metric of the positive class, or of each class in turn against the rest."""
-    one_of(average, "average", ("binary", "micro", "macro", "weighted", None))
+    one_of(average, "average", ("binary", *AVERAGES))
     if average == "binary":
         matrix = count_binary(records, pos_label)
         return matrix.metric_named(name, beta).of(matrix, zero_division)

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from cmlearn.metrics.binary import count_outcomes
 from cmlearn.metrics.curves import require_both_classes
 from cmlearn.metrics.inputs import Array, read_numbers
-from cmlearn.metrics.labels import Label, read_scored
+from cmlearn.metrics.labels import Label
+from cmlearn.metrics.records import read_scored
 
 MOST_STEPS = 100
 CLOSE_ENOUGH = 1e-14

@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics import predictions
-from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics.binary import from_cells
+from cmlearn.metrics.counting import binary_matrix
 from cmlearn.metrics.inputs import Array, column, read_weights
-from cmlearn.metrics.labels import read_labels, sorted_classes
+from cmlearn.metrics.labels import Label, has_default_positive, read_labels, sorted_classes
 from cmlearn.metrics.matrix import Matrix
 from cmlearn.metrics.multiclass import MulticlassMatrix
 
@@ -44,7 +45,7 @@ def of_matrix(matrix: Matrix, metric: str | Callable[[Any], float | None]) -> Ex
     def measure(cells: Array) -> float:
         if isinstance(matrix, MulticlassMatrix):
             return _or_nan(formula(MulticlassMatrix(cells, matrix.labels)))
-        return _or_nan(formula(_binary(cells)))
+        return _or_nan(formula(from_cells(cells)))
 
     return _of_cells(counts.astype(np.int64), measure)
 
@@ -80,6 +81,8 @@ def _of_labels(
     """Each combination of labels is a cell, and stands as one record weighted by its count."""
     labels = [read_labels(values, name) for name, values in columns.items()]
     classes = sorted_classes((c for each in labels for c in each.classes), " and ".join(columns))
+    if len(labels) == 2 and _needs_only_the_matrix(metric, classes, options):
+        return of_matrix(binary_matrix(*columns.values(), **options), metric.__name__)
     shape = (len(classes),) * len(labels)
     codes = np.ravel_multi_index([each.positions_in(classes) for each in labels], shape)
     cells, counts = np.unique(codes, return_counts=True)
@@ -93,17 +96,19 @@ def _of_labels(
     return _of_cells(counts, measure)
 
 
+def _needs_only_the_matrix(
+    metric: Callable[..., float], classes: list[Label], options: dict[str, Any]
+) -> bool:
+    has_positive = options.get("pos_label") is not None or has_default_positive(classes)
+    return has_positive and set(options) <= {"pos_label"} and metric is not predictions.fbeta
+
+
 def _of_cells(counts: Array, measure: Callable[[Array], float]) -> Experiment:
     total = int(counts.sum())
     shares = counts.ravel() / total
     return Experiment(
         counts, lambda rng: rng.multinomial(total, shares).reshape(counts.shape), measure
     )
-
-
-def _binary(cells: Array) -> ConfusionMatrix:
-    (tn, fp), (fn, tp) = cells.tolist()
-    return ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn)
 
 
 def _or_nan(value: float | None) -> float:

@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 
 from cmlearn.metrics.binary import ConfusionMatrix, count_outcomes
 from cmlearn.metrics.inputs import Array, number
-from cmlearn.metrics.labels import Label, read_scored
+from cmlearn.metrics.labels import Label
+from cmlearn.metrics.ordering import count_below, distinct, sorted_scores
+from cmlearn.metrics.records import read_scored
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +86,11 @@ def sweep(positive: Array, scores: Array, weights: Array | None = None) -> Thres
     """`threshold_counts` of input that has been checked."""
     if weights is not None:
         return _weighted_sweep(positive, scores, weights)
-    # Sorting values is several times quicker than sorting records by value, which argsort does.
-    thresholds, below = distinct(np.sort(scores))
-    flagged = np.subtract(len(scores), below[::-1], dtype=np.int64)
-    steps = np.searchsorted(thresholds, sorted_scores(scores, positive))
-    tp = np.bincount(steps, minlength=len(thresholds))[::-1].cumsum(dtype=np.int64)
-    return ThresholdCounts(thresholds[::-1], tp, flagged - tp)
+    thresholds, cleared = distinct(np.sort(scores))
+    positives = sorted_scores(scores, positive)
+    tp = len(positives) - count_below(thresholds, positives)
+    fp = len(scores) - cleared - tp
+    return ThresholdCounts(thresholds[::-1], tp[::-1], fp[::-1])
 
 
 def _weighted_sweep(positive: Array, scores: Array, weights: Array) -> ThresholdCounts:
@@ -102,18 +103,3 @@ def _weighted_sweep(positive: Array, scores: Array, weights: Array) -> Threshold
     ends = np.append(starts[1:], len(scores)) - 1
     tp, fp = np.cumsum(weights * positive)[ends], np.cumsum(weights * ~positive)[ends]
     return ThresholdCounts(thresholds, tp, fp)
-
-
-def sorted_scores(scores: Array, chosen: Array) -> Array:
-    """The scores of the chosen records, from lowest to highest."""
-    values = scores.compress(chosen)
-    values.sort()
-    return values
-
-
-def distinct(ordered: Array) -> tuple[Array, Array]:
-    """The distinct values of a sorted array, and the position at which each begins."""
-    is_new = np.ones(len(ordered), dtype=bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
-    starts = np.flatnonzero(is_new)
-    return ordered if len(starts) == len(ordered) else ordered[starts], starts

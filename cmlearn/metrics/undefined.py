@@ -4,10 +4,16 @@ import inspect
 import math
 import warnings
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, SupportsFloat
 
 ZeroDivision = Literal["warn"] | float
-Formula = Callable[[Any], float]
+Formula = Callable[[Any], SupportsFloat]
+
+EMPTY = "there are no records"
+NO_POSITIVES = "there are no actual positives"
+NO_NEGATIVES = "there are no actual negatives"
+NONE_FLAGGED = "nothing was predicted positive"
+ALL_FLAGGED = "nothing was predicted negative"
 
 
 class UndefinedMetricWarning(UserWarning):
@@ -40,6 +46,16 @@ def stand_in(name: str, cause: str, zero_division: ZeroDivision = "warn") -> flo
     return 0.0
 
 
+class Share(NamedTuple):
+    """So many records out of so many. A metric gives it as a float; intervals need both counts."""
+
+    part: float
+    of: float
+
+    def __float__(self) -> float:
+        return self.part / self.of
+
+
 def odds(numerator: float, denominator: float) -> float:
     """A ratio with no upper limit: something over nothing is infinite, and only 0/0 undefined."""
     return math.inf if numerator and not denominator else numerator / denominator
@@ -56,7 +72,7 @@ class Metric(property):
     def or_none(self, matrix: Any) -> float | None:
         """The metric, or None where it is undefined."""
         try:
-            return self.formula(matrix)
+            return float(self.formula(matrix))
         except ZeroDivisionError:
             return None
 

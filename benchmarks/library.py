@@ -1,0 +1,258 @@
+"""Time the metrics beside their peers, on the same arrays in the same run.
+
+    python benchmarks/library.py [--full] [SECTION ...]
+
+Prints Markdown. Each time is the best wall-clock time of repeated calls, with input validation on.
+The peers are scikit-learn, SciPy, scors and rapidstats (which needs pyarrow). `--full` goes up to
+10 million rows.
+"""
+
+import argparse
+import math
+import time
+import tracemalloc
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import rapidstats
+import scipy.stats
+import scors
+from sklearn import metrics as sk
+
+import cmlearn as cm
+
+MILLION = 1_000_000
+PREVALENCES = {"balanced": 0.5, "rare": 0.01}
+SECONDS_OF_REPEATS = 0.15
+
+# The work, our function, scikit-learn's, and the speed-up aimed for.
+OF_LABELS = [
+    ("Confusion matrix", cm.confusion_matrix, sk.confusion_matrix, 10),
+    ("Precision", cm.precision, partial(sk.precision_score, zero_division=0), 10),
+    ("Recall", cm.recall, sk.recall_score, 10),
+    ("F1", cm.f1, sk.f1_score, 10),
+]
+OF_SCORES = [
+    ("ROC AUC", cm.roc_auc, sk.roc_auc_score, 10),
+    ("ROC curve", cm.roc_curve, sk.roc_curve, 5),
+    ("PR curve", cm.pr_curve, sk.precision_recall_curve, 5),
+    ("Average precision", cm.average_precision, sk.average_precision_score, 5),
+]
+
+
+class Records(NamedTuple):
+    y: np.ndarray
+    predicted: np.ndarray
+    distinct: np.ndarray
+    tied: np.ndarray
+
+
+def made_up(rows, prevalence=0.5, seed=0):
+    """int64 labels and float64 scores with an AUC near 0.85. Tied scores have two decimals."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(np.arange(rows) < max(2, rows * prevalence)).astype(np.int64)
+    scores = 1 / (1 + np.exp(0.75 - 1.5 * y - rng.normal(size=rows)))
+    return Records(y, (scores >= 0.5).astype(np.int64), scores, scores.round(2))
+
+
+def seconds(function, *arguments, **options):
+    best, started = math.inf, time.perf_counter()
+    while (before := time.perf_counter()) - started < SECONDS_OF_REPEATS:
+        function(*arguments, **options)
+        best = min(best, time.perf_counter() - before)
+    return best
+
+
+def peak_bytes(function, *arguments):
+    tracemalloc.start()
+    function(*arguments)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(title, *columns):
+    print(f"\n### {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def ms(duration):
+    return f"{duration * 1000:,.0f} ms" if duration >= 0.1 else f"{duration * 1000:.3g} ms"
+
+
+def versus(ours, theirs, target):
+    return f"{theirs / ours:.1f}x ({ms(ours)})" + (" **miss**" if theirs / ours < target else "")
+
+
+def race(ours, theirs, target, *arguments, **options):
+    times = [seconds(function, *arguments, **options) for function in (ours, theirs)]
+    return versus(*times, target)
+
+
+def core(sizes):
+    columns = [f"{rows:,} rows" for rows in sizes]
+    heading("Speed-up over scikit-learn (and our time)", "Work", "Data", "Target", *columns)
+    for balance, prevalence in PREVALENCES.items():
+        data = [made_up(rows, prevalence) for rows in sizes]
+        cases = [*product(OF_LABELS, ["predicted"]), *product(OF_SCORES, ["distinct", "tied"])]
+        for (work, ours, theirs, target), kind in cases:
+            cells = [race(ours, theirs, target, each.y, getattr(each, kind)) for each in data]
+            row(work, f"{balance}, {kind}".removesuffix(", predicted"), f"{target}x", *cells)
+
+
+def other_inputs(rows):
+    """For each kind of work: our function, scikit-learn's, the arguments and the keywords."""
+    y, predicted, scores, tied = made_up(rows)
+    rng = np.random.default_rng(1)
+    weighted, spam = {"sample_weight": rng.random(rows)}, {"pos_label": "spam"}
+    words = [np.array(["ham", "spam"])[labels] for labels in (y, predicted)]
+    digits = rng.integers(10, size=(2, rows))
+    names = np.array([f"class {digit}" for digit in range(10)])[digits]
+    matrix, f1 = (cm.confusion_matrix, sk.confusion_matrix), (cm.f1, sk.f1_score)
+    auc, ap = (cm.roc_auc, sk.roc_auc_score), (cm.average_precision, sk.average_precision_score)
+    return {
+        "Weighted matrix": (*matrix, (y, predicted), weighted),
+        "Weighted AUC": (*auc, (y, scores), weighted),
+        "Weighted AUC, tied": (*auc, (y, tied), weighted),
+        "Weighted ROC curve": (cm.roc_curve, sk.roc_curve, (y, scores), weighted),
+        "Weighted average precision": (*ap, (y, scores), weighted),
+        "F1, text array": (*f1, words, spam),
+        "F1, lists of integers": (*f1, (y.tolist(), predicted.tolist()), {}),
+        "F1, lists of text": (*f1, [labels.tolist() for labels in words], spam),
+        "Matrix, 10 classes": (*matrix, digits, {}),
+        "Matrix, 10 text classes": (*matrix, names, {}),
+        "Macro F1, 10 classes": (*f1, digits, {"average": "macro"}),
+        "F1, pandas integers": (*f1, (pd.Series(y), pd.Series(predicted)), {}),
+        "F1, pandas text": (*f1, [pd.Series(labels) for labels in words], spam),
+        "F1, pandas categories": (*f1, [pd.Series(w, dtype="category") for w in words], spam),
+        "AUC, pandas": (*auc, (pd.Series(y), pd.Series(scores)), {}),
+    }
+
+
+def inputs(sizes):
+    # scikit-learn takes several seconds a call on a million text labels.
+    sizes = [100, 10_000, max(sizes) // 10]
+    heading("Other input: target 2x scikit-learn", "Work", *(f"{rows:,} rows" for rows in sizes))
+    cases = [other_inputs(rows) for rows in sizes]
+    for work in cases[0]:
+        by_size = [each[work] for each in cases]
+        row(work, *(race(ours, peer, 2, *args, **options) for ours, peer, args, options in by_size))
+
+
+def compiled(sizes):
+    heading("Compiled peers: target 2x the faster", "Work", "Rows", "rapidstats", "scors", "Ours")
+    large = [rows for rows in sizes if rows >= MILLION]
+    for rows, (balance, prevalence) in product(large, PREVALENCES.items()):
+        y, predicted, distinct, tied = made_up(rows, prevalence)
+        for kind in ("int64", "bool"):
+            pair = y.astype(kind), predicted.astype(kind)
+            peer = seconds(rapidstats.metrics.confusion_matrix, *pair)
+            ours = versus(seconds(cm.confusion_matrix, *pair), peer, 2)
+            row(f"Matrix, {balance}, {kind}", f"{rows:,}", ms(peer), "has none", ours)
+        for kind, scores in {"distinct": distinct, "tied": tied}.items():
+            peers = [seconds(auc, y, scores) for auc in (rapidstats.metrics.roc_auc, scors.roc_auc)]
+            ours = versus(seconds(cm.roc_auc, y, scores), min(peers), 2)
+            row(f"AUC, {balance}, {kind}", f"{rows:,}", *map(ms, peers), ours)
+
+
+def bootstrap(sizes):
+    title = "Bootstrap of F1, 2,000 resamples: target 100x"
+    heading(title, "Rows", "SciPy over scikit-learn", "`bootstrap_interval`")
+    for rows in (100, 10_000):
+        pair = made_up(rows)[:2]
+        options = {"paired": True, "vectorized": False, "method": "percentile"}
+        peer = seconds(scipy.stats.bootstrap, pair, sk.f1_score, n_resamples=2000, **options)
+        row(f"{rows:,}", ms(peer), versus(seconds(cm.bootstrap_interval, cm.f1, *pair), peer, 100))
+
+
+def memory(sizes):
+    heading("Peak memory at a million rows, beyond the input", "Work", "Ours", "scikit-learn")
+    y, predicted, distinct, tied = made_up(MILLION)
+    weighted = {"sample_weight": distinct[::-1].copy()}
+    kinds = [(OF_LABELS, "", predicted), (OF_SCORES, "", distinct), (OF_SCORES, ", tied", tied)]
+    for (works, kind, values), options in product(kinds, [{}, weighted]):
+        for work, *functions, _ in works:
+            ours, theirs = (peak_bytes(partial(f, **options), y, values) / 1e6 for f in functions)
+            name = work + kind + (", weighted" if options else "")
+            row(name, f"{ours:.1f} MB" + (" **miss**" if ours > theirs else ""), f"{theirs:.1f} MB")
+
+
+def made_up_scenes(boxes):
+    """Ten objects of five classes to an image, each with a detection that is slightly off."""
+    rng = np.random.default_rng(2)
+    true = np.tile(rng.uniform(0, 500, (boxes, 2)), 2) + np.array([0, 0, 50, 50])
+    found = true + rng.uniform(-9, 9, (boxes, 4))
+    images, labels = (np.arange(boxes) // 10).tolist(), rng.integers(5, size=boxes).tolist()
+    truths = list(zip(images, labels, true.tolist(), strict=True))
+    return truths, list(zip(images, labels, found.tolist(), rng.random(boxes), strict=True))
+
+
+def other_calls(rows):
+    """The arguments of each public function that has no peer above."""
+    y, predicted, scores, tied = made_up(rows)
+    labelled, scored, groups = (y, predicted), (y, scores), np.arange(rows) % 5
+    truths, detections = made_up_scenes(max(10, rows // 100))
+    boxes = [box for _, _, box in truths[:1000]]
+    matrix, costs = cm.confusion_matrix(*labelled), {"fp_cost": 1, "fn_cost": 5}
+    of_labels = [cm.accuracy, cm.specificity, cm.balanced_accuracy, cm.mcc, cm.kappa]
+    of_scores = [cm.threshold_counts, cm.best_threshold, cm.youden_threshold, cm.roc_hull]
+    of_forecasts = [cm.brier_score, cm.log_loss, cm.calibration_curve, cm.platt_scaling]
+    return [
+        *(partial(f, *labelled) for f in [*of_labels, cm.binary_matrix, cm.multiclass_matrix]),
+        *(partial(f, *scored) for f in [*of_scores, *of_forecasts, cm.auc_interval]),
+        *(partial(f, *scored, 0.8) for f in [cm.recall_at_precision, cm.recall_at_fpr]),
+        *(partial(f, y) for f in [cm.majority_baseline, cm.random_baseline]),
+        partial(cm.confusion_at, *scored, 0.5),
+        partial(cm.threshold_counts(*scored).at, 0.5),
+        partial(cm.fbeta, *labelled, 2),
+        partial(cm.fbeta_from, scores, tied, 2),
+        partial(cm.expected_cost, matrix, **costs),
+        partial(cm.cost_threshold, **costs),
+        partial(cm.wilson_interval, matrix.tp, matrix.positives),
+        partial(cm.sample_size, 0.9, 0.01),
+        partial(cm.compare_auc, *scored, tied),
+        partial(cm.mcnemar, *labelled, predicted[::-1]),
+        partial(cm.bootstrap_matrix, matrix, "f1"),
+        partial(cm.bootstrap_interval, cm.f1, *labelled),
+        partial(cm.bootstrap_difference, cm.f1, *labelled, predicted[::-1]),
+        partial(cm.group_matrices, *labelled, groups),
+        partial(cm.iou, *boxes[:2]),
+        partial(cm.iou_matrix, boxes, boxes),
+        partial(cm.match_boxes, boxes, boxes, scores[: len(boxes)]),
+        partial(cm.detection_ap, *scored, rows),
+        partial(cm.mean_average_precision, truths, detections),
+    ]
+
+
+def rest(sizes):
+    heading("Every other function", "Function", "100 rows", "1,000,000 rows")
+    for small, large in zip(other_calls(100), other_calls(MILLION), strict=True):
+        row(f"`{small.func.__qualname__}`", ms(seconds(small)), ms(seconds(large)))
+    print("\nBoxes: 10 and 1,000 in one image, or 10 and 10,000 for `mean_average_precision`.")
+
+
+SECTIONS = {run.__name__: run for run in (core, inputs, compiled, bootstrap, memory, rest)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--full", action="store_true", help="go up to 10 million rows")
+    parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(SECTIONS)}")
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(SECTIONS):
+        parser.error(f"no such section: {', '.join(sorted(unknown))}")
+    sizes = [100, 10_000, MILLION] + [10 * MILLION] * options.full
+    for name in options.sections or SECTIONS:
+        SECTIONS[name](sizes)
+
+
+if __name__ == "__main__":
+    main()
