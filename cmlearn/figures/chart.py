@@ -125,7 +125,7 @@ class Chart:
         """The point that the reader should look at. Labels keep off it."""
         self.dots(x, y, PAPER, radius=8)
         self.dots(x, y, colour, radius=6, hollow=hollow)
-        self.room.taken.append(Box(float(self.x(x)) - 7, float(self.y(y)) - 7, 14, 14))
+        self.room.avoid_marker(float(self.x(x)), float(self.y(y)))
 
     def points(self, x: float, named: Iterable[tuple[str, float | None, str]]) -> None:
         """Mark and label where lines cross `x`, given each one's name, value and colour."""

@@ -17,7 +17,7 @@ from cmlearn.metrics.fmeasure import fbeta_from
 BETAS = (0.1, 0.125, 0.2, 0.25, 0.33, 0.4, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 8, 10)
 LEVELS = np.arange(1, 10) / 10
 # Directions from the origin, closer together near the axes, where contours run away.
-SLOPES = np.geomspace(1e-3, 1e3, 161)
+SLOPES = np.geomspace(1e-3, 1e3, 121)
 
 
 def means_view(precision: float, recall: float) -> Figure:
@@ -90,16 +90,19 @@ def _draw_contours(chart: Chart, beta: float) -> None:
     rays = np.array([np.minimum(SLOPES, 1), np.minimum(1 / SLOPES, 1)])
     unit = rays / fbeta_from(rays[0], rays[1], beta)
     for level in LEVELS.tolist():
-        inside = np.flatnonzero((level * unit).max(axis=0) <= 1)
-        precision, recall = level * unit[:, max(inside[0] - 1, 0) : inside[-1] + 2]
-        xs, ys = (
-            chart.x(np.r_[1, recall, recall[-1], 1]),
-            chart.y(np.r_[precision[0], precision, 1, 1]),
-        )
-        chart.canvas.polygon(xs, ys, ACCENT, opacity=0.075)
-        chart.canvas.line(xs[:-1], ys[:-1], ACCENT, width=0.8)
+        xs, ys = _within_square(level * unit[1], level * unit[0])
+        xs, ys = chart.x(xs), chart.y(ys)
+        chart.canvas.polygon(np.r_[xs, xs[0]], np.r_[ys, ys[-1]], ACCENT, opacity=0.075)
+        chart.canvas.line(xs, ys, ACCENT, width=0.8)
         x, y = float(chart.x(level)), float(chart.y(level))
         chart.canvas.text(x, y, plain(level), INK, size=12, anchor="middle", halo=True)
+
+
+def _within_square(xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A curve on which x falls as y rises, from where x is 1 to where y is 1."""
+    inside = (xs < 1) & (ys < 1)
+    first_y, last_x = np.interp(1, xs[::-1], ys[::-1]), np.interp(1, ys, xs)
+    return np.r_[1, xs[inside], last_x], np.r_[first_y, ys[inside], 1]
 
 
 def _verdict(models: Mapping[str, tuple[float, float]], beta: float) -> str:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import draw_title
 from cmlearn.figures.figure import Figure
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.matrix_panel import OUTCOMES, describe_matrix, draw_cell, draw_matrix
@@ -67,10 +66,12 @@ def fraction_view(m: ConfusionMatrix, fraction: Fraction) -> Figure:
     for key in fraction.denominator:
         cell, above = cells[key], key in fraction.numerator
         role = "numerator and denominator" if above else "denominator only"
-        canvas.text(cell.centre_x, cell.y + 16, role, size=12, anchor="middle")
+        canvas.text(cell.centre_x, cell.y + 18, role, size=12, anchor="middle")
         if above:
-            canvas.rect(cell.inset(4, 4, 4, 4), stroke=OUTCOMES[key].colour, width=4, radius=5)
-    canvas.rect(_around([cells[key] for key in fraction.denominator]), stroke=INK, radius=12)
+            canvas.rect(cell.inset(1, 1, 1, 1), stroke=OUTCOMES[key].colour, width=3.5, radius=7)
+    canvas.rect(
+        _around([cells[key] for key in fraction.denominator]), stroke=INK, width=1, radius=12
+    )
     draw_fraction(canvas, right, m, fraction)
     formula = " over ".join(map(_sum_of, (fraction.numerator, fraction.denominator)))
     alt = (
@@ -81,7 +82,8 @@ def fraction_view(m: ConfusionMatrix, fraction: Fraction) -> Figure:
 
 def draw_fraction(canvas: Canvas, box: Box, m: ConfusionMatrix, fraction: Fraction) -> None:
     """The cells above and below a line, then the result. It needs 270 by 240 pixels."""
-    box = draw_title(canvas, box.inset(top=14), fraction.title)
+    canvas.text(box.centre_x, box.y + 20, fraction.title, size=16, anchor="middle", bold=True)
+    box = box.inset(top=44)
     width = min(96, (box.width + GAP) / len(fraction.denominator) - GAP)
     for keys, top in ((fraction.numerator, box.y), (fraction.denominator, box.y + 72)):
         span = len(keys) * (width + GAP) - GAP

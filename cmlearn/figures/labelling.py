@@ -24,6 +24,11 @@ class Room:
         self.bounds = bounds
         self.taken: list[Box] = []
         self._inked = [np.empty((0, 2))]
+        self._marked: list[tuple[float, float]] = []
+
+    def avoid_marker(self, x: float, y: float) -> None:
+        self.taken.append(Box(x - 7, y - 7, 14, 14))
+        self._marked.append((x, y))
 
     def avoid_line(self, xs: np.ndarray, ys: np.ndarray) -> None:
         known = np.isfinite(xs + ys)
@@ -44,6 +49,9 @@ class Room:
         corners = np.clip(wanted, first, last - size)
         cost = np.arange(len(corners)) + np.abs(corners - wanted).sum(axis=1) / 4
         cost += 12 * self._covered(corners, size) + 50 * self._overlaps(corners, size)
+        own, *others = (_distances(corners, size, point) for point in [(x, y), *self._marked])
+        # A label that is nearer to another marker would seem to name that one.
+        cost += 60 * np.any(np.reshape(others, (-1, len(own))) < own - 1, axis=0)
         self.taken.append(Box(*corners[cost.argmin()].tolist(), *size.tolist()))
         return self.taken[-1]
 
@@ -57,3 +65,7 @@ class Room:
         starts, ends = taken[..., :2], taken[..., :2] + taken[..., 2:]
         shared = np.minimum(corners + size, ends) - np.maximum(corners, starts)
         return shared.clip(0).prod(axis=2).sum(axis=0)
+
+
+def _distances(corners: np.ndarray, size: np.ndarray, point: tuple[float, float]) -> np.ndarray:
+    return np.hypot(*(np.clip(point, corners, corners + size) - point).T)

@@ -26,7 +26,7 @@ def pairs_view(positives: np.ndarray, negatives: np.ndarray) -> Figure:
     positives, negatives = np.sort(positives)[::-1], np.sort(negatives)[::-1]
     records = np.repeat([1, 0], [len(positives), len(negatives)]), np.append(positives, negatives)
     order, auc = np.sign(positives[:, None] - negatives), roc_auc(*records)
-    tally = {sign: np.count_nonzero(order == sign) for sign in SHAPES}
+    tally = {sign: int(np.sum(order == sign)) for sign in SHAPES}
     canvas = Canvas(410)
     left, right = canvas.box.columns(320, 390, gap=30)
     scores, key, meter = left.rows(180, 96, 60, gap=24)

@@ -21,6 +21,7 @@ MUTED = "var(--jp-inverse-layout-color3,#616161)"
 GRID = "var(--jp-border-color2,#e0e0e0)"
 
 _HUE_PERCENT = 68
+_PAINT = re.compile(r' (?:fill|stroke)="[^"]*"')
 _VARIABLE = re.compile(r"var\(--jp-[\w-]+,(#\w{6})\)")
 _MIX = re.compile(rf"color-mix\(in srgb,#(\w{{6}}) {_HUE_PERCENT}%,#(\w{{6}})\)")
 
@@ -32,7 +33,7 @@ def readable(colour: str) -> str:
 
 def in_light_theme(svg: str) -> str:
     """The drawing with plain colours, for programs that know no CSS."""
-    return _MIX.sub(_mixed, _VARIABLE.sub(r"\1", svg))
+    return _PAINT.sub(lambda paint: _MIX.sub(_mixed, _VARIABLE.sub(r"\1", paint[0])), svg)
 
 
 def _mixed(match: re.Match[str]) -> str:

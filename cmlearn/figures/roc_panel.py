@@ -37,13 +37,13 @@ def draw_roc(
 
 
 def label_diagonal(chart: Chart) -> None:
-    chart.label(0.62, 0.62, "guessing", MUTED, bold=False)
+    chart.label(0.7, 0.7, "guessing", MUTED, bold=False)
 
 
 def roc(models: Mapping[str, tuple[ArrayLike, ArrayLike]], *, pos_label: Label = None) -> Figure:
     """The ROC curves of one or more models, given as {"name": (y_true, scores)}."""
-    if not isinstance(models, Mapping) or not models:
-        raise ValueError('Give each curve a name, as in roc({"My model": (y_true, scores)}).')
+    if not isinstance(models, Mapping) or {len(pair) for pair in models.values()} != {2}:
+        raise ValueError('Give each curve a name and records: roc({"My model": (y_true, scores)}).')
     canvas = Canvas(max(380, KEY_PITCH * len(models) + 30), width=640)
     left, key = canvas.box.columns(390, 220, gap=10)
     chart = roc_chart(canvas, left)

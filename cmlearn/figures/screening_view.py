@@ -95,8 +95,10 @@ def _draw_group(
     parts = (slice(sizes[0]), slice(sizes[0], None))
     for key, size, part, x in zip(keys, sizes, parts, (box.x + 200, box.x + 310), strict=True):
         outcome = OUTCOMES[key]
-        canvas.dots(xs[part], ys[part], outcome.colour, radius=4.1, hollow=outcome.wrong)
-        canvas.dots(x, box.y + 9, outcome.colour, radius=4.1, hollow=outcome.wrong)
+        # One more dot stands beside the count, as its key. The true negatives recede.
+        across, down = np.append(xs[part], x), np.append(ys[part], box.y + 9)
+        opacity = 0.5 if key == "tn" else 1
+        canvas.dots(across, down, outcome.colour, radius=4.1, hollow=outcome.wrong, opacity=opacity)
         name = f"{count(size)} {PEOPLE[outcome.actual]}"
         canvas.text(x + 10, box.y + 9, name, outcome.colour, bold=True)
     rows = math.ceil(sum(sizes) / PEOPLE_IN_A_ROW)

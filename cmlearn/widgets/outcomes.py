@@ -66,7 +66,7 @@ def metric_explorer(
         controls["metric"] = choice("Metric", {each.title: each for each in fractions})
 
     def draw(metric: Fraction = fractions[0], **counts: float) -> Figure:
-        return fraction_view(replace(start, **counts), metric)  # type: ignore[arg-type]
+        return fraction_view(replace(start, **counts), metric)
 
     return Explorer(draw, **controls)
 

@@ -6,14 +6,13 @@ from numpy.typing import ArrayLike
 
 from cmlearn import datasets
 from cmlearn.figures.axis import Axis
-from cmlearn.figures.matrix_panel import CLASS_NAMES
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.tradeoff_view import Tradeoff, search_view, tradeoff_view
 from cmlearn.metrics.labels import Label
 from cmlearn.metrics.thresholds import threshold_counts
 from cmlearn.widgets.controls import slider
 from cmlearn.widgets.explorer import Explorer
-from cmlearn.widgets.scored import own_records, threshold_slider
+from cmlearn.widgets.scored import names_of_classes, own_records, threshold_slider
 
 QUERY = "jaguar, the animal"
 RESULTS = (
@@ -56,7 +55,7 @@ def precision_recall_tradeoff(
     y_true: ArrayLike | None = None, scores: ArrayLike | None = None, *, pos_label: Label = None
 ) -> Explorer:
     """Precision and recall against the threshold. With no records it shows a spam filter."""
-    records, class_names = own_records(y_true, scores), CLASS_NAMES
+    records, class_names = own_records(y_true, scores), names_of_classes(pos_label)
     if records is None:
         emails = datasets.spam()
         records, class_names = (emails.y_true, emails.scores), ("wanted", "spam")

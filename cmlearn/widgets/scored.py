@@ -3,7 +3,9 @@
 import ipywidgets
 from numpy.typing import ArrayLike
 
+from cmlearn.figures.matrix_panel import CLASS_NAMES
 from cmlearn.figures.sweep import Sweep
+from cmlearn.metrics.labels import Label
 from cmlearn.widgets.controls import stops_slider
 
 
@@ -16,6 +18,10 @@ def own_records(
     if y_true is None or scores is None:
         raise ValueError("Give both y_true and scores, or neither to see the example.")
     return y_true, scores
+
+
+def names_of_classes(pos_label: Label) -> tuple[str, str]:
+    return (f"not {pos_label}", pos_label) if isinstance(pos_label, str) else CLASS_NAMES
 
 
 def threshold_slider(sweep: Sweep) -> ipywidgets.SelectionSlider:

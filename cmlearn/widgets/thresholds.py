@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn import datasets
-from cmlearn.figures.matrix_panel import CLASS_NAMES
 from cmlearn.figures.pairs_view import pairs_view
 from cmlearn.figures.roc_attempt_view import attempt_view
 from cmlearn.figures.roc_steps_view import RocSteps
@@ -19,7 +18,7 @@ from cmlearn.metrics.thresholds import threshold_counts
 from cmlearn.widgets.attempt import attempted_point
 from cmlearn.widgets.controls import slider, stops_slider
 from cmlearn.widgets.explorer import Explorer
-from cmlearn.widgets.scored import own_records, threshold_slider
+from cmlearn.widgets.scored import names_of_classes, own_records, threshold_slider
 
 MOST_STEPS = 5000
 # Made-up scores. Each class is symmetric about 50, so that no separation gives AUC 0.5.
@@ -46,7 +45,7 @@ def threshold_explorer(
         score_name = score_name or "Radius of the nuclei"
         class_names = class_names or ("benign", "malignant")
     sweep = Sweep(*records, pos_label=pos_label, score_name=score_name or "Score")
-    draw = partial(threshold_view, sweep, class_names=class_names or CLASS_NAMES)
+    draw = partial(threshold_view, sweep, class_names=class_names or names_of_classes(pos_label))
     return Explorer(draw, threshold=threshold_slider(sweep))
 
 
