@@ -1,18 +1,23 @@
 """Name the mistake behind a function's wrong answers, but only when all the evidence fits."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import permutations
 from typing import Any, NamedTuple
 
-from cmlearn.checking.exercise import Mistake
-from cmlearn.checking.plain import Plain, is_number, same
-from cmlearn.checking.slips import FORMULA_SLIPS, RESULT_SLIPS, Slip, error_slip, loop_slips
+from cmlearn.checking.exercise import Mistake, WeakSpot
+from cmlearn.checking.plain import Plain, same
+from cmlearn.checking.slips import (
+    FORMULA_SLIPS,
+    MISFITS,
+    RESULT_SLIPS,
+    Slip,
+    error_slip,
+    loop_slips,
+)
 from cmlearn.checking.trials import Trial, evaluate, record_count
 
 _UNCHANGED = Slip("", lambda number: number, "")
-_NUMERAL = re.compile(r"\s*-?[\d.]+\s*%?\s*")
 
 
 def _failed(trial: Trial) -> bool:
@@ -29,6 +34,7 @@ def diagnose(
     trials: list[Trial],
     reference: Callable[..., Any],
     mistakes: Sequence[Mistake],
+    weak_spots: Sequence[WeakSpot],
     undefined: Callable[..., bool] | None,
 ) -> Diagnosis:
     failures = list(filter(_failed, trials))
@@ -38,6 +44,8 @@ def diagnose(
         or _wrong_form(trials, failures)
         or _known_behaviour(trials, reference, mistakes)
         or _near_miss(trials, failures)
+        or _weak_spot(failures, weak_spots)
+        or _hasty_zero(trials, failures)
         or Diagnosis(None, "Work this input through by hand, then follow your code line by line.")
     )
 
@@ -95,24 +103,27 @@ def _wrong_form(trials: list[Trial], failures: list[Trial]) -> Diagnosis | None:
             + (advice if printed else "Every path through it must end in `return` and a value."),
             lambda trial: trial.gave(None),
         )
-    if all(isinstance(value, str) and _NUMERAL.fullmatch(value) for value in values):
-        return Diagnosis(
-            "text instead of a number",
-            "You returned a string. Return the number itself, with no formatting.",
-            lambda trial: isinstance(trial.outcome.value, str),
-        )
-    if is_number(returned[0].expected) and all(isinstance(value, list) for value in values):
-        return Diagnosis(
-            "a collection instead of one number",
-            "You returned a list or an array. Is a sum missing, or is there a stray comma?",
-            lambda trial: isinstance(trial.outcome.value, list),
-        )
+    if misfit := _misfit(returned):
+        return misfit
     if all(trial.gave(values[0]) for trial in trials):
         return Diagnosis(
             "always the same answer",
             "Your function gave this for every input. Is it using its own arguments, and can "
             "each of its conditions ever be true?",
         )
+    return None
+
+
+def _misfit(returned: list[Trial]) -> Diagnosis | None:
+    """Every wrong result has the same wrong shape."""
+    for name, misfits, explanation in MISFITS:
+
+        def shown_by(trial: Trial, misfits: Callable[[Plain, Plain], bool] = misfits) -> bool:
+            returned = trial.outcome.kind == "value" and not trial.passed
+            return returned and misfits(trial.outcome.value, trial.expected)
+
+        if all(map(shown_by, returned)):
+            return Diagnosis(name, explanation, shown_by)
     return None
 
 
@@ -199,4 +210,21 @@ def _near_miss(trials: list[Trial], failures: list[Trial]) -> Diagnosis | None:
                     "the right values in the wrong order",
                     "Each value is right, but not in its place. The docstring gives the order.",
                 )
+    return None
+
+
+def _weak_spot(failures: list[Trial], weak_spots: Sequence[WeakSpot]) -> Diagnosis | None:
+    for name, applies, explanation in weak_spots:
+        if all(applies(*trial.case.values()) for trial in failures):
+            return Diagnosis(name, explanation)
+    return None
+
+
+def _hasty_zero(trials: list[Trial], failures: list[Trial]) -> Diagnosis | None:
+    if 2 * len(failures) < len(trials) and all(trial.gave(0) for trial in failures):
+        return Diagnosis(
+            "a special case returns 0 wrongly",
+            "Your function is usually right, but here it gives up and returns 0. Look at the "
+            "condition of your `if`: only a zero *denominator* needs special treatment.",
+        )
     return None

@@ -19,6 +19,14 @@ class Mistake(NamedTuple):
     explanation: str
 
 
+class WeakSpot(NamedTuple):
+    """A kind of input. An answer that fails on no other kind, however it fails, is told so."""
+
+    name: str
+    applies: Callable[..., Any]
+    explanation: str
+
+
 @dataclass(frozen=True, eq=False)
 class Exercise(ABC):
     name: str

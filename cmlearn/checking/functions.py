@@ -9,7 +9,7 @@ import numpy as np
 
 from cmlearn.checking.calling import CPU_SECONDS, Case, Outcome, Runner, run_cases
 from cmlearn.checking.diagnosis import diagnose
-from cmlearn.checking.exercise import Exercise, Mistake
+from cmlearn.checking.exercise import Exercise, Mistake, WeakSpot
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.trials import Trial, evaluate, record_count, shrink, try_out, with_answers
 from cmlearn.checking.verdict import Status, Verdict
@@ -22,6 +22,7 @@ class Implement(Exercise):
     reference: Callable[..., Any]
     cases: Callable[[np.random.Generator], Iterable[Case]]
     mistakes: tuple[Mistake, ...] = ()
+    weak_spots: tuple[WeakSpot, ...] = ()  # for wrong answers that match no mistake
     off_limits: tuple[str, ...] = ()  # library functions that would do the whole job
     undefined: Callable[..., bool] | None = None  # whether these arguments lead to 0/0
 
@@ -61,7 +62,7 @@ class Implement(Exercise):
         return None
 
     def _explain(self, trials: list[Trial], run: Runner) -> Verdict:
-        found = diagnose(trials, self.reference, self.mistakes, self.undefined)
+        found = diagnose(trials, self.reference, self.mistakes, self.weak_spots, self.undefined)
         first = next(filter(found.shown_by, trials), None) or next(
             t for t in trials if not t.passed
         )

@@ -61,6 +61,46 @@ FORMULA_SLIPS = (
     ),
 )
 
+# Results of the wrong shape: a name, a test of (actual, expected), and an explanation.
+MISFITS: tuple[tuple[str, Callable[[Plain, Plain], bool], str], ...] = (
+    (
+        "text instead of a number",
+        lambda actual, expected: isinstance(actual, str) and is_number(expected),
+        "You returned a string. Return the number itself, with no formatting.",
+    ),
+    (
+        "True or False instead of a number",
+        lambda actual, expected: isinstance(actual, bool) and isinstance(expected, float),
+        "You returned the answer to a yes-or-no question, such as whether two whole arrays are "
+        "equal. Compare record by record, and count.",
+    ),
+    (
+        "a collection instead of one number",
+        lambda actual, expected: isinstance(actual, list) and is_number(expected),
+        "You returned a list or an array. Is a sum missing, or is there a stray comma?",
+    ),
+    (
+        "the wrong number of values",
+        lambda actual, expected: (
+            isinstance(actual, list) and isinstance(expected, list) and len(actual) != len(expected)
+        ),
+        "Compare what you return with the docstring.",
+    ),
+    (
+        "the wrong kind of result",
+        lambda actual, expected: _shape(actual) != _shape(expected),
+        "Compare what you return with the docstring. To return several values, put commas "
+        "between them.",
+    ),
+)
+
+
+def _shape(value: Plain) -> object:
+    if isinstance(value, list):
+        return frozenset(map(_shape, value))
+    return float if is_number(value) else type(value)
+
+
 _LOOP_SLIPS = {
     "only the first record counts": (
         slice(1),

@@ -230,20 +230,9 @@ accuracy = Implement(
             "Plain accuracy counts every record once.",
         ),
         Mistake(
-            "all or nothing",
-            np.array_equal,
-            "You tested whether the two arrays are equal as a whole. Compare record by record.",
-        ),
-        *(
-            Mistake(
-                "the total is off by one",
-                of_matrix(formula),
-                "Divide by the number of records exactly: `len(y_true)`.",
-            )
-            for formula in (
-                lambda m: (m.tp + m.tn) / (m.total - 1),
-                lambda m: (m.tp + m.tn) / (m.total + 1),
-            )
+            "the total is one too few",
+            of_matrix(lambda m: (m.tp + m.tn) / (m.total - 1)),
+            "Divide by the number of records exactly: `len(y_true)`.",
         ),
         *ratio_mistakes("accuracy"),
     ),

@@ -13,6 +13,13 @@ from cmlearn.metrics.binary import ConfusionMatrix, count_outcomes
 Cells = tuple[str, ...]
 CELLS = ("tp", "fp", "fn", "tn")
 
+# Swap the arguments or the positive class, and any of these becomes any other.
+LIBRARY_RATIOS = (
+    *("precision", "recall", "specificity", "npv", "fpr", "fnr", "fbeta"),
+    *("precision_score", "recall_score", "fbeta_score"),
+    *("precision_recall_fscore_support", "classification_report"),
+)
+
 # Numerator, denominator, and the ratio in words.
 _RATIOS: dict[str, tuple[Cells, Cells, str]] = {
     "accuracy": (("tp", "tn"), CELLS, "of all records, the share predicted rightly"),
@@ -86,6 +93,11 @@ def ratio_mistakes(target: str) -> Iterator[Mistake]:
         "a count instead of a share",
         of_matrix(lambda m: _total(m, top)),
         f"You counted {_sum(top)} and did not divide. {_definition(target)}",
+    )
+    yield Mistake(
+        "one is added to the denominator",
+        of_matrix(lambda m: _total(m, top) / (_total(m, bottom) + 1)),
+        "That avoids 0/0, but it changes every other answer. Test for zero with `if`.",
     )
     if len(bottom) == 2:
         for first, second in (bottom, bottom[::-1]):

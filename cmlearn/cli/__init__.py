@@ -1,0 +1,25 @@
+"""The command line. Each command's module parses and prints, and imports its work only when run."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from cmlearn.cli import course, report, site, start
+from cmlearn.errors import UserError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="cmlearn", description="Learn and teach how to evaluate a classifier."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in (start, course, report, site):
+        command.add_parser(commands)
+    options = parser.parse_args(arguments)
+    try:
+        return options.run(options) or 0
+    except (UserError, OSError) as error:
+        print(f"cmlearn: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,382 @@
+"""Lesson 4: F-measures."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import product
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+import cmlearn as cm
+from cmlearn.checking import cases, fields
+from cmlearn.checking.calling import Case
+from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.functions import FindTheBug, Implement
+from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.exercises.ratios import as_matrix, of_matrix
+
+_LIBRARY_F = (
+    *("f1", "fbeta", "fbeta_from", "f1_score", "fbeta_score"),
+    *("precision_recall_fscore_support", "classification_report"),
+)
+_BETAS = (2.0, 0.5, 1.0, 3.0, 0.25, 10.0, 1.5)
+
+# Each is a function of precision, recall and beta.
+_MISTAKEN_MEANS = (
+    Mistake(
+        "the arithmetic mean",
+        lambda p, r, beta: (p + r) / 2,
+        "You averaged precision and recall in the ordinary way, which lets a high one hide a low "
+        "one. F is their *harmonic* mean.",
+    ),
+    Mistake(
+        "the geometric mean",
+        lambda p, r, beta: math.sqrt(p * r),
+        "The root of the product is the geometric mean. F is the *harmonic* mean, which stays "
+        "closer still to the lower value.",
+    ),
+    Mistake(
+        "the leading factor is missing",
+        lambda p, r, beta: p * r / (beta**2 * p + r),
+        "A perfect model should score 1, and yours scores less. The factor in front is 1 + β², "
+        "which is 2 for F1.",
+    ),
+    Mistake(
+        "missing brackets",
+        lambda p, r, beta: (1 + beta**2) * p * r / (beta**2 * p) + r,
+        "Python divides before it adds. Put brackets around the whole denominator.",
+    ),
+)
+_BETA_NOT_SQUARED = Mistake(
+    "beta is not squared",
+    lambda p, r, beta: cm.fbeta_from(p, r, math.sqrt(beta)),
+    "The formula uses β², in both places. Beta 1 hides this, since 1² is 1.",
+)
+_HALF_SQUARED = "β² appears twice: in the factor in front, and in the denominator."
+_MISTAKEN_WEIGHTS = (
+    _BETA_NOT_SQUARED,
+    Mistake(
+        "beta favours precision",
+        lambda p, r, beta: cm.fbeta_from(r, p, beta),
+        "Your large beta leans towards precision, but it should lean towards *recall*. In the "
+        "denominator β² multiplies precision or, with counts, FN.",
+    ),
+    Mistake(
+        "beta is ignored",
+        lambda p, r, beta: cm.fbeta_from(p, r),
+        "You computed F1, whatever beta was.",
+    ),
+    *(
+        Mistake("beta is squared in one place only", behaviour, _HALF_SQUARED)
+        for behaviour in (
+            lambda p, r, beta: (1 + beta**2) * p * r / (beta * p + r),
+            lambda p, r, beta: (1 + beta) * p * r / (beta**2 * p + r),
+        )
+    ),
+    Mistake(
+        "beta is doubled, not squared",
+        lambda p, r, beta: cm.fbeta_from(p, r, math.sqrt(2 * beta)),
+        "`beta * 2` doubles it. A square is `beta ** 2`.",
+    ),
+    Mistake(
+        "the whole factor is squared",
+        lambda p, r, beta: (1 + beta) ** 2 * p * r / (beta**2 * p + r),
+        "The factor is `1 + beta**2`, not `(1 + beta)**2`.",
+    ),
+    Mistake(
+        "F1's factor is kept",
+        lambda p, r, beta: 2 * p * r / (beta**2 * p + r),
+        "The 2 in F1 is really 1 + β², so it must change with beta.",
+    ),
+    Mistake(
+        "β² multiplies both",
+        lambda p, r, beta: (1 + beta**2) * p * r / (beta**2 * (p + r)),
+        "In the denominator β² multiplies precision alone. Recall is added afterwards.",
+    ),
+    Mistake(
+        "beta is missing from the denominator",
+        lambda p, r, beta: (1 + beta**2) * p * r / (p + r),
+        _HALF_SQUARED,
+    ),
+    Mistake(
+        "a weighted arithmetic mean",
+        lambda p, r, beta: (p + beta**2 * r) / (1 + beta**2),
+        "The weights are right, but F is a *harmonic* mean.",
+    ),
+    *(
+        Mistake(
+            "missing brackets",
+            behaviour,
+            "Python multiplies and divides before it adds. Put brackets around `1 + beta**2`, and "
+            "around the whole denominator.",
+        )
+        for behaviour in (
+            lambda p, r, beta: 1 + beta**2 * p * r / (beta**2 * p + r),
+            lambda p, r, beta: (1 + beta**2) * p * r / beta**2 * p + r,
+        )
+    ),
+)
+
+
+def _on_labels(mistake: Mistake) -> Mistake:
+    def behaviour(m: cm.ConfusionMatrix, beta: float = 1.0) -> Any:
+        return mistake.behaviour(m.tp / m.flagged, m.tp / m.positives, beta)
+
+    return mistake._replace(behaviour=of_matrix(behaviour))
+
+
+def _nothing_found(y_true: np.ndarray, y_pred: np.ndarray, beta: float = 1) -> bool:
+    return not np.any(y_true & y_pred)
+
+
+def _of_rates(formula: Callable[..., float]) -> Callable[[SimpleNamespace], float]:
+    return lambda g: formula(g.tp / (g.tp + g.fp), g.tp / (g.tp + g.fn), 1.0)
+
+
+f1_by_hand = Calculate(
+    "f1_by_hand",
+    given={"tp": 30, "fp": 10, "fn": 70, "tn": 390},
+    draw=lambda random: {
+        "tp": random.integers(20, 50),
+        "fp": random.integers(4, 16),
+        "fn": random.integers(55, 100),
+        "tn": random.integers(250, 600),
+    },
+    answer=lambda g: as_matrix(g).f1,
+    explanation="It lies between precision and recall, nearer the lower one.",
+    mistakes=(
+        *(m._replace(behaviour=_of_rates(m.behaviour)) for m in _MISTAKEN_MEANS),
+        Mistake(
+            "accuracy instead of F1",
+            lambda g: as_matrix(g).accuracy,
+            "You used the true negatives. F1 is built from precision and recall, which do not.",
+        ),
+    ),
+    hints=(
+        "Find precision and recall first. One of the four counts is not needed.",
+        "Then F1 is `2 * p * r / (p + r)`.",
+    ),
+)
+
+f1 = Implement(
+    "f1",
+    reference=cm.f1,
+    cases=cases.predictions,
+    off_limits=_LIBRARY_F,
+    undefined=_nothing_found,
+    mistakes=(
+        *map(_on_labels, _MISTAKEN_MEANS),
+        Mistake(
+            "the plain product",
+            of_matrix(lambda m: m.tp / m.flagged * m.tp / m.positives),
+            "You multiplied precision by recall. Double that, and divide by their sum.",
+        ),
+        Mistake(
+            "the true positives are not doubled",
+            of_matrix(lambda m: m.tp / (m.tp + m.fp + m.fn)),
+            "TP / (TP + FP + FN) is another metric, the Jaccard index. F1 counts TP twice, above "
+            "and below: once for precision and once for recall.",
+        ),
+        Mistake(
+            "the true positives are doubled on top only",
+            of_matrix(lambda m: 2 * m.tp / (m.tp + m.fp + m.fn)),
+            "A perfect model would score 2. The denominator is 2 TP + FP + FN.",
+        ),
+        Mistake(
+            "missing brackets",
+            of_matrix(lambda m: 2 * m.tp / 2 * m.tp + m.fp + m.fn),
+            "Python works from left to right. Put brackets around the whole denominator.",
+        ),
+        Mistake(
+            "specificity in place of precision",
+            of_matrix(lambda m: cm.fbeta_from(m.tn / m.negatives, m.tp / m.positives)),
+            "F1 combines *precision* and recall. It never uses the true negatives.",
+        ),
+        Mistake(
+            "0 taken as the positive class",
+            lambda y_true, y_pred: cm.f1(1 - y_true, 1 - y_pred),
+            "You computed F1 for class 0. Here 1 is positive.",
+        ),
+        *(
+            Mistake(
+                f"{metric.__name__} instead of F1",
+                metric,
+                f"Your result is the {metric.__name__}. F1 combines precision *and* recall: check "
+                "that you compute both, each with its own denominator.",
+            )
+            for metric in (cm.precision, cm.recall, cm.accuracy)
+        ),
+    ),
+    hints=(
+        "Count TP, FP and FN, then use the form with counts: it has only one division.",
+        "Its denominator is `2 * tp + fp + fn`. If that is zero, return 0.0.",
+    ),
+)
+
+choose_beta = Choose(
+    "choose_beta",
+    options={
+        "a": Option(
+            "a large beta favours precision",
+            "A beta below 1 leans towards precision, so it would reward a model that raises few "
+            "alarms and misses cracks.",
+        ),
+        "b": Option(
+            "F1 taken as neutral",
+            "F1 is a choice too: it says that a needless inspection is as bad as a missed crack.",
+        ),
+        "c": Option(None, "Misses are what matter here, and a beta above 1 leans towards recall."),
+        "d": Option(
+            "recall alone",
+            "Recall is what matters most, but alone it is won by flagging every blade.",
+        ),
+    },
+    hints=(
+        "Which is worse here, a false positive or a false negative? Which metric does it harm?",
+        "Look at the table above: which F is highest for the model with perfect recall?",
+    ),
+)
+
+
+def _rates(random: np.random.Generator) -> Iterator[Case]:
+    pairs = (*product((0.5, 1.0, 0.0), repeat=2), *random.random((26, 2)).round(2).tolist())
+    return cases.with_argument(({"p": p, "r": r} for p, r in pairs), "beta", _BETAS)
+
+
+f_from_rates = FindTheBug(
+    "f_from_rates",
+    reference=cm.fbeta_from,
+    planted=_BETA_NOT_SQUARED.behaviour,
+    cases=_rates,
+    off_limits=_LIBRARY_F,
+    mistakes=_MISTAKEN_WEIGHTS[1:],
+    hints=(
+        "It is right when beta is 1. What can you do to 1 without changing it?",
+        "Compare each `beta` in the code with the formula above.",
+    ),
+)
+
+fbeta = Implement(
+    "fbeta",
+    reference=lambda y_true, y_pred, beta: cm.fbeta(y_true, y_pred, beta=beta),
+    cases=lambda random: cases.with_argument(cases.predictions(random), "beta", _BETAS),
+    off_limits=_LIBRARY_F,
+    undefined=_nothing_found,
+    mistakes=(
+        *map(_on_labels, (*_MISTAKEN_WEIGHTS, *_MISTAKEN_MEANS)),
+        Mistake(
+            "beta is fixed at 2",
+            lambda y_true, y_pred, beta: cm.fbeta(y_true, y_pred, beta=2),
+            "You computed F2, whatever beta was. Use the argument.",
+        ),
+        Mistake(
+            "the misses are not weighted",
+            of_matrix(lambda m, b: (1 + b**2) * m.tp / ((1 + b**2) * m.tp + m.fn + m.fp)),
+            "In the form with counts, FN is multiplied by β². That is what makes a miss cost more.",
+        ),
+    ),
+    hints=(
+        "Start from your `f1`. The form with counts again needs only one test for zero.",
+        "With `w = beta ** 2`, the numerator is `(1 + w) * tp`. In the denominator, which kind of "
+        "error should a large beta make expensive?",
+    ),
+)
+
+
+def _lead(example: SimpleNamespace, beta: float) -> float:
+    """How far model A is ahead of model B."""
+    a = cm.fbeta_from(example.precision_a, example.recall_a, beta)
+    return round(a - cm.fbeta_from(example.precision_b, example.recall_b, beta), 12)
+
+
+def _winner(lead: float) -> str:
+    return "a tie" if lead == 0 else "A ahead" if lead > 0 else "B ahead"
+
+
+beta_flips_the_winner = Construct(
+    "beta_flips_the_winner",
+    fields=dict.fromkeys(("precision_a", "recall_a", "precision_b", "recall_b"), fields.share),
+    conditions=(
+        Condition(
+            "A does not win on F1",
+            lambda e: _lead(e, 1) > 0,
+            "F1 likes balance: give A two good, similar values.",
+        ),
+        Condition(
+            "B does not win on F2",
+            lambda e: _lead(e, 2) < 0,
+            "F2 leans towards recall, so that is where B must be strong.",
+        ),
+    ),
+    describe=lambda e: f"F1 has {_winner(_lead(e, 1))}, and F2 has {_winner(_lead(e, 2))}.",
+    explanation="Whoever picks beta after seeing the results can pick the winner.",
+    hints=(
+        "Let B have precision 0.5 and recall 1. The table above gives its F1 and its F2.",
+        "When precision equals recall, every F is that same number. Put A between B's two scores.",
+    ),
+)
+
+fair_contest = Choose(
+    "fair_contest",
+    options={
+        "a": Option(
+            "scores compared across betas",
+            "These are two different metrics. One model can score 0.56 on F0.5 and 0.83 on F2 "
+            "without changing at all.",
+        ),
+        "b": Option(
+            None,
+            "Each team may have picked the beta that flatters it. Choose one from what the errors "
+            "cost, then score both models with it on the same records.",
+        ),
+        "c": Option(
+            "a larger beta taken as a harder test",
+            "No beta is stricter than another. F2 is above F0.5 for a model whose recall beats "
+            "its precision, and below it otherwise.",
+        ),
+        "d": Option(
+            "F scores taken as convertible",
+            "Many pairs of precision and recall share one F2, and they differ on F0.5. One number "
+            "cannot be turned into the other.",
+        ),
+    },
+    hints=(
+        "Look again at one row of the table of F0.5, F1 and F2.",
+        "If one model's scores differ that much, what does a gap between two betas show?",
+    ),
+)
+
+high_f1_no_skill = Construct(
+    "high_f1_no_skill",
+    fields=fields.COUNTS,
+    conditions=(
+        Condition("too few negatives", lambda e: e.fp + e.tn >= 10, "FP + TN must be at least 10."),
+        Condition("a negative is cleared", lambda e: e.tn == 0, "This model should clear none."),
+        Condition(
+            "F1 is too low",
+            lambda e: as_matrix(e).f1 >= 0.95,
+            "Which count can grow until the false positives hardly matter?",
+        ),
+    ),
+    describe=lambda e: (
+        f"Your model clears {e.tn:,} of {e.fp + e.tn:,} negatives, and its F1 is "
+        f"{as_matrix(e).f1:.3f}."
+    ),
+    explanation="When positives are common, saying yes to everything earns a fine F1.",
+    hints=(
+        "Let the model flag everything. Then two cells are 0.",
+        "With 10 false positives, F1 is 2 TP / (2 TP + 10). How large must TP be?",
+    ),
+)
+
+EXERCISES = (
+    f1_by_hand,
+    f1,
+    choose_beta,
+    f_from_rates,
+    fbeta,
+    beta_flips_the_winner,
+    fair_contest,
+    high_f1_no_skill,
+)

@@ -1,0 +1,347 @@
+"""Lesson 3: specificity and prevalence."""
+
+from collections.abc import Iterator
+from itertools import product
+from types import SimpleNamespace
+
+import numpy as np
+
+import cmlearn as cm
+from cmlearn.checking import cases, fields
+from cmlearn.checking.calling import Case
+from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.functions import FindTheBug, Implement
+from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.exercises.ratios import LIBRARY_RATIOS, as_matrix, of_matrix, ratio_mistakes
+
+specificity = Implement(
+    "specificity",
+    reference=cm.specificity,
+    cases=cases.predictions,
+    off_limits=LIBRARY_RATIOS,
+    undefined=lambda y_true, y_pred: y_true.all(),
+    mistakes=(
+        *ratio_mistakes("specificity"),
+        *(
+            Mistake(
+                "`~` on 0s and 1s",
+                behaviour,
+                "`~` means *not* only for True and False: `~0` is -1. Write `y_true == 0`.",
+            )
+            for behaviour in (
+                lambda t, p: np.sum(~t & ~p) / np.sum(~t),
+                lambda t, p: np.sum(~t & ~p) / (np.sum(~t & ~p) + np.sum(~t & p)),
+            )
+        ),
+    ),
+    hints=(
+        "Specificity is recall for the negatives. Look only at records where `y_true == 0`.",
+        "Count those that were also predicted 0, and divide by all of them, unless there are none.",
+    ),
+)
+
+false_positive_rate = FindTheBug(
+    "false_positive_rate",
+    reference=of_matrix(lambda m: m.fpr),
+    planted=of_matrix(lambda m: m.fp / m.flagged if m.flagged else 0.0),
+    cases=cases.predictions,
+    off_limits=LIBRARY_RATIOS,
+    undefined=lambda y_true, y_pred: y_true.all(),
+    # The false discovery rate is the planted bug.
+    mistakes=tuple(
+        m for m in ratio_mistakes("the false positive rate") if "discovery" not in m.name
+    ),
+    hints=(
+        "The numerator is right. The false positive rate is a share of *whom*?",
+        "It is a share of the people who are really healthy, whatever the test told them.",
+    ),
+)
+
+read_the_leaflet = Choose(
+    "read_the_leaflet",
+    options={
+        "a": Option(
+            "P(positive | sick) read as P(sick | positive)",
+            "That starts from the people who test positive, so it is the PPV. Sensitivity starts "
+            "from the people who are sick.",
+        ),
+        "b": Option(None, "Sensitivity is P(positive | sick): it starts from the sick people."),
+        "c": Option(
+            "sensitivity taken for accuracy",
+            "That counts healthy people too. Sensitivity says nothing at all about them.",
+        ),
+        "d": Option(
+            "a miss rate read as a chance of being sick",
+            "5% of the *sick* test negative. What share of the *negatives* are sick is another "
+            "question, and depends on how rare the disease is.",
+        ),
+    },
+    hints=(
+        "Each option begins by naming a group of people. That group is its denominator.",
+        "Sensitivity is TP / (TP + FN). Who are the people in TP + FN?",
+    ),
+)
+
+screening_npv = Calculate(
+    "screening_npv",
+    given={"tp": 45, "fp": 95, "fn": 15, "tn": 345},
+    draw=lambda random: {
+        "tp": random.integers(30, 70),
+        "fp": random.integers(75, 130),
+        "fn": random.integers(8, 28),
+        "tn": random.integers(250, 480),
+    },
+    answer=lambda g: as_matrix(g).npv,
+    explanation="That is the negative predictive value: it starts from the people who "
+    "were cleared.",
+    mistakes=(
+        Mistake(
+            "specificity instead of NPV",
+            lambda g: as_matrix(g).specificity,
+            "That starts from the healthy people. This patient does not know if he is one of "
+            "them; he knows only that he tested negative.",
+        ),
+        Mistake(
+            "the chance of being sick instead",
+            lambda g: 1 - as_matrix(g).npv,
+            "You have the right group, but that is the share of them who are sick.",
+        ),
+        Mistake(
+            "PPV instead of NPV",
+            lambda g: as_matrix(g).precision,
+            "That is for a patient who tested positive.",
+        ),
+        Mistake(
+            "sensitivity instead of NPV",
+            lambda g: as_matrix(g).recall,
+            "That starts from the sick people. Start from those who tested negative.",
+        ),
+    ),
+    hints=(
+        "What does the patient know? That picks out one row or one column.",
+        "He is in the predicted-negative column: TN + FN. Which of those are healthy?",
+    ),
+)
+
+
+def _drug_test(g: SimpleNamespace) -> cm.ConfusionMatrix:
+    return cm.ConfusionMatrix.from_rates(
+        prevalence=g.doping / g.athletes,
+        sensitivity=g.test_sensitivity,
+        specificity=g.test_specificity,
+        total=g.athletes,
+    )
+
+
+chance_of_doping = Calculate(
+    "chance_of_doping",
+    given={"athletes": 10000, "doping": 200, "test_sensitivity": 0.8, "test_specificity": 0.97},
+    draw=lambda random: {
+        "athletes": 10000,
+        "doping": 100 * random.integers(1, 7),
+        "test_sensitivity": random.integers(70, 91) / 100,
+        "test_specificity": random.integers(93, 99) / 100,
+    },
+    answer=lambda g: _drug_test(g).precision,
+    explanation="A small share of the many clean athletes is still a lot of people.",
+    mistakes=(
+        Mistake(
+            "P(positive | sick) read as P(sick | positive)",
+            lambda g: g.test_sensitivity,
+            "That is the chance that a doper tests positive. Start from those who test positive.",
+        ),
+        Mistake(
+            "specificity read as PPV",
+            lambda g: g.test_specificity,
+            "That is the chance that a clean athlete is cleared. Start from the positive tests.",
+        ),
+        Mistake(
+            "specificity and false positive rate swapped",
+            lambda g: _drug_test(g).tp / (_drug_test(g).tp + _drug_test(g).tn),
+            "Specificity is the share of clean athletes who are *cleared*. The false positives "
+            "are the rest of them.",
+        ),
+        Mistake(
+            "odds instead of a probability",
+            lambda g: _drug_test(g).tp / _drug_test(g).fp,
+            "You divided TP by FP. Divide by everyone who tests positive: TP + FP.",
+        ),
+        Mistake(
+            "prevalence left out",
+            lambda g: g.test_sensitivity / (g.test_sensitivity + 1 - g.test_specificity),
+            "That would be right if half of all athletes doped. Count each group first.",
+        ),
+    ),
+    hints=(
+        "Draw the tree. How many dopers test positive? How many clean athletes are there?",
+        "FP is the clean athletes times `1 - test_specificity`. The answer is TP / (TP + FP).",
+    ),
+)
+
+
+def _rates(random: np.random.Generator) -> Iterator[Case]:
+    plain = product((0.1, 0.5, 0.01, 0.0, 1.0), (0.9, 1.0, 0.0), (0.8, 1.0, 0.0))
+    for rates in (*plain, *random.uniform(0.001, 0.999, (30, 3)).round(3).tolist()):
+        yield dict(zip(("prevalence", "sensitivity", "specificity"), rates, strict=True))
+
+
+def _ppv(prevalence: float, sensitivity: float, specificity: float) -> float:
+    return cm.ConfusionMatrix.from_rates(
+        prevalence=prevalence, sensitivity=sensitivity, specificity=specificity
+    ).precision
+
+
+ppv_from_rates = Implement(
+    "ppv_from_rates",
+    reference=_ppv,
+    cases=_rates,
+    off_limits=("precision", "from_rates"),
+    undefined=lambda sick, found, cleared: sick * found + (1 - sick) * (1 - cleared) == 0,
+    mistakes=(
+        Mistake(
+            "P(positive | sick) read as P(sick | positive)",
+            lambda sick, found, cleared: found,
+            "You returned the sensitivity. PPV starts from the people who test positive.",
+        ),
+        Mistake(
+            "specificity and false positive rate swapped",
+            lambda sick, found, cleared: _ppv(sick, found, 1 - cleared),
+            "Healthy people test positive at the rate `1 - specificity`.",
+        ),
+        Mistake(
+            "prevalence left out",
+            lambda sick, found, cleared: _ppv(0.5, found, cleared),
+            "Your answer is the same for a rare disease as for a common one. Multiply each rate "
+            "by the share of people that it applies to.",
+        ),
+        Mistake(
+            "false positives drawn from everyone",
+            lambda sick, found, cleared: sick * found / (sick * found + 1 - cleared),
+            "Only the healthy can be false positives: multiply by `1 - prevalence` too.",
+        ),
+        Mistake(
+            "odds instead of a probability",
+            lambda sick, found, cleared: sick * found / ((1 - sick) * (1 - cleared)),
+            "You divided the true positives by the false ones. Divide by both together.",
+        ),
+        Mistake(
+            "the division is missing",
+            lambda sick, found, cleared: sick * found,
+            "That is the share of *everyone* who is a true positive. Divide by all who "
+            "test positive.",
+        ),
+        Mistake(
+            "sensitivity and specificity swapped",
+            lambda sick, found, cleared: _ppv(sick, cleared, found),
+            "Sensitivity applies to the sick, and specificity to the healthy.",
+        ),
+    ),
+    hints=(
+        "Work as in the tree, with a population of 1. What share of everyone is a true positive?",
+        "`tp = prevalence * sensitivity`, and FP is the healthy share times their false "
+        "positive rate.",
+    ),
+)
+
+moving_the_test = Choose(
+    "moving_the_test",
+    options={
+        "a": Option(
+            None,
+            "Far more healthy people now stand beside each sick one, so false positives crowd out "
+            "the true ones and PPV falls. A negative result becomes still safer.",
+        ),
+        "b": Option(
+            "the direction reversed",
+            "That happens when the disease becomes more *common*. Rarity makes a positive result "
+            "harder to believe.",
+        ),
+        "c": Option(
+            "predictive values taken as properties of the test",
+            "Sensitivity and specificity each stay within one row. PPV and NPV mix the rows, so "
+            "they depend on how large each row is.",
+        ),
+        "d": Option(
+            "rarity taken to harm every metric",
+            "PPV does fall. But with fewer sick people there are fewer to miss, so NPV rises.",
+        ),
+    },
+    hints=(
+        "Go back to the 1,000 people, and move only the prevalence slider.",
+        "With fewer sick people, TP and FN both shrink, while FP and TN hardly change.",
+    ),
+)
+
+good_test_poor_ppv = Construct(
+    "good_test_poor_ppv",
+    fields=dict.fromkeys(("prevalence", "sensitivity", "specificity"), fields.share),
+    conditions=(
+        Condition(
+            "the test is not good enough",
+            lambda e: min(e.sensitivity, e.specificity) >= 0.99,
+            "Sensitivity and specificity must both be at least 0.99.",
+        ),
+        Condition("nobody is sick", lambda e: e.prevalence > 0, "Keep prevalence above 0."),
+        Condition(
+            "PPV is too high",
+            lambda e: _ppv(**vars(e)) < 0.1,
+            "You need more than nine false positives for each true one.",
+        ),
+    ),
+    describe=lambda e: f"Your test has a PPV of {_ppv(**vars(e)):.3f}.",
+    explanation="Unless its specificity is exactly 1, any test drowns in false alarms once the "
+    "disease is rare enough.",
+    hints=(
+        "Make the test only as good as it has to be. One number is left to choose.",
+        "About 1 person in 100 will be a false positive. How few must be sick?",
+    ),
+)
+
+
+def _odds_after(g: SimpleNamespace) -> float:
+    return g.chance_before / (1 - g.chance_before) * g.likelihood_ratio
+
+
+after_the_scan = Calculate(
+    "after_the_scan",
+    given={"chance_before": 0.2, "likelihood_ratio": 6},
+    draw=lambda random: {
+        "chance_before": random.integers(8, 31) / 100,
+        "likelihood_ratio": random.integers(3, 13),
+    },
+    answer=lambda g: _odds_after(g) / (1 + _odds_after(g)),
+    explanation="Into odds, multiply, and back again: that is all of Bayes' rule.",
+    mistakes=(
+        Mistake(
+            "the probability multiplied, not the odds",
+            lambda g: g.chance_before * g.likelihood_ratio,
+            "A likelihood ratio multiplies *odds*. Used on a probability, it could go above 1.",
+        ),
+        Mistake(
+            "odds instead of a probability",
+            _odds_after,
+            "Those are the new odds. Turn them back: probability is odds / (1 + odds).",
+        ),
+        Mistake(
+            "a probability used as odds",
+            lambda g: 1 - 1 / (1 + g.chance_before * g.likelihood_ratio),
+            "You converted at the end, but not at the start. The odds before are p / (1 - p).",
+        ),
+    ),
+    hints=(
+        "There are three steps, and the first is to turn `chance_before` into odds.",
+        "Odds are `p / (1 - p)`. Multiply by the ratio, then go back with `odds / (1 + odds)`.",
+    ),
+)
+
+EXERCISES = (
+    specificity,
+    false_positive_rate,
+    read_the_leaflet,
+    screening_npv,
+    chance_of_doping,
+    ppv_from_rates,
+    moving_the_test,
+    good_test_poor_ppv,
+    after_the_scan,
+)

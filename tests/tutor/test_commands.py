@@ -1,0 +1,94 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cmlearn as cm
+from cmlearn.checking import feedback
+from cmlearn.tutor import commands, journal
+
+
+@pytest.fixture(autouse=True)
+def workspace(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(commands, "_self_study", True)
+    monkeypatch.setattr(journal, "_unsaved", journal.Counter())
+
+
+def really_recall(y_true, y_pred):
+    return np.sum(y_true & y_pred) / np.sum(y_true)
+
+
+def test_a_wrong_answer_raises_with_its_name_and_smallest_example():
+    with pytest.raises(AssertionError) as raised:
+        cm.check("precision", really_recall)
+    assert isinstance(raised.value, cm.CheckFailed)
+    assert raised.value.misconception == "recall instead of precision"
+    assert str(raised.value).splitlines()[1:] == [
+        "    y_true = [1, 1]",
+        "    y_pred = [1, 0]",
+        "    expected: 1.0",
+        "    yours:    0.5",
+    ]
+
+
+def test_the_learners_text_stays_text():
+    with pytest.raises(cm.CheckFailed) as raised:
+        cm.check("precision", lambda t, p: int("<img src=x>"))
+    html = feedback.as_html(raised.value.verdict)
+    assert "&lt;img src=x&gt;" in html
+    assert "<img" not in html
+
+
+def test_a_courses_numbers_replace_the_public_ones():
+    given = {"bags": 100, "threats": 5, "alarms": 10, "caught": 4}
+    cm.check("cleared_bags", 89, given=given)
+    with pytest.raises(cm.CheckFailed):
+        cm.check("cleared_bags", 1868, given=given)
+
+
+def test_progress_survives_a_restart_and_a_torn_line():
+    cm.check("name_the_outcome", "b")
+    with journal.JOURNAL.open("ab") as file:
+        file.write(b"\nsol\xff")
+    cm.check("cleared_bags", 1868)
+    with pytest.raises(cm.CheckFailed):
+        cm.check("line_accuracy", 0.5)
+    program = "import cmlearn; print(cmlearn.progress().rows[0].solved)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "2\n"
+
+
+def test_hints_come_one_at_a_time_even_where_nothing_can_be_saved(capsys):
+    Path(".cmlearn").touch()
+    shown = []
+    for _ in range(4):
+        cm.hint("precision")
+        shown.append(capsys.readouterr().out.count("Hint "))
+    assert shown == [1, 2, 3, 3]
+
+
+def test_a_solution_comes_from_the_master_without_the_starting_point(capsys):
+    cm.solution("predict_at")
+    shown = capsys.readouterr().out
+    assert "scores >= threshold" in shown
+    assert "scores > threshold" not in shown
+    assert "SOLUTION" not in shown
+
+
+def test_an_assignment_shows_hints_but_no_solution(capsys):
+    cm.start_assignment()
+    for _ in range(3):
+        cm.hint("recall")
+    cm.solution("recall")
+    shown = capsys.readouterr().out
+    assert "Hint 2 of 2" in shown
+    assert "def recall" not in shown
+    assert "cm.solution" not in shown
+
+
+@pytest.mark.parametrize("command", [cm.hint, cm.solution, lambda name: cm.check(name, 1)])
+def test_a_misspelt_name_gets_a_suggestion(command):
+    with pytest.raises(ValueError, match="Did you mean 'precision'"):
+        command("precison")
