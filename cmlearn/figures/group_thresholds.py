@@ -1,0 +1,54 @@
+"""Two groups' error rates, and the gap between them in each."""
+
+from cmlearn.figures.canvas import Canvas
+from cmlearn.figures.figure import Figure
+from cmlearn.figures.groups import (
+    FRAME_HEIGHT,
+    RATES,
+    ROW_HEIGHT,
+    Groups,
+    describe_groups,
+    draw_group_rates,
+)
+from cmlearn.figures.palette import ACCENT, INK, MUTED
+from cmlearn.figures.words import METRIC_NAMES, UNDEFINED
+
+CLOSE = 0.02
+GAP_HEIGHT = 34
+
+
+def gaps(groups: Groups) -> dict[str, float | None]:
+    """How far apart two groups are in each rate; None where either rate is undefined."""
+    pairs = {metric: [m.value(metric) for m in groups.values()] for metric in RATES}
+    return {
+        metric: None if first is None or second is None else abs(first - second)
+        for metric, (first, second) in pairs.items()
+    }
+
+
+def group_gaps(groups: Groups) -> Figure:
+    canvas = Canvas(2 * ROW_HEIGHT + FRAME_HEIGHT + GAP_HEIGHT + 34)
+    charts = draw_group_rates(canvas, canvas.box.inset(bottom=GAP_HEIGHT + 14), groups)
+    apart = gaps(groups)
+    closed = [metric for metric, gap in apart.items() if gap is not None and gap <= CLOSE]
+    strip = canvas.box.inset(top=canvas.box.height - GAP_HEIGHT)
+    canvas.text(strip.x, strip.centre_y, "Gap between them", bold=True)
+    for metric, gap in apart.items():
+        plot, is_closed = charts[metric].plot, metric in closed
+        badge = strip._replace(x=plot.x, width=plot.width)
+        if is_closed:
+            canvas.rect(badge, ACCENT, opacity=0.3, stroke=ACCENT, radius=8)
+        else:
+            canvas.rect(badge, stroke=MUTED, width=1, radius=8)
+        words = _points(gap) + (": closed" if is_closed else "")
+        canvas.text(badge.centre_x, badge.centre_y, words, INK, anchor="middle", bold=True)
+    listed = ", ".join(f"{METRIC_NAMES[m].lower()} {_points(gap)}" for m, gap in apart.items())
+    return canvas.figure(
+        f"{describe_groups(groups)} Gaps: {listed}.",
+        f"These thresholds close {len(closed)} of the {len(apart)} gaps to within "
+        f"{100 * CLOSE:g} percentage points.",
+    )
+
+
+def _points(gap: float | None) -> str:
+    return UNDEFINED if gap is None else f"{100 * gap:.1f} points"

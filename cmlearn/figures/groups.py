@@ -1,0 +1,100 @@
+"""Error rates group by group, each with its Wilson interval."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cmlearn.figures.axis import Axis
+from cmlearn.figures.canvas import Canvas
+from cmlearn.figures.chart import Chart
+from cmlearn.figures.figure import Figure
+from cmlearn.figures.geometry import Box, text_width
+from cmlearn.figures.palette import ACCENT, MUTED
+from cmlearn.figures.words import METRIC_NAMES, UNDEFINED, count, percent, plural
+from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics.intervals import wilson_interval
+from cmlearn.metrics.labels import Label
+
+Groups = Mapping[Label, ConfusionMatrix]
+
+MOST_GROUPS = 20
+ROW_HEIGHT = 46
+FRAME_HEIGHT = 78  # a panel's title and its axis
+
+
+class Rate(NamedTuple):
+    """The names of the two counts behind a rate, and what it is a share of."""
+
+    part: str
+    whole: str
+    axis_label: str
+
+
+RATES = {
+    "fnr": Rate("fn", "positives", "Share of positives missed"),
+    "fpr": Rate("fp", "negatives", "Share of negatives flagged"),
+    "precision": Rate("tp", "flagged", "Share of flags that are right"),
+}
+
+
+def error_rates_by_group(groups: Groups) -> Figure:
+    """A row for each matrix from `group_matrices`. Of very many groups it shows the largest."""
+    if not isinstance(groups, Mapping) or not groups:
+        raise ValueError("Give a matrix for each group, as cm.group_matrices returns them.")
+    largest = set(sorted(groups, key=lambda name: -groups[name].total)[:MOST_GROUPS])
+    shown = {name: m for name, m in groups.items() if name in largest}
+    canvas = Canvas(ROW_HEIGHT * len(shown) + FRAME_HEIGHT + 20)
+    draw_group_rates(canvas, canvas.box, shown)
+    caption = "Each bar is a 95% interval: the fewer records behind a rate, the longer its bar."
+    if len(shown) < len(groups):
+        caption += f" These are the {len(shown)} largest of {count(len(groups))} groups."
+    return canvas.figure(describe_groups(shown), caption)
+
+
+def draw_group_rates(canvas: Canvas, box: Box, groups: Groups) -> dict[str, Chart]:
+    """One panel a rate. It needs ROW_HEIGHT for each group, and FRAME_HEIGHT more."""
+    names, *panels = box.columns(124, 184, 184, 184, gap=22)
+    rows = Axis("", len(groups), 0, ticks=())
+    charts = {}
+    for panel, (metric, rate) in zip(panels, RATES.items(), strict=True):
+        across = Axis(rate.axis_label, ticks=(0, 0.5, 1), format=percent)
+        charts[metric] = Chart(canvas, panel, across, rows, METRIC_NAMES[metric], left=0)
+    for row, (name, m) in enumerate(groups.items()):
+        y = float(charts["fnr"].y(row + 0.5))
+        canvas.text(names.x, y - 9, str(name), bold=True, fit=names.width)
+        canvas.text(names.x, y + 9, plural(m.total, "record"), MUTED, size=12, fit=names.width)
+        for metric, chart in charts.items():
+            _draw_rate(chart, y, m, metric)
+    return charts
+
+
+def _draw_rate(chart: Chart, y: float, m: ConfusionMatrix, metric: str) -> None:
+    canvas, plot = chart.canvas, chart.plot
+    value, (part, whole) = m.value(metric), _counts(m, metric)
+    canvas.text(plot.x + 4, y - 9, percent(value), bold=value is not None, halo=True)
+    note = f"{count(part)} of {count(whole)}"
+    if text_width(percent(value), 13, bold=True) + text_width(note, 12) < plot.width - 12:
+        canvas.text(plot.right - 4, y - 9, note, MUTED, size=12, anchor="end", halo=True)
+    if value is not None:
+        low, high = chart.x(wilson_interval(part, whole)).tolist()
+        canvas.rect(Box(low, y + 4, high - low, 10), ACCENT, opacity=0.5, radius=2)
+        canvas.dots(chart.x(value), y + 9, ACCENT, radius=4)
+
+
+def _counts(m: ConfusionMatrix, metric: str) -> tuple[float, float]:
+    return getattr(m, RATES[metric].part), getattr(m, RATES[metric].whole)
+
+
+def describe_groups(groups: Groups) -> str:
+    rows = (
+        f"{name}: {', '.join(_describe_rate(m, metric) for metric in RATES)}."
+        for name, m in groups.items()
+    )
+    return f"Error rates by group, with 95% intervals. {' '.join(rows)}"
+
+
+def _describe_rate(m: ConfusionMatrix, metric: str) -> str:
+    name, value = METRIC_NAMES[metric].lower(), m.value(metric)
+    if value is None:
+        return f"{name} {UNDEFINED}"
+    low, high = wilson_interval(*_counts(m, metric))
+    return f"{name} {percent(value)} ({percent(low)} to {percent(high)})"
