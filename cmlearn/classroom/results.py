@@ -98,6 +98,10 @@ class StudentResult:
         return [item for item in self.items if item.status is ItemStatus.PENDING]
 
     @property
+    def pending_points(self) -> float:
+        return sum(item.max_points for item in self.pending)
+
+    @property
     def status(self) -> Status:
         if self.submission.folder is None:
             return Status.MISSING
@@ -121,7 +125,11 @@ class AssignmentResults:
     unmatched: Sequence[UnmatchedFile] = ()
 
     def having(self, status: Status) -> list[StudentResult]:
-        return [result for result in self.students if result.status is status]
+        return [result for result in self.students if result.status == status]
+
+    @property
+    def scored(self) -> list[StudentResult]:
+        return [result for result in self.students if result.score is not None]
 
     @property
     def scores(self) -> list[float]:

@@ -8,17 +8,20 @@ from cmlearn.tables import Table
 
 CANVAS_HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
 CANVAS_POINTS = "Points Possible"
-CANVAS_TEST_STUDENT = "Student, Test"
 MOODLE_HEADER = ["Identifier", "Full name", "Grade", "Maximum grade", "Last modified (grade)"]
 
+_CANVAS_TEST_STUDENT = "Student, Test"
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
 _MAXIMUM = re.compile(r"\d+([.,]\d+)?")
 
 
-def canvas_id_column(table: Table) -> int | None:
-    """Where the ids are, if this is a Canvas gradebook."""
-    is_canvas = table.find("Student") is not None and table.find(*CANVAS_HEADER[2:]) is not None
-    return table.find("ID") if is_canvas else None
+def canvas_students(table: Table) -> list[list[str]] | None:
+    """Each student's cells under CANVAS_HEADER, if this is a Canvas gradebook."""
+    positions = [table.find(heading) for heading in CANVAS_HEADER]
+    if None in positions[:2] or table.find(*CANVAS_HEADER[2:]) is None:
+        return None
+    rows = [["" if at is None else row[at] for at in positions] for row in table.rows()]
+    return [row for row in rows if row[1] and row[0] != _CANVAS_TEST_STUDENT]
 
 
 class Participant(NamedTuple):

@@ -50,7 +50,8 @@ def parse_table(
     kept = [position_of(name, header, source) for name in only] or range(len(header))
     row_numbers = array("l")
     table = Table(source, header, {position: [] for position in kept}, row_numbers)
-    next_row, ending = header_row + 1, []
+    next_row = header_row + 1
+    ending: list[Row] = []
     while batch := list(islice(rows, _BATCH)):
         numbers: Sequence[int] = range(next_row, next_row + len(batch))
         next_row += len(batch)

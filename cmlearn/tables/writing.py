@@ -1,4 +1,4 @@
-"""CSV in which text stays text."""
+"""Writing users' text to a spreadsheet or a terminal so that it stays text."""
 
 import csv
 import io
@@ -20,6 +20,11 @@ def csv_text(rows: Iterable[Iterable[Cell]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(map(_spelled, row) for row in rows)
     return text.getvalue()
+
+
+def printable(line: str) -> str:
+    """The line without the control codes that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else " " for letter in line)
 
 
 def _spelled(cell: Cell) -> str:

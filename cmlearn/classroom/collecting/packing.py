@@ -26,9 +26,7 @@ def pack(files: list[Entry], choice: Choice) -> tuple[dict[PurePosixPath, bytes]
             left_out.append(f"{file.path} {reason}")
             continue
         path = safe_path(file.path.relative_to(home) if home in file.path.parents else file.path)
-        if path.parts[0].casefold() == TIMESTAMP or (
-            choice.files and _may_be_a_rival(file, content)
-        ):
+        if path.parts[0].casefold() == TIMESTAMP or _may_be_a_rival(file, content):
             path = SET_ASIDE / path
         packed[_free(path, taken)] = content
     more = f", and {len(left_out) - 3:,} more" if len(left_out) > 3 else ""

@@ -28,15 +28,22 @@ class Enrolment:
 
 def read_roster(path: Path) -> list[Enrolment]:
     table = read_table(path, hints=[*_IDS, *_EMAILS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES])
+    # A student in two sections is often listed twice.
+    return list({(each.student, *each.aliases): each for each in enrolments_in(table)}.values())
+
+
+def enrolments_in(table: Table) -> list[Enrolment]:
+    if (students := sheets.canvas_students(table)) is not None:
+        return [
+            Enrolment(student_of(name, "canvas", canvas_id), _aliases([login, sis_id]))
+            for name, canvas_id, sis_id, login, _ in students
+        ]
     if worksheet := sheets.as_worksheet(table):
         return [
-            Enrolment(
-                student_of(row.name, "moodle", row.participant), _aliases([row.email]), row.late
-            )
-            for row in worksheet.participants
+            Enrolment(student_of(name, "moodle", participant), _aliases([email]), late)
+            for participant, name, email, late in worksheet.participants
         ]
-    enrolments = _plain_rows(table)
-    return list({(each.student, *each.aliases): each for each in enrolments}.values())
+    return list(_plain_rows(table))
 
 
 def _plain_rows(table: Table) -> Iterable[Enrolment]:
@@ -47,19 +54,13 @@ def _plain_rows(table: Table) -> Iterable[Enrolment]:
     names = [position for position in parts if position is not None]
     if not ids and not names:
         raise table.lacking("column of ids or names, such as 'student_id', 'email' or 'name'")
-    canvas_id = sheets.canvas_id_column(table)
     for index, row in enumerate(table.rows()):
         name = " ".join(row[position] for position in names).strip()
         aliases = _aliases(row[position] for position in ids)
-        if canvas_id is not None:
-            if row[canvas_id] and name != sheets.CANVAS_TEST_STUDENT:
-                yield Enrolment(student_of(name, "canvas", row[canvas_id]), aliases)
-        elif aliases or name:
-            yield Enrolment(
-                Student(safe_id(aliases[0]) if aliases else usual_id(name, "", ""), name), aliases
-            )
-        else:
+        if not aliases and not name:
             raise table.at((ids + names)[0]).error(index, "leaves this student with no id or name.")
+        student_id = safe_id(aliases[0]) if aliases else usual_id(name, "", "")
+        yield Enrolment(Student(student_id, name), aliases)
 
 
 def _aliases(cells: Iterable[str]) -> list[str]:

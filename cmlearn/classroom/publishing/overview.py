@@ -1,0 +1,75 @@
+"""What an instructor wants to know about the class as a whole."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from cmlearn.classroom.results import AssignmentResults, ItemStatus, Status, Student
+from cmlearn.figures.words import plural
+
+
+class Misconception(NamedTuple):
+    exercise: str
+    name: str
+    explanation: str
+    students: list[Student]
+
+
+class Matter(NamedTuple):
+    """One kind of thing to attend to or to know, and its cases as (who or what, why)."""
+
+    heading: str
+    advice: str
+    cases: list[tuple[str, str]]
+    urgent: bool = True
+
+
+def passes(results: AssignmentResults) -> dict[str, tuple[int, int]]:
+    """For each item: how many have full points, and how many have been marked."""
+    statuses: dict[str, Counter[ItemStatus]] = defaultdict(Counter)
+    for result in results.scored:
+        for item in result.items:
+            statuses[item.name][item.status] += 1
+    return {
+        name: (seen[ItemStatus.PASSED], seen.total() - seen[ItemStatus.PENDING])
+        for name, seen in statuses.items()
+    }
+
+
+def misconceptions(results: AssignmentResults) -> list[Misconception]:
+    """The most widely held comes first."""
+    found: dict[tuple[str, str], Misconception] = {}
+    for result in results.scored:
+        for item in result.items:
+            if item.verdict and (name := item.verdict.misconception):
+                first = Misconception(item.name, name, item.verdict.explanation, [])
+                found.setdefault((item.name, name), first).students.append(result.student)
+    return sorted(found.values(), key=lambda misconception: -len(misconception.students))
+
+
+def matters(results: AssignmentResults) -> list[Matter]:
+    unreadable = [(r.student.id, r.obstacle) for r in results.having(Status.UNREADABLE)]
+    unmarked = Counter(item.name for result in results.scored for item in result.pending)
+    missing = [(r.student.id, r.student.name) for r in results.having(Status.MISSING)]
+    late = [(r.student.id, r.student.name) for r in results.students if r.submission.late]
+    noted = [(r.student.id, " ".join(r.notes)) for r in results.students if r.notes]
+    everything = [
+        Matter(
+            f"{plural(len(unreadable), 'submission')} could not be graded",
+            "No score is given. Put a good copy in submitted/ and grade again.",
+            unreadable,
+        ),
+        Matter(
+            f"{plural(len(results.unmatched), 'file')} could not be placed",
+            "Copy any that is a student's work to their folder in submitted/ and grade again.",
+            [(file.path, file.reason) for file in results.unmatched],
+        ),
+        Matter(
+            f"{plural(unmarked.total(), 'written answer')} to mark",
+            "Mark them in the formgrader, then grade again.",
+            [(name, plural(number, "student")) for name, number in unmarked.items()],
+        ),
+        Matter(f"{plural(len(missing), 'student')} handed in nothing", "", missing),
+        Matter(plural(len(late), "late submission"), "", late, urgent=False),
+        Matter(f"Notes on {plural(len(noted), 'submission')}", "", noted, urgent=False),
+    ]
+    return [matter for matter in everything if matter.cases]

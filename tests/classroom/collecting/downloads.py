@@ -1,0 +1,76 @@
+"""Made-up courses, notebooks and downloads."""
+
+import json
+import re
+import zipfile
+
+from cmlearn.classroom.collecting import collect
+
+NOTEBOOK = "ps1.ipynb"
+
+
+def notebook(answer="pass", lesson="ps1", metadata=True):
+    sources = {
+        "intro": f"# Lesson {lesson}",
+        "story": f"The story of {lesson}",
+        "answer": f"def {lesson}_metric():\n    {answer}",
+        "test": f"assert {lesson}_metric()",
+    }
+    cells = [
+        {
+            "cell_type": "code",
+            "source": source,
+            "metadata": {"nbgrader": {"grade_id": f"{lesson}-{name}"}} if metadata else {},
+        }
+        for name, source in sources.items()
+    ]
+    return json.dumps({"cells": cells}).encode()
+
+
+def work(mark):
+    return notebook(f"return '{mark}'")
+
+
+def write_folder(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+def write_zip(target, files, day=1):
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, content in files.items():
+            member = (
+                zipfile.ZipInfo(name, (2026, 3, day, 12, 0, 0)) if isinstance(name, str) else name
+            )
+            archive.writestr(member, content)
+    return target
+
+
+def snapshot(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def marks(collection):
+    """Each student's id, with the mark in the notebook that would be graded."""
+    return {
+        each.student.id: (path := each.notebooks.get(NOTEBOOK))
+        and re.search(r"return '(\w+)'|$", path.read_text())[1]
+        for each in collection.submissions
+    }
+
+
+class Course:
+    def __init__(self, folder):
+        self.folder, self.root = folder, folder / "course"
+        masters = {f"source/{n}/{n}.ipynb": notebook(lesson=n) for n in ("ps1", "ps2")}
+        write_folder(self.root, masters)
+
+    def collect(self, files=None, *, day=1, assignment="ps1", roster=None, **options):
+        source = files and write_zip(self.folder / "download.zip", files, day)
+        if roster:
+            options["roster"] = (
+                write_folder(self.folder, {"roster.csv": roster.encode()}) / "roster.csv"
+            )
+        return collect(self.root, assignment, source, **options)

@@ -1,0 +1,70 @@
+import pytest
+
+from cmlearn.classroom.collecting import find_notebooks
+from tests.classroom.collecting.downloads import marks, notebook, snapshot, work, write_folder
+
+A, OTHER = work("a"), work("other")
+SCRATCH = b'{"cells": [{"cell_type": "code", "source": "1 + 1"}]}'
+
+
+def hand_in(course, files):
+    return course.collect({f"Sam_1_assignsubmission_file_/{name}": c for name, c in files.items()})
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ps1.ipynb": notebook(), "ps1-Copy1.ipynb": A},
+        {"ps1.ipynb": notebook("return 'other'", lesson="ps2"), "x.ipynb": A},
+        {"ps1.ipynb": SCRATCH, "Untitled.ipynb": A},
+        {"ps1.ipynb": A, "backup.ipynb": OTHER},
+        {"ps1.json": A, "data.json": b"[1]"},
+        {"ps1": A},
+        {"ps1.ipynb": b"\xef\xbb\xbf" + A},
+        {"mine.ipynb": notebook("return 'a'", metadata=False)},
+        {".ipynb_checkpoints/ps1-checkpoint.ipynb": A},
+    ],
+)
+def test_the_work_is_found_by_its_content(course, files):
+    collection = hand_in(course, files)
+    assert marks(collection) == {"sam": "a"}
+    assert set(files.values()) <= set(snapshot(course.root / "submitted").values())
+
+
+@pytest.mark.parametrize(
+    ("files", "problem"),
+    [
+        ({"ps1.ipynb.pdf": b"%PDF"}, "No notebook was handed in, only 'ps1.ipynb.pdf'."),
+        ({"ps1.ipynb": notebook(lesson="ps2")}, "ps1.ipynb is the notebook of ps2."),
+        ({"ps1.ipynb": SCRATCH}, "ps1.ipynb is not this assignment's notebook."),
+        ({"ps1.ipynb": notebook(), "work.zip": b"PK"}, "work.zip is not a complete zip."),
+    ],
+)
+def test_the_wrong_thing_is_flagged_and_not_graded(course, files, problem):
+    (submission,) = hand_in(course, files).submissions
+    assert (submission.problem, submission.notebooks) == (problem, {})
+
+
+def test_a_broken_notebook_goes_to_grading_before_an_untouched_one(course):
+    (submission,) = hand_in(course, {"ps1.ipynb": notebook(), "ps1 (1).ipynb": A[:50]}).submissions
+    assert submission.notebooks["ps1.ipynb"].read_bytes() == A[:50]
+    assert "ps1 (1).ipynb was graded" in submission.notes[0]
+
+
+def test_a_students_own_modules_stay_beside_the_notebook(course):
+    hand_in(course, {"hw/ps1.ipynb": A, "hw/helper.py": b"x", "hw/timestamp.txt": b"1999-01-01"})
+    files = snapshot(course.root / "submitted/sam/ps1")
+    assert files["helper.py"] == b"x"
+    assert files["timestamp.txt"].startswith(b"2026")
+
+
+def test_submitted_is_read_as_it_is(course):
+    files = {"sam/ps1/ps1 (1).ipynb": A, "sam/ps1/timestamp.txt": b"soon", "jo/ps1.ipynb": A}
+    submitted = write_folder(course.root / "submitted", files)
+    collection = course.collect()
+    assert marks(collection) == {"sam": "a"}
+    assert collection.submissions[0].timestamp is None
+    assert [file.path for file in collection.unmatched] == ["submitted/jo/ps1.ipynb"]
+    assert snapshot(submitted) == files
+    found = find_notebooks(course.root, "ps1", submitted / "sam/ps1")
+    assert found.notebooks == collection.submissions[0].notebooks

@@ -1,0 +1,71 @@
+import pytest
+
+from cmlearn.errors import UserError
+from tests.classroom.collecting.downloads import marks, work
+
+A = work("a")
+CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,ps1 (9)
+    Points Possible,,,,,10
+"Lee, Sam",11,s1,slee,A,
+"Ray, Jo",12,s2,jray,A,
+"Student, Test",99,,x,A,
+"""
+MOODLE = """Identifier,Full name,Status,Grade,Maximum grade,Last modified (grade)
+Participant 5,Sam Lee,Submitted for grading - 2 hours late,,10.00,-
+Participant 6,Sam Lee,No submission,,10.00,-
+"""
+
+
+@pytest.mark.parametrize(
+    ("roster", "file", "present", "missing"),
+    [
+        (CANVAS, "leesam_11_1_ps1.ipynb", "leesam_11", "rayjo_12"),
+        (CANVAS, "slee.ipynb", "leesam_11", "rayjo_12"),
+        (MOODLE, "Sam Lee_5_assignsubmission_file_ps1.ipynb", "sam-lee", "sam-lee_2"),
+        ("student_id\nslee\njray\n", "SLee_final.ipynb", "slee", "jray"),
+        (
+            "Class list\n\nSurname;First Name;Username\nLee;Sam;slee\nRay;Jo;jray\n",
+            "leesam_11_1_ps1.ipynb",
+            "slee",
+            "jray",
+        ),
+        ("id,name\n1,Zoë Lee\n5,Jo Ray\n", "Zoe Lee_5_assignsubmission_file_ps1.ipynb", "1", "5"),
+        (
+            "email\nslee@example.org\njray@example.org\n",
+            "ps1_slee_attempt_2026-03-01-10-00-00_ps1.ipynb",
+            "slee",
+            "jray",
+        ),
+        ('name\n"Lee, Sam"\n"Ray, Jo"\n', "Sam Lee.ipynb", "lee-sam", "ray-jo"),
+    ],
+)
+def test_the_roster_shows_who_is_missing(course, roster, file, present, missing):
+    collection = course.collect({file: A}, roster=roster)
+    assert marks(collection) == {present: "a", missing: None}
+    assert [each.student.id for each in collection.submissions if not each.folder] == [missing]
+    assert course.collect() == collection
+
+
+def test_a_roster_given_later_changes_no_id(course):
+    files = {"leesam_11_1_ps1.ipynb": A, "kim_13_2_ps1.ipynb": A}
+    course.collect(files)
+    kim, lee = course.collect(files, roster="username,name\nslee,Sam Lee\n").submissions
+    assert (lee.student.id, lee.student.name) == ("leesam_11", "Sam Lee")
+    assert kim.notes == ["Not on the roster."]
+    assert marks(course.collect(assignment="ps2")) == {"leesam_11": None}
+
+
+def test_moodles_worksheet_gives_lateness(course):
+    collection = course.collect({"Sam Lee_5_assignsubmission_file_ps1.ipynb": A}, roster=MOODLE)
+    assert [each.late for each in collection.submissions] == [True, False]
+
+
+def test_namesakes_who_all_handed_in_are_not_missing(course):
+    files = {f"Sam Lee_{n}_assignsubmission_file_ps1.ipynb": A for n in (5, 6)}
+    collection = course.collect(files, roster="id,name\na1,Sam Lee\na2,Sam Lee\n")
+    assert marks(collection) == {"sam-lee_5": "a", "sam-lee_6": "a"}
+
+
+def test_a_roster_without_students_names_its_columns(course):
+    with pytest.raises(UserError, match="Its columns are 'room', 'seat'"):
+        course.collect(roster="room,seat\n1,2\n")

@@ -1,0 +1,85 @@
+import csv
+
+import pytest
+from bs4 import BeautifulSoup
+
+from cmlearn.classroom.publishing import overview, publish, summary
+from cmlearn.classroom.results import AssignmentResults
+from tests.classroom.publishing.sample import MARKUP, sample
+
+NAME = "02-precision-recall"
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("course")
+    publish(root, sample())
+    return root
+
+
+def text_of(path):
+    return BeautifulSoup(path.read_bytes(), "html.parser").main.get_text(" ", strip=True)
+
+
+def feedback(root, student):
+    return text_of(root / "feedback" / student / NAME / f"{NAME}.html")
+
+
+def test_only_a_real_zero_is_a_zero(root):
+    rows = list(csv.DictReader((root / f"grades/{NAME}.csv").read_text("utf-8").splitlines()))
+    assert [(r["student_id"], r["score"], r["status"], r["essay"]) for r in rows] == [
+        ("sam", "4.5", "graded", "1.5"),
+        ("jo", "0", "graded", "0"),
+        ("zoe", "0", "pending", ""),
+        ("kim", "", "unreadable", ""),
+        ("al", "", "missing", ""),
+    ]
+    assert [row["name"] for row in rows[:2]] == ["Lee, Sam", f"'{MARKUP}"]
+
+
+def test_feedback_has_points_diagnosis_and_counterexample_and_no_classmate(root):
+    page = feedback(root, "zoe")
+    for part in ["Points so far 0 of 5", "this is recall", "y_pred = [1, 0]", "Pending"]:
+        assert part in page
+    assert "Lee" not in page
+    assert "not valid JSON" in feedback(root, "kim")
+    assert not (root / "feedback/al").exists()
+
+
+def test_users_text_stays_text_and_pages_load_nothing(root):
+    for path in root.rglob("*.html"):
+        page = BeautifulSoup(path.read_bytes(), "html.parser")
+        assert not page.select("script, link, [src]")
+        for link in page.select("a"):
+            assert (path.parent / link["href"]).is_file()
+    assert "<script>alert(1)</script>" in feedback(root, "jo")
+    assert "\x1b" not in summary(sample())
+
+
+def test_the_class_page_counts_only_work_that_was_marked(root):
+    assert overview.passes(sample()) == {"precision": (1, 3), "essay": (0, 2)}
+    assert "precision: this is recall 2 students (66.7%)" in text_of(root / f"grades/{NAME}.html")
+
+
+def test_the_summary_says_what_needs_a_person():
+    text = summary(sample())
+    assert text.startswith(f"{NAME}: 2 graded, 1 pending, 1 unreadable, 1 missing.")
+    for part in [
+        "kim: The notebook is not valid JSON.",
+        "1 written answer to mark",
+        "1 file could",
+    ]:
+        assert part in text
+
+
+def test_unchanged_files_are_left_alone(root):
+    before = {path: path.stat().st_ino for path in root.rglob("*")}
+    publish(root, sample())
+    assert {path: path.stat().st_ino for path in root.rglob("*")} == before
+
+
+def test_an_empty_class(tmp_path):
+    nobody = AssignmentResults("ps1", 0, [])
+    publish(tmp_path, nobody)
+    assert "Nothing." in text_of(tmp_path / "grades/ps1.html")
+    assert summary(nobody).startswith("ps1: no submissions.")
