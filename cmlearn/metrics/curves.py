@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from cmlearn.metrics.inputs import Array
 from cmlearn.metrics.labels import Label
-from cmlearn.metrics.ordering import half_wins, sorted_scores
+from cmlearn.metrics.ordering import count_below, distinct, half_wins, sorted_scores
 from cmlearn.metrics.records import read_scored
 from cmlearn.metrics.thresholds import ThresholdCounts, sweep, threshold_counts
 from cmlearn.metrics.undefined import (
@@ -137,8 +137,19 @@ def average_precision(
     0.2
     """
     check_zero_division(zero_division)
-    counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
-    if not counts.positives:
+    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
+    counts = (
+        _at_positives(positive, values) if weights is None else sweep(positive, values, weights)
+    )
+    if not counts.tp.any():
         return stand_in("average precision", NO_POSITIVES, zero_division)
     found = np.diff(counts.tp, prepend=0)
     return float((found * counts.precision).sum() / found.sum())
+
+
+def _at_positives(positive: Array, scores: Array) -> ThresholdCounts:
+    """The counts at the positives' own scores, the only thresholds at which recall rises."""
+    positives, negatives = sorted_scores(scores, positive), sorted_scores(scores, ~positive)
+    thresholds, missed = distinct(positives)
+    tp, fp = len(positives) - missed, len(negatives) - count_below(thresholds, negatives)
+    return ThresholdCounts(thresholds[::-1], tp[::-1], fp[::-1])

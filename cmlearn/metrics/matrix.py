@@ -52,8 +52,11 @@ class Matrix(ABC):
         For two classes it is (tp*tn - fp*fn) over the root of the four margins' product.
         """
         actual, predicted = self.actual_totals, self.predicted_totals
-        spreads = _unlike_pairs(actual, actual) * _unlike_pairs(predicted, predicted)
-        return self._covariance / math.sqrt(spreads)
+        covariance = self._covariance
+        # Two ratios, because the product of the margins can overflow where they cannot.
+        square = covariance / _unlike_pairs(actual, actual)
+        square *= covariance / _unlike_pairs(predicted, predicted)
+        return math.copysign(math.sqrt(square), covariance)
 
     @metric(undefined_when="the actual and the predicted labels are all of one class")
     def kappa(self) -> float:

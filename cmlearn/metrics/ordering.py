@@ -10,6 +10,8 @@ from cmlearn.metrics.inputs import Array
 
 # When one array is this many times longer than the other, binary search beats merging them.
 LOPSIDED = 8
+# Merging this many values at a time keeps the work within the processor's cache.
+BLOCK = 2**15
 
 
 def sorted_scores(scores: Array, chosen: Array) -> Array:
@@ -31,10 +33,14 @@ def count_below(ours: Array, theirs: Array) -> Array:
     """For each of our sorted values, how many of their sorted values are lower."""
     if len(ours) * LOPSIDED < len(theirs):
         return np.searchsorted(theirs, ours).astype(np.int64, copy=False)
-    # A stable sort merges two sorted runs in one pass, and puts ours first in a tie.
-    is_ours = np.concatenate((ours, theirs)).argsort(kind="stable") < len(ours)
-    below = np.flatnonzero(is_ours).astype(np.int64, copy=False)
-    below -= np.arange(len(ours))
+    below = np.empty(len(ours), dtype=np.int64)
+    for start in range(0, len(ours), BLOCK):
+        block = ours[start : start + BLOCK]
+        first, last = theirs.searchsorted(block[0]), theirs.searchsorted(block[-1])
+        # A stable sort merges two sorted runs in one pass, and puts ours first in a tie.
+        merged = np.concatenate((block, theirs[first:last])).argsort(kind="stable")
+        places = np.flatnonzero(merged < len(block))
+        below[start : start + BLOCK] = first + places - np.arange(len(block))
     return below
 
 

@@ -36,11 +36,13 @@ def test_curves():
         assert_same_curve(cm.pr_curve(*records, sample_weight=weights), expected)
 
 
-def test_more_pairs_than_32_bits_hold():
+def test_more_pairs_than_32_bits_hold_and_more_scores_than_one_block():
     rng = np.random.default_rng(0)
     y_true = rng.integers(2, size=150_000)
-    scores = (rng.normal(size=len(y_true)) + y_true).round(5)
-    assert cm.roc_auc(y_true, scores) == approx(sk.roc_auc_score(y_true, scores), abs=1e-12)
+    records = y_true, (rng.normal(size=len(y_true)) + y_true).round(5)
+    assert cm.roc_auc(*records) == approx(sk.roc_auc_score(*records), abs=1e-12)
+    assert cm.average_precision(*records) == approx(sk.average_precision_score(*records), abs=1e-12)
+    assert_same_curve(cm.pr_curve(*records), sk.precision_recall_curve(*records))
 
 
 def test_precision_and_recall_of_one_class():

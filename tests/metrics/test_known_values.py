@@ -107,6 +107,8 @@ def test_mcc_does_not_overflow():
     assert cm.ConfusionMatrix(tp=right, fp=wrong, fn=wrong, tn=right).mcc == 0.8
     assert cm.mcc(*records_of(right, wrong, wrong, right)) == 0.8
     assert cm.MulticlassMatrix(np.array([[9, 1], [1, 9]]) * 10**12).mcc == approx(0.8)
+    for weight in (1e-120, 1e120):
+        assert cm.mcc([0, 1, 1], [0, 1, 0], sample_weight=[weight] * 3) == approx(0.5)
 
 
 def test_zero_weights_leave_no_point_on_a_curve():
