@@ -1,0 +1,74 @@
+"""Pyodide and the wheels that run on it: pinned, checked against their hashes, and cached."""
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pooch
+from jupyter_builder.constants import JPBLD_NPM_URL
+
+from cmlearn.errors import UserError
+from cmlearn.website.programs import run
+
+# The release of jupyterlite-pyodide-kernel in pyproject.toml is made for this Pyodide.
+PYODIDE_VERSION = "314.0.8"
+PYODIDE_SHA256 = "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb"
+PINS = Path(__file__).with_name("wheels.txt")
+_BROWSER = ("--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32", "--platform=win32")
+
+
+def pyodide() -> Path:
+    """The runtime, as the npm registry packs it."""
+    archive = _cache() / f"pyodide-{PYODIDE_VERSION}.tgz"
+    if archive.exists() and pooch.file_hash(archive) == PYODIDE_SHA256:
+        return archive
+    with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
+        download = Path(scratch, archive.name)
+        _fetch_pyodide(download)
+        if pooch.file_hash(download) != PYODIDE_SHA256:
+            raise UserError(
+                f"The npm registry sent a {archive.name} with the wrong SHA-256, so it was not "
+                "used. Try again, or use another registry."
+            )
+        return download.replace(archive)
+
+
+def wheels() -> list[Path]:
+    """The pinned wheels, from the index that pip is set to use."""
+    wanted = re.findall(r"--hash=sha256:(\w+)", PINS.read_text(encoding="utf-8"))
+    if not _cached_wheels().keys() >= set(wanted):
+        run(
+            *(sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check"),
+            *("--only-binary=:all:", *_BROWSER, "--no-deps", "--require-hashes"),
+            *("--requirement", PINS, "--dest", _cache()),
+            purpose="download the browser's Python packages with pip",
+        )
+    cached = _cached_wheels()
+    return [cached[digest] for digest in wanted]
+
+
+def _cache() -> Path:
+    folder = pooch.os_cache("cmlearn")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _cached_wheels() -> dict[str, Path]:
+    return {pooch.file_hash(wheel): wheel for wheel in _cache().glob("*.whl")}
+
+
+def _fetch_pyodide(target: Path) -> None:
+    purpose = "download Pyodide from the npm registry"
+    # Where npm is installed, only it knows all of its settings: mirror, proxy, credentials.
+    if npm := shutil.which("npm"):
+        run(npm, "pack", f"pyodide@{PYODIDE_VERSION}", purpose=purpose, folder=target.parent)
+        return
+    registry = os.getenv("npm_config_registry") or os.getenv("NPM_CONFIG_REGISTRY")  # noqa: SIM112
+    url = f"{(registry or JPBLD_NPM_URL).rstrip('/')}/pyodide/-/{target.name}"
+    try:
+        pooch.HTTPDownloader()(url, target, None)
+    except OSError as error:
+        raise UserError(f"Could not {purpose}: {error}") from error
