@@ -54,7 +54,7 @@ class Canvas:
         if bold:
             style["font_weight"] = "bold"
         if halo:
-            style |= {"stroke": PAPER, "stroke_width": 4, "paint_order": "stroke"}
+            style |= {"stroke": PAPER, "stroke_width": 3, "paint_order": "stroke"}
         if upright:
             style["transform"] = f"rotate(-90 {x:.1f} {y:.1f})"
         self._texts.append(drawsvg.Text(text, size, f"{x:.1f}", f"{y + 0.35 * size:.1f}", **style))
@@ -176,7 +176,7 @@ def _repeat(template: str, *columns: ArrayLike) -> str:
 
 
 def _through(xs: ArrayLike, ys: ArrayLike) -> str:
-    x, y = thin(xs, ys, resolution=0.75)
+    x, y = thin(xs, ys, resolution=0.5)
     gaps = np.flatnonzero(~np.isfinite(x + y))
     runs = (_repeat("L%.1f %.1f", *run.T) for run in np.split(np.column_stack([x, y]), gaps))
     return "".join("M" + run[1:] for run in runs if run)

@@ -49,6 +49,7 @@ class Chart:
         self.room = Room(self.plot.inset(2, 1, 2, 1))
         self._draw_x_axis()
         self._draw_y_axis(box.x)
+        canvas.segments(self.plot.x, self.plot.bottom, self.plot.right, self.plot.bottom, MUTED)
 
     def x(self, values: ArrayLike) -> np.ndarray:
         """Data to pixels."""
@@ -169,7 +170,6 @@ class Chart:
         ticks = axis.tick_values()
         places = self.x(ticks)
         self.canvas.segments(places, plot.y, places, plot.bottom, GRID, width=0.7)
-        self.canvas.segments(plot.x, plot.bottom, plot.right, plot.bottom, MUTED)
         free_from = 0.0
         for place, name in sorted(zip(places.tolist(), map(axis.format, ticks), strict=True)):
             half = text_width(name, TICK_SIZE) / 2

@@ -22,9 +22,9 @@ SLOPES = np.geomspace(1e-3, 1e3, 121)
 
 def means_view(precision: float, recall: float) -> Figure:
     canvas = Canvas(350)
-    left, right = canvas.box.columns(460, 240, gap=40)
+    left, right = canvas.box.columns(510, 200, gap=30)
     title = f"The three means, with precision held at {precision:.2f}"
-    chart = Chart(canvas, left, Axis("Recall"), Axis("Mean of precision and recall"), title)
+    chart = Chart(canvas, left.inset(right=90), Axis("Recall"), Axis("Mean of the two"), title)
     recalls = np.linspace(0, 1, 80) ** 2
     for curve, colour, dash in zip(
         _means(precision, recalls).values(), SERIES, DASHES, strict=False
@@ -33,7 +33,9 @@ def means_view(precision: float, recall: float) -> Figure:
     chart.vertical(recall)
     now = zip(_means(precision, recall).items(), SERIES, strict=False)
     means = [Reading(name, float(value), colour=colour) for (name, value), colour in now][::-1]
-    chart.points(recall, [(mean.name, mean.value, mean.colour) for mean in means])
+    for mean in means:
+        chart.marker(recall, mean.value or 0, mean.colour)
+    _name_line_ends(chart, _means(precision, 1))
     given = [Reading("Precision", precision, colour=MUTED), Reading("Recall", recall, colour=MUTED)]
     upper, lower = right.inset(top=30).rows(2, 3, gap=30)
     draw_readouts(canvas, upper, given)
@@ -46,6 +48,14 @@ def means_view(precision: float, recall: float) -> Figure:
             f"{'precision' if precision < recall else 'recall'}."
         )
     return canvas.figure(describe_readings(given + means), caption)
+
+
+def _name_line_ends(chart: Chart, ends: Mapping[str, np.ndarray]) -> None:
+    """From the lowest line up, each name above the last."""
+    y = np.inf
+    for (name, end), colour in zip(ends.items(), SERIES, strict=False):
+        y = min(float(chart.y(end)), y - 16)
+        chart.canvas.text(chart.plot.right + 10, y, name, colour, bold=True)
 
 
 def _means(precision: float, recall: ArrayLike) -> dict[str, np.ndarray]:

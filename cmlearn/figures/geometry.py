@@ -66,7 +66,7 @@ def _divide(
 
 
 def thin(
-    xs: ArrayLike, ys: ArrayLike, resolution: float = 1 / 500
+    xs: ArrayLike, ys: ArrayLike, resolution: float = 1 / 700
 ) -> tuple[np.ndarray, np.ndarray]:
     """A line without the points that lie within `resolution` of the one before.
 

@@ -9,7 +9,7 @@ from cmlearn.figures.canvas import Canvas
 from cmlearn.figures.chart import Chart, draw_title
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.matrix_panel import CLASS_COLOURS, CLASS_NAMES
-from cmlearn.figures.palette import INK, MUTED
+from cmlearn.figures.palette import GRID, INK, MUTED
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.words import percent
 
@@ -30,10 +30,14 @@ def draw_histograms(
     tallest = sweep.shares.max()
     tick = min(round_step(tallest, 2), 1)
     up = Axis("", 0, 1.3 * max(tallest, tick), ticks=(0, tick), format=percent)
+    note = " (end bars hold all beyond)" if sweep.overflows else ""
+    across = replace(sweep.axis, label=sweep.axis.label + note)
     charts = [
         Chart(canvas, upper, replace(sweep.axis, label="", ticks=()), up),
-        Chart(canvas, lower.inset(bottom=-X_AXIS_HEIGHT), sweep.axis, up),
+        Chart(canvas, lower.inset(bottom=-X_AXIS_HEIGHT), across, up),
     ]
+    ticks, above = charts[1].x(across.tick_values()), charts[0].plot
+    canvas.segments(ticks, above.y, ticks, above.bottom, GRID, width=0.7)
     middle = (upper.y + lower.bottom) / 2
     canvas.text(box.x + 5, middle, "Share of the class", anchor="middle", upright=True)
     for label, chart in enumerate(charts):
@@ -50,11 +54,14 @@ def _draw_bars(chart: Chart, sweep: Sweep, label: int, threshold: float | None) 
     if threshold is None:
         chart.bars(lefts, rights, tops, CLASS_COLOURS[label])
         return
-    for predicted, side in enumerate([np.minimum, np.maximum]):
-        starts, ends = side(lefts, threshold), side(rights, threshold)
-        part = starts < ends
-        hollow = predicted != label
-        chart.bars(starts[part], ends[part], tops[part], CLASS_COLOURS[label], hollow=hollow)
+    # The bar that the threshold crosses is split as its records are, so that areas are true.
+    m = sweep.at(threshold)
+    cleared = (m.specificity, m.fnr)[label]
+    parts = ((cleared - (tops.cumsum() - tops)) / tops).clip(0, 1).round(6)
+    cuts = lefts + parts * (rights - lefts)
+    for predicted, (starts, ends) in enumerate([(lefts, cuts), (cuts, rights)]):
+        some, hollow = parts != predicted, predicted != label
+        chart.bars(starts[some], ends[some], tops[some], CLASS_COLOURS[label], hollow=hollow)
 
 
 def _name_class(chart: Chart, shares: np.ndarray, name: str, colour: str) -> None:

@@ -41,6 +41,12 @@ class Sweep:
     def at(self, threshold: float) -> ConfusionMatrix:
         return self.counts.at(threshold)
 
+    @property
+    def overflows(self) -> bool:
+        """Whether any score lies beyond the axis."""
+        lowest, highest = self.counts.thresholds.item(-1), self.counts.thresholds.item(0)
+        return lowest < self.axis.low or highest > self.axis.high
+
     @cached_property
     def stops(self) -> list[float]:
         """Round thresholds from flagging everything to flagging nothing, in rising order."""
@@ -51,7 +57,7 @@ class Sweep:
         flagged = [self.at(stop).flagged for stop in sorted(stops)]
         # Where scores crowd between two round numbers, the slider must be able to part them.
         if -np.diff(flagged).min() > 0.3 * flagged[0]:
-            stops.update(self._quantiles(np.linspace(0, 1, 41)).tolist())
+            stops.update(map(self._rounded, self._quantiles(np.linspace(0, 1, 41)).tolist()))
         return sorted(stops)
 
     @cached_property
@@ -71,6 +77,12 @@ class Sweep:
     def roc(self) -> tuple[np.ndarray, np.ndarray]:
         """False and true positive rates, at the resolution of a picture."""
         return thin(*roc_of(self.counts)[:2])
+
+    def _rounded(self, score: float) -> float:
+        """A threshold of few digits that flags much the same records as `score` does."""
+        m = self.at(score)
+        candidates = (float(f"{score:.{digits}g}") for digits in range(2, 18))
+        return next(c for c in candidates if abs(self.at(c).flagged - m.flagged) <= m.total / 100)
 
     def _quantiles(self, shares: ArrayLike) -> np.ndarray:
         flagged = self.counts.tp + self.counts.fp

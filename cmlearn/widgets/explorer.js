@@ -8,8 +8,10 @@ const describe = () => {
     const readout = control.querySelector(".widget-readout");
     handle?.setAttribute("aria-label", name);
     handle?.setAttribute("aria-valuetext", readout.textContent);
-    readout?.setAttribute("role", "textbox");
-    readout?.setAttribute("aria-label", `${name}, typed`);
+    if (readout?.contentEditable === "true") {
+      readout.setAttribute("role", "textbox");
+      readout.setAttribute("aria-label", `${name}, typed`);
+    }
     for (const button of control.querySelectorAll(".widget-toggle-button")) {
       button.setAttribute("aria-pressed", button.classList.contains("mod-active"));
       button.parentElement.setAttribute("role", "group");

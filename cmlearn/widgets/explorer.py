@@ -6,15 +6,17 @@ from importlib.resources import files
 from typing import Any
 
 import ipywidgets
+from IPython.display import display
 
 from cmlearn.figures.figure import Figure
 
-_STYLE, _SCRIPT = (
+_STYLE, _SCRIPT, _ASLEEP_STYLE = (
     files("cmlearn.widgets").joinpath(name).read_text(encoding="utf-8")
-    for name in ("explorer.css", "explorer.js")
+    for name in ("explorer.css", "explorer.js", "asleep.css")
 )
 # An HTML widget runs no <script>, but a <style> reports when it has joined the page.
 SETUP = f'<style onload="{escape(_SCRIPT)}">{_STYLE}</style>'
+WAKE_UP = "This is a still picture. Run the cell to bring back its controls."
 
 
 class Explorer(ipywidgets.VBox):
@@ -44,3 +46,9 @@ class Explorer(ipywidgets.VBox):
         """The live widget, and a still picture for viewers in which no widget runs."""
         still = {"image/svg+xml": self.figure.still, "text/plain": repr(self)}
         return super()._repr_mimebundle_(**options) | still
+
+    def _ipython_display_(self) -> None:
+        """Follow the widget with a hidden picture, for when its notebook is reopened."""
+        asleep = f'<div class="cm-asleep" hidden><p><em>{WAKE_UP}</em></p>{self.figure.html}</div>'
+        display(self._repr_mimebundle_(), raw=True)
+        display({"text/html": f"<style>{_ASLEEP_STYLE}</style>{asleep}"}, raw=True)

@@ -33,8 +33,9 @@ class Lab(NamedTuple):
         nbformat.write(notebook, self.folder / name)
 
     @contextmanager
-    def open(self, browser, name, width=1280, height=900):
-        with browser.new_context(viewport={"width": width, "height": height}) as context:
+    def open(self, browser, name, width=1280, height=900, scale=1):
+        viewport = {"width": width, "height": height}
+        with browser.new_context(viewport=viewport, device_scale_factor=scale) as context:
             page = context.new_page()
             page.set_default_timeout(PATIENCE * 1000)
             page.goto(f"{self.url}lab/tree/{name}?reset&token={self.token}")
@@ -66,6 +67,10 @@ class Notebook:
             self.page.keyboard.press("ControlOrMeta+a")
             self.page.keyboard.insert_text(source)
         self.command("notebook:run-cell")
+
+    def save_and_shut_down(self):
+        self.command("docmanager:save")
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
 
     def use_theme(self, theme):
         """Switch to "Light" or "Dark"."""

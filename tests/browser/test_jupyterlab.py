@@ -9,16 +9,18 @@ from playwright.sync_api import expect
 import cmlearn as cm
 from cmlearn.bundled import LESSONS
 from cmlearn.figures import palette
+from cmlearn.widgets.explorer import WAKE_UP
 from tests.browser.lab import PATIENCE
 
 expect.set_options(timeout=PATIENCE * 1000)
 ACCURACY = "def accuracy(y_true, y_pred):\n    return np.mean(y_true {} y_pred)"
 # Paint one colour over another, and read the pixel back.
 PAINTED = """([colour, opacity, paper]) => {
-    const pen = document.createElement("canvas").getContext("2d");
+    const pen = document.createElement("canvas").getContext("2d", {willReadFrequently: true});
+    const probe = document.querySelector(".cm-setup");
     for (const [paint, alpha] of [[paper, 1], [colour, opacity]]) {
-        document.body.style.caretColor = paint;
-        pen.fillStyle = getComputedStyle(document.body).caretColor;
+        probe.style.color = paint;
+        pen.fillStyle = getComputedStyle(probe).color;
         pen.globalAlpha = alpha;
         pen.fillRect(0, 0, 1, 1);
     }
@@ -41,7 +43,7 @@ def test_a_learner_works_through_the_first_lesson(lab, browser):
         expect(feedback).to_contain_text("error rate")
         notebook.run(answer, ACCURACY.format("=="))
         notebook.run(check)
-        expect(feedback).to_contain_text("Correct")
+        expect(feedback).to_contain_text("Right.")
 
         widget = notebook.widgets.first
         picture = widget.get_by_role("img")
@@ -49,6 +51,14 @@ def test_a_learner_works_through_the_first_lesson(lab, browser):
         widget.get_by_role("slider", name="Positives flagged").press("ArrowRight")
         expect(picture).to_contain_text("0.720")
         assert "26 true positives" in picture.get_attribute("aria-label")
+        expect(notebook.page.get_by_text(WAKE_UP).first).to_be_hidden()
+        notebook.save_and_shut_down()
+
+    with lab.open(browser, name) as notebook:
+        cell = notebook.cells.filter(has_text="moving_records")
+        expect(cell.get_by_text(WAKE_UP)).to_be_visible()
+        expect(cell.get_by_role("img", name="25 true positives")).to_be_visible()
+        expect(cell.get_by_text("Error displaying widget")).to_be_hidden()
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +88,7 @@ def test_widgets_fit_a_tablet(gallery):
 def test_axe_finds_no_fault(themed):
     results = Axe().run(themed, context=".cm-widget")
     assert results.violations_count == 0, results.generate_report()
+    assert "aria-input-field-name" in {rule["id"] for rule in results.response["passes"]}
 
 
 def test_the_palette_has_enough_contrast(themed):

@@ -1,10 +1,16 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+from cmlearn.figures.canvas import Canvas
+from cmlearn.figures.histogram_panel import draw_histograms
+from cmlearn.figures.palette import POSITIVE
 from cmlearn.figures.sweep import Sweep
+from tests.figures.reading import elements
 from tests.widgets.awkward import AWKWARD_RECORDS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -40,5 +46,15 @@ def test_thinning_keeps_the_curves_shape():
     y_true = rng.random(50_000) < 0.2
     scores = rng.normal(size=50_000) + y_true
     fpr, tpr = Sweep(y_true, scores).roc
-    assert len(fpr) < 1100
+    assert len(fpr) < 1500
     assert np.trapezoid(tpr, fpr) == pytest.approx(roc_auc_score(y_true, scores), abs=1e-3)
+
+
+def test_a_bar_is_split_as_its_records_are():
+    sweep = Sweep([0, 1, 1], [0, 0.5, 1])
+    canvas = Canvas(300)
+    draw_histograms(canvas, canvas.box, sweep, 0.51)
+    bars = [path for path in elements(canvas.figure(""), "path") if path.get("fill") == POSITIVE]
+    missed, found = (re.findall(r"h([\d.]+)", path.get("d")) for path in bars)
+    assert len(missed) == 1
+    assert missed == found
