@@ -1,0 +1,1 @@
+"""Teaching with nbgrader: a course folder, its assignments, and fair, confined grading."""

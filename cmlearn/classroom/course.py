@@ -1,0 +1,131 @@
+"""A course folder: nbgrader's usual layout, and a secret seed."""
+
+import hashlib
+import hmac
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import find_all_files
+from traitlets import Bool, Float, Integer
+from traitlets.config import Config, Configurable
+from traitlets.config.loader import PyFileConfigLoader
+
+from cmlearn.errors import UserError
+
+CONFIG = "nbgrader_config.py"
+SEED = "secret_seed.txt"
+
+log = logging.getLogger("cmlearn")
+
+
+class Grading(Configurable):
+    """The `c.Grading` lines of nbgrader_config.py."""
+
+    seconds = Float(5, min=0.1, help="The time that a cell may compute or sleep.").tag(config=True)
+    megabytes = Integer(1000, min=300, help="The memory that a notebook may use.").tag(config=True)
+    unconfined = Bool(False, help="Run students' code with all your rights.").tag(config=True)
+
+
+class Course:
+    def __init__(self, config: Config, layout: CourseDirectory) -> None:
+        self.config = config
+        self.layout = layout
+        self.root = Path(layout.root)
+        self.settings = Grading(config=config)
+        self.state = self.root / ".cmlearn"
+
+    @classmethod
+    def around(cls, folder: Path) -> Self:
+        """The course that `folder` is in."""
+        folder = folder.resolve()
+        root = next((each for each in (folder, *folder.parents) if (each / CONFIG).exists()), None)
+        if root is None:
+            raise UserError(
+                f"{folder} is not in a course. Go to the course's folder, or make one with "
+                "`cmlearn course init DIR`."
+            )
+        try:
+            config = PyFileConfigLoader(CONFIG, str(root)).load_config()
+            return cls(config, CourseDirectory(config=config, root=str(root)))
+        except Exception as error:
+            raise UserError(f"There is a mistake in {root / CONFIG}: {error}") from error
+
+    def source(self, assignment: str) -> Path:
+        return self._folder(self.layout.source_directory, ".", assignment)
+
+    def release(self, assignment: str) -> Path:
+        return self._folder(self.layout.release_directory, ".", assignment)
+
+    def autograded(self, assignment: str, student: str) -> Path:
+        return self._folder(self.layout.autograded_directory, student, assignment)
+
+    def _folder(self, step: str, student: str, assignment: str) -> Path:
+        return Path(self.layout.format_path(step, student, assignment))
+
+    def files_in(self, folder: Path) -> dict[str, Path]:
+        """By relative name. A link could lead out of the folder, so none is followed."""
+        found = sorted(map(Path, find_all_files(str(folder), self.layout.ignore)))
+        return {
+            path.relative_to(folder).as_posix(): path
+            for path in found
+            if path.is_file() and not path.is_symlink()
+        }
+
+    def assignments(self) -> list[str]:
+        return sorted({path.parent.name for path in self.source(".").glob("[!.]*/*.ipynb")})
+
+    def assignment_called(self, typed: str) -> str:
+        """Also by its folder, as a shell completes it, or by an unambiguous start such as `02`."""
+        known = self.assignments()
+        name = Path(typed).name.removesuffix(".ipynb")
+        matches = [name] if name in known else [each for each in known if each.startswith(name)]
+        if len(matches) != 1:
+            raise UserError(
+                f"There is no assignment {typed!r}. This course has {', '.join(known)}."
+            )
+        return matches[0]
+
+    def gradebook(self) -> Gradebook:
+        return Gradebook(self.layout.db_url, self.layout.course_id)
+
+    def seed_for(self, *purpose: object) -> int:
+        """A seed from which neither the secret nor any other seed can be worked out."""
+        try:
+            secret = (self.root / SEED).read_bytes().strip()
+        except FileNotFoundError:
+            raise UserError(
+                f"{self.root / SEED} is missing. `cmlearn course init` writes it, and the hidden "
+                "tests come from it. Restore it from a backup."
+            ) from None
+        return int.from_bytes(hmac.digest(secret, json.dumps(purpose).encode(), "sha256")[:16])
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One run at a time changes a course. The lock ends with its process, however that ends."""
+        self.state.mkdir(exist_ok=True)
+        lock = FileLock(self.state / "lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            log.warning("Waiting for another run in this course to finish.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def digest(*parts: str | Path) -> str:
+    """Of texts, and of the contents of files."""
+    whole = hashlib.sha256()
+    for part in parts:
+        content = part.read_bytes() if isinstance(part, Path) else part.encode(errors="replace")
+        whole.update(hashlib.sha256(content).digest())
+    return whole.hexdigest()

@@ -1,0 +1,180 @@
+"""Grade one submission. `cmlearn course grade` and nbgrader's own autograde both come here."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from cmlearn.classroom.course import Course, digest, log
+from cmlearn.classroom.gradebook.saving import ask_to_mark_again
+from cmlearn.classroom.grading.autograded import autograded_notebook
+from cmlearn.classroom.grading.masters import Master, Role, read_masters
+from cmlearn.classroom.grading.reading import Unreadable, read_cells
+from cmlearn.classroom.grading.records import Record, read_record, write_json, write_record
+from cmlearn.classroom.grading.repairs import Cell, as_released, repair
+from cmlearn.classroom.grading.running import Run
+from cmlearn.classroom.inside.readable import PACKAGE
+from cmlearn.classroom.releasing import release_if_changed
+from cmlearn.classroom.results import Submission
+from cmlearn.classroom.sessions.confined import Sandbox
+from cmlearn.classroom.sessions.process import SLOW_LIBRARIES, Launcher
+from cmlearn.classroom.sessions.session import Session
+from cmlearn.classroom.sessions.unconfined import Kernels
+from cmlearn.classroom.sessions.watchdog import Limits
+from cmlearn.errors import UserError
+from cmlearn.workspace.files import write_whole
+
+_MARKING_CODE = ("checking", "exercises", "classroom/grading")
+_BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")
+_SLOW_PACKAGES = "|".join(library.partition(".")[0] for library in SLOW_LIBRARIES)
+_SLOW_IMPORT = re.compile(rf"(import |from |%)({_SLOW_PACKAGES})\b")
+
+
+class Grader:
+    """Use it with the course locked. Several threads may `grade` at once."""
+
+    def __init__(self, course: Course, assignment: str) -> None:
+        release_if_changed(course, assignment)
+        self.course = course
+        self.assignment = assignment
+        self.masters = read_masters(course, assignment)
+        self._limits = Limits(course.settings.seconds, course.settings.megabytes)
+        self._supplied = self._files_in(course.source(assignment))
+        for editable in course.config.Autograde.get("exclude_overwriting", {}).get(assignment, ()):
+            self._supplied.pop(editable, None)
+
+    def launcher(self) -> Launcher:
+        if self.course.settings.unconfined:
+            return Kernels()
+        return Sandbox(self.course.root, self._limits)
+
+    def record(self, submission: Submission) -> Record:
+        return read_record(self._record_path(submission))
+
+    def is_done(self, submission: Submission) -> bool:
+        """Whether it has been graded, and nothing that its marks depend on has changed."""
+        folder = self.course.autograded(self.assignment, submission.student.id)
+        shown = all((folder / master.file_name).exists() for master in self.masters)
+        return shown and self.record(submission).fingerprint == self._fingerprint(submission)
+
+    def grade(self, submission: Submission, launcher: Launcher) -> Record:
+        """Writes to autograded/, but records nothing."""
+        folder = self.course.autograded(self.assignment, submission.student.id)
+        try:
+            record = Record(self._fingerprint(submission))
+            files = {**self._files_in(submission.folder), **self._supplied}
+            if submission.problem:
+                raise Unreadable(submission.problem)
+            for master in self.masters:
+                cells = self._cells(master, submission, record)
+                write_json(
+                    folder / master.file_name, self._run(master, cells, files, launcher, record)
+                )
+            self._copy_files(submission, files, folder)
+        except Unreadable as problem:
+            return self._flag(folder, Record(record.fingerprint, str(problem)))
+        except UserError:
+            raise
+        except Exception as error:
+            log.debug("While grading %s:", submission.student.id, exc_info=True)
+            # With no fingerprint, the next run tries it again.
+            return self._flag(folder, Record(problem=f"The grader failed on it: {error!r}."))
+        return record
+
+    def keep(self, submission: Submission, record: Record) -> None:
+        """Record it, noting any answer that has changed since a person marked it."""
+        earlier, changed = self.record(submission), Record()
+        for notebook, marks in record.marks.items():
+            for cell, mark in marks.items():
+                if before := earlier.mark(notebook, cell):
+                    mark.outdated = before.outdated
+                    if before.answer != mark.answer:
+                        changed.marks.setdefault(notebook, {})[cell] = mark
+        if changed.marks:
+            given = ask_to_mark_again(self.course, self.assignment, submission.student.id, changed)
+            for (notebook, cell), points in given.items():
+                record.marks[notebook][cell].outdated = points
+        write_record(self._record_path(submission), record)
+
+    def _cells(self, master: Master, submission: Submission, record: Record) -> list[Cell]:
+        if master.file_name not in submission.notebooks:
+            record.repairs.append(f"{master.file_name} was not handed in.")
+            return as_released(master)
+        cells, repairs = repair(master, read_cells(submission.notebooks[master.file_name]))
+        record.repairs += repairs
+        return cells
+
+    def _run(
+        self,
+        master: Master,
+        cells: Sequence[Cell],
+        files: Mapping[str, Path],
+        launcher: Launcher,
+        record: Record,
+    ) -> dict:
+        slow = any(cell.kind == "code" and _SLOW_IMPORT.search(cell.source) for cell in cells)
+        with Session(launcher, self._limits, files, SLOW_LIBRARIES if slow else ()) as session:
+            run = Run(cells, session)
+            run.complete()
+        record.repairs += run.stops
+        record.marks[master.name] = run.marks
+        record.untouched[master.name] = [
+            cell.master.name
+            for cell in cells
+            if cell.master and cell.master.role is Role.ANSWER and not cell.is_students
+        ]
+        return autograded_notebook(master, cells, run.replies, run.marks)
+
+    def _flag(self, folder: Path, record: Record) -> Record:
+        """The formgrader gets a blank copy with the reason on top, for marking by hand."""
+        notice = Cell("markdown", f"**Not graded.** {record.problem}")
+        for master in self.masters:
+            blank = autograded_notebook(master, [notice, *as_released(master)], {}, {})
+            write_json(folder / master.file_name, blank)
+        return record
+
+    def _copy_files(self, submission: Submission, files: Mapping[str, Path], folder: Path) -> None:
+        """As nbgrader does: pictures are shown from here, and timestamps are compared."""
+        assert submission.folder
+        everything = self.course.files_in(submission.folder)
+        bookkeeping = {name: everything[name] for name in _BOOKKEEPING if name in everything}
+        for name, path in {**files, **bookkeeping}.items():
+            write_whole(folder / name, path.read_bytes())
+
+    def _files_in(self, folder: Path | None) -> dict[str, Path]:
+        """Those that a notebook may open."""
+        found = self.course.files_in(folder) if folder else {}
+        return {
+            name: path
+            for name, path in found.items()
+            if path.suffix != ".ipynb" and name not in _BOOKKEEPING
+        }
+
+    def _record_path(self, submission: Submission) -> Path:
+        return self.course.state / "graded" / self.assignment / f"{submission.student.id}.json"
+
+    def _fingerprint(self, submission: Submission) -> str:
+        if submission.problem:
+            return digest(self._version, submission.problem)
+        files = {**self._files_in(submission.folder), **submission.notebooks}
+        return digest(self._version, *files, *files.values())
+
+    @cached_property
+    def _version(self) -> str:
+        """Of everything on the instructor's side that a mark depends on, this package included."""
+        source = self.course.source(self.assignment)
+        cells = [
+            [cell["source"], cell["metadata"].get("nbgrader")]
+            for master in self.masters
+            for cell in json.loads((source / master.file_name).read_bytes())["cells"]
+        ]
+        tests = [cell.source for master in self.masters for cell in master.cells]
+        folders = [self.course.root, *(PACKAGE / part for part in _MARKING_CODE)]
+        code = [module for folder in folders for module in folder.glob("*.py")]
+        secret = self.course.seed_for("version")
+        return digest(
+            json.dumps([cells, tests, secret, self._limits]),
+            *sorted(code),
+            *self._supplied.values(),
+        )

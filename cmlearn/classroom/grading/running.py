@@ -1,0 +1,129 @@
+"""Run a repaired notebook from the top, and mark it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cmlearn.checking.functions import Implement
+from cmlearn.classroom.course import digest
+from cmlearn.classroom.grading.judging import judge
+from cmlearn.classroom.grading.masters import MasterCell, Role
+from cmlearn.classroom.grading.records import Mark
+from cmlearn.classroom.grading.repairs import Cell
+from cmlearn.classroom.grading.steps import Check
+from cmlearn.classroom.results import ItemStatus
+from cmlearn.classroom.sessions.replies import Reply
+from cmlearn.classroom.sessions.session import Session
+from cmlearn.classroom.sessions.watchdog import Stopped
+from cmlearn.classroom.syntax import bound, definitions, only_shows, parse
+
+# After this long, the cells that a student added are run only for what they define.
+PATIENCE_SECONDS = 30
+_UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
+
+
+class Run:
+    """`replies` holds what each cell showed, and `marks` what each graded cell earned."""
+
+    def __init__(self, cells: Sequence[Cell], session: Session) -> None:
+        self._cells = cells
+        self._session = session
+        self._named = {cell.master.name: cell for cell in cells if cell.master}
+        self._errors: dict[MasterCell, str] = {}
+        self.replies: dict[Cell, Reply] = {}
+        self.marks: dict[str, Mark] = {}
+        self.stops: list[str] = []
+        answers = (cell.master.tested for cell in cells if cell.master and not cell.master.steps)
+        self._harmless = {"cm", "print"}.union(*answers)
+
+    def complete(self) -> None:
+        for cell in self._cells:
+            if cell.master and cell.master.steps:
+                self._test(cell.master)
+            elif cell.kind == "code" and not self._is_demonstration(cell):
+                self._run(cell)
+            if cell.master and cell.master.points is not None and not cell.master.steps:
+                self.marks[cell.master.name] = _by_hand(cell, cell.master)
+        self._try_again()
+
+    def _is_demonstration(self, cell: Cell) -> bool:
+        """A supplied cell that only draws or prints can change no mark, and takes the most time."""
+        supplied = cell.master and cell.master.role is Role.SUPPLIED and not cell.is_students
+        return bool(supplied) and only_shows(cell.source, self._harmless)
+
+    def _run(self, cell: Cell) -> None:
+        hurry = cell.master is None and self._session.seconds > PATIENCE_SECONDS
+        source = definitions(cell.source) if hurry else cell.source
+        try:
+            self.replies[cell] = self._session.run("cell", source)
+        except Stopped as stop:
+            self.replies[cell] = Reply(error=f"Stopped: {stop}")
+            self.stops.append(f"Cell {self._cells.index(cell) + 1} did not finish. {stop}")
+
+    def _test(self, test: MasterCell) -> None:
+        mark, self._errors[test] = judge(test, self._session)
+        if answer := self._named.get(test.answer or None):
+            error = self.replies.get(answer, Reply()).error
+            self._errors[test] += error
+            mark = _in_view_of(mark, answer, error)
+        earlier = self.marks.get(test.name)
+        if earlier is None or _rank(mark) > _rank(earlier):
+            self.marks[test.name] = mark
+
+    def _try_again(self) -> None:
+        """Cells are run in any order in Jupyter, so an answer or helper may be below its test."""
+        tests = [
+            cell.master
+            for index, cell in enumerate(self._cells)
+            if cell.master and cell.master.steps and self._deserves_another(cell.master, index)
+        ]
+        if tests:
+            for cell, reply in list(self.replies.items()):
+                if _UNDEFINED.match(reply.error):
+                    self._run(cell)
+        for test in tests:
+            self._test(test)
+
+    def _deserves_another(self, test: MasterCell, index: int) -> bool:
+        mark = self.marks[test.name]
+        if mark.status is ItemStatus.PASSED:
+            return False
+        later = [cell for cell in self._cells[index:] if cell.kind == "code" and cell.is_students]
+        defined = [(cell, bound(parse(cell.source))) for cell in later]
+        undefined = set(_UNDEFINED.findall(self._errors[test]))
+        if any(names & undefined - test.tested for _, names in defined):
+            return True
+        # A second value would be a second guess, but nobody can guess a function.
+        functions = all(
+            isinstance(s, Check) and isinstance(s.exercise, Implement) for s in test.steps
+        )
+        if not (functions or undefined or mark.status is ItemStatus.NOT_ATTEMPTED):
+            return False
+        return any(
+            test.tested & names - (cell.master.defines if cell.master else set())
+            for cell, names in defined
+        )
+
+
+def _by_hand(cell: Cell, master: MasterCell) -> Mark:
+    if master.role is Role.ANSWER and not cell.is_students:
+        return Mark(ItemStatus.NOT_ATTEMPTED, 0.0, answer=digest(cell.source))
+    return Mark(ItemStatus.PENDING, None, answer=digest(cell.source))
+
+
+def _in_view_of(mark: Mark, answer: Cell, error: str) -> Mark:
+    """A failed test says more once it is known what became of the answer cell."""
+    mark = replace(mark, answer=digest(answer.source))
+    if mark.status in (ItemStatus.PASSED, ItemStatus.PARTIAL):
+        return mark
+    if not answer.is_students:
+        return mark if mark.verdict else replace(mark, status=ItemStatus.NOT_ATTEMPTED)
+    if not error:
+        return mark
+    verdict = mark.verdict if mark.status is ItemStatus.FAILED else None
+    detail = f"Your answer cell did not run to its end.\n{error}"
+    return replace(mark, status=ItemStatus.FAILED, verdict=verdict, detail=detail)
+
+
+def _rank(mark: Mark) -> tuple[float, bool]:
+    return mark.points or 0.0, mark.status is not ItemStatus.NOT_ATTEMPTED and bool(mark.verdict)

@@ -1,0 +1,49 @@
+"""What confined and unconfined processes have in common."""
+
+from pathlib import Path
+from typing import Protocol
+
+# The same wherever code runs, so that a score can be repeated.
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "POLARS_MAX_THREADS": "1",
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "NBGRADER_EXECUTION": "autograde",
+    "PIP_NO_INDEX": "1",
+}
+
+# Seconds to import, which no student should be charged for.
+SLOW_LIBRARIES = (
+    "matplotlib.pyplot",
+    "pandas",
+    "scipy.stats",
+    "seaborn",
+    "sklearn.metrics",
+)
+
+
+class Process(Protocol):
+    """A Python with an interpreter from `cmlearn.classroom.inside` in it."""
+
+    pid: int
+    scratch: Path
+
+    def send(self, request: bytes) -> None: ...
+
+    def receive(self, seconds: float) -> bytes | None:
+        """The reply, or None if it is not all there yet. Raises `Stopped` if it never will be."""
+
+    def close(self) -> None: ...
+
+
+class Launcher(Protocol):
+    def prepare(self) -> None:
+        """Raises `UserError` if no process can be launched."""
+
+    def launch(self, libraries: tuple[str, ...]) -> Process: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,64 @@
+"""What a student's process says, read with no trust in it."""
+
+import json
+import re
+from typing import Any, NamedTuple, get_args, get_type_hints
+
+from cmlearn.checking.calling import Outcome
+from cmlearn.checking.plain import MAX_TEXT, Plain, to_plain
+from cmlearn.classroom.sessions.watchdog import Stopped
+
+BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
+_OUTCOME_KINDS = get_args(get_type_hints(Outcome)["kind"])
+
+
+class Reply(NamedTuple):
+    value: Any = None
+    error: str = ""  # "ValueError: ..."
+    shown: tuple[tuple[str, str], ...] = ()  # ("text", text) or ("picture", a PNG in base 64)
+    lingers: bool = False  # It left a thread or a process running.
+
+
+def read_reply(data: bytes) -> Reply:
+    try:
+        fields = json.loads(data)
+    except (ValueError, RecursionError):
+        raise _garbled() from None
+    match fields:
+        case {"value": value, "error": str(error), "shown": list(shown), "lingers": bool(lingers)}:
+            return Reply(value, error[:MAX_TEXT], tuple(map(_output, shown)), lingers)
+    raise _garbled()
+
+
+def read_outcomes(value: object, count: int) -> list[Outcome]:
+    if not isinstance(value, list) or len(value) != count:
+        raise _garbled()
+    return list(map(_outcome, value))
+
+
+def read_value(value: object) -> Plain:
+    """Converted again, because the limits on size and depth were applied beside student code."""
+    return value if type(value) is float else to_plain(value)
+
+
+def _outcome(fields: object) -> Outcome:
+    match fields:
+        case [kind, value, str(message), int(number), str(line), bool(printed)] if (
+            kind in _OUTCOME_KINDS
+        ):
+            message, line = message[:MAX_TEXT], line[:MAX_TEXT]
+            return Outcome(kind, read_value(value), message, number, line, printed)
+    raise _garbled()
+
+
+def _output(fields: object) -> tuple[str, str]:
+    match fields:
+        case ["text", str(text)]:
+            return "text", text
+        case ["picture", str(picture)] if BASE64.fullmatch(picture):
+            return "picture", picture
+    raise _garbled()
+
+
+def _garbled() -> Stopped:
+    return Stopped("It interfered with the grader.")

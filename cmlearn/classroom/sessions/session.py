@@ -1,0 +1,119 @@
+"""One notebook's namespace, which survives whatever a cell does to its process."""
+
+import pickle
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from cmlearn.classroom.sessions.process import Launcher, Process
+from cmlearn.classroom.sessions.replies import Reply, read_reply
+from cmlearn.classroom.sessions.watchdog import TICK_SECONDS, Limits, Stopped, Watchdog
+from cmlearn.classroom.syntax import definitions
+
+_START_SECONDS = 300
+
+
+class _Step(NamedTuple):
+    action: str
+    source: str
+    lingers: bool = False
+
+
+class Session:
+    """When a step is stopped, a new process takes over and the earlier steps are run again.
+
+    Well-behaved notebooks pay nothing for this, and it needs no fork.
+    """
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        limits: Limits,
+        files: Mapping[str, Path],
+        libraries: tuple[str, ...],
+    ) -> None:
+        self._launcher = launcher
+        self._limits = limits
+        self._files = files
+        self._libraries = libraries
+        self._history: list[_Step] = []
+        self._process: Process | None = None
+        self.seconds = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._end()
+
+    def run(self, action: str, source: str) -> Reply:
+        """A step whose effects later steps see. Of a stopped cell, they see the definitions."""
+        try:
+            reply = self.ask(action, source)
+        except Stopped:
+            self._history.append(_Step(action, definitions(source)))
+            raise
+        self._history.append(_Step(action, source, reply.lingers))
+        return reply
+
+    def ask(self, *request: Any) -> Reply:
+        try:
+            return self._exchange(self._process or self._restore(), request, self._limits)
+        except Stopped:
+            if not any(step.lingers for step in self._history):
+                raise
+        # The fault may lie with something that an earlier cell left running.
+        self._history = [_tamed(step) if step.lingers else step for step in self._history]
+        return self.ask(*request)
+
+    def _restore(self) -> Process:
+        while True:
+            process = self._start()
+            for index, step in enumerate(self._history):
+                try:
+                    self._exchange(process, step[:2], self._limits)
+                except Stopped:
+                    tamed = _tamed(step)
+                    self._history[index : index + 1] = [] if tamed == step else [tamed]
+                    break
+            else:
+                return process
+
+    def _start(self) -> Process:
+        self._process = process = self._launcher.launch(self._libraries)
+        for name, path in self._files.items():
+            (process.scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, process.scratch / name)
+        patient = self._limits._replace(seconds=_START_SECONDS)
+        try:
+            self._exchange(process, ("begin", self._libraries), patient)
+        except Stopped as stop:
+            raise RuntimeError(f"Python could not be started. {stop}") from None
+        return process
+
+    def _exchange(self, process: Process, request: tuple, limits: Limits) -> Reply:
+        watchdog = Watchdog(process.pid, limits)
+        try:
+            process.send(pickle.dumps(request))
+            while (data := process.receive(TICK_SECONDS)) is None:
+                watchdog.look()
+            watchdog.look_last()
+            reply = read_reply(data)
+            if "MemoryError" in reply.error.partition(":")[0]:
+                raise watchdog.out_of_memory()
+        except Stopped:
+            self._end()
+            raise
+        finally:
+            self.seconds += watchdog.seconds
+        return reply
+
+    def _end(self) -> None:
+        if self._process:
+            self._process.close()
+        self._process = None
+
+
+def _tamed(step: _Step) -> _Step:
+    return _Step(step.action, definitions(step.source))
