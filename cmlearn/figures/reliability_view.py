@@ -31,8 +31,9 @@ def reliability_view(y_true: Array, scores: Array, auc: float, n_bins: int) -> F
     score, share = curve.prob_pred[worst], curve.prob_true[worst]
     chart.line([score, score], [score, share], MUTED, width=1.5)
     chart.marker(score, share)
-    chart.label(0.02, 0.98, "scores too low", MUTED, bold=False)
-    chart.label(0.98, 0.02, "scores too high", MUTED, side="above left", bold=False)
+    corners = chart.plot.inset(12, 22, 12, 22)
+    canvas.text(corners.x, corners.y, "scores too low", MUTED, halo=True)
+    canvas.text(corners.right, corners.bottom, "scores too high", MUTED, anchor="end", halo=True)
     metrics = [
         Reading("AUC", auc, "Higher is better", MUTED),
         Reading("Brier score", brier_score(y_true, scores), "Lower is better"),
@@ -41,7 +42,8 @@ def reliability_view(y_true: Array, scores: Array, auc: float, n_bins: int) -> F
     draw_readouts(canvas, meters.inset(right=12), metrics)
     decision = _draw_costs(canvas, costs, y_true, scores)
     return canvas.figure(
-        f"Reliability diagram: {describe_reliability(curve)} {describe_readings(metrics)} {decision}",
+        f"Reliability diagram: {describe_reliability(curve)} "
+        f"{describe_readings(metrics)} {decision}",
         f"In the marked bin of {plural(curve.counts[worst], 'record')}, the scores promise that "
         f"{percent(score)} are positive, and {percent(share)} really are.",
     )

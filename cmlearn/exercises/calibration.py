@@ -1,0 +1,463 @@
+"""Lesson 8: calibration."""
+
+from collections.abc import Callable, Iterator
+from itertools import cycle, product
+
+import numpy as np
+
+import cmlearn as cm
+from cmlearn.checking import fields
+from cmlearn.checking.calling import Case
+from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.functions import FindTheBug, Implement
+from cmlearn.checking.plain import Plain
+from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+
+
+def _open_forecasts(random: np.random.Generator) -> Iterator[Case]:
+    """Labels, and probabilities that are never exactly 0 or 1."""
+    for scores in ([0.8], [0.3], [0.999], [0.001], [0.8, 0.3], [0.6, 0.6]):
+        for labels in product((1, 0), repeat=len(scores)):
+            yield {"y_true": np.array(labels), "scores": np.array(scores)}
+    sizes = (*range(3, 9), *range(3, 9), *random.integers(9, 60, 18), 400, 2_000)
+    for size, steps in zip(sizes, cycle((10, 100, 10, 1000, 20))):
+        chances = random.integers(1, steps, size) / steps
+        y_true = random.random(size) < chances ** random.uniform(0.3, 3)
+        yield {"y_true": y_true.astype(int), "scores": chances}
+
+
+def _forecasts(random: np.random.Generator) -> Iterator[Case]:
+    yield from _open_forecasts(random)
+    for labels in product((1, 0), repeat=3):
+        yield {"y_true": np.array(labels), "scores": np.array([1.0, 0.0, 0.5])}
+
+
+def _binned_forecasts(random: np.random.Generator) -> Iterator[Case]:
+    """Bins with scores inside them, outside them and on each edge."""
+    bins = [(0.7, 0.9), (0.3, 0.8), (0.2, 0.6), (0.0, 0.5), (0.5, 1.0)]
+    for case in _forecasts(random):
+        chosen = bins if len(case["scores"]) <= 2 else random.permutation(bins)[:2].tolist()
+        yield from ({**case, "low": low, "high": high} for low, high in chosen)
+
+
+read_the_diagram = Choose(
+    "read_the_diagram",
+    options={
+        "a": Option(
+            "the axes swapped",
+            "Across is what the model *said* and up is what *happened*. It said 0.9.",
+        ),
+        "b": Option(
+            "the dot read as recall",
+            "A dot starts from the records with one score, and asks how many are positive. It "
+            "does not start from the positives.",
+        ),
+        "c": Option(
+            None, "It promised 90% and delivered 70%. A dot below the diagonal is an overstatement."
+        ),
+        "d": Option(
+            "the dot read as accuracy at a threshold",
+            "There is no threshold in this diagram. A dot uses only the records in its own bin, "
+            "and counts positives, not right answers.",
+        ),
+    },
+    hints=(
+        "Read the two axes' labels in the widget. Which number is the score?",
+        "A dot stands for one bin of records. Its height is a share of *those* records.",
+    ),
+)
+
+
+def _in_bin(scores: np.ndarray, low: float, high: float) -> np.ndarray:
+    return (scores > low) & (scores <= high)
+
+
+def _dot(
+    chosen: Callable[..., np.ndarray] = _in_bin,
+    height: Callable[..., float] = lambda y_true, _, inside: y_true[inside].mean(),
+) -> Callable[..., tuple[float, float]]:
+    """A dot of the diagram, with another rule for who is in the bin or for how high it goes."""
+
+    def dot(y_true: np.ndarray, scores: np.ndarray, *edges: float) -> tuple[float, float]:
+        inside = chosen(scores, *edges)
+        if not inside.any():
+            return 0.0, 0.0
+        return scores[inside].mean(), height(y_true, scores, inside)
+
+    return dot
+
+
+_EDGES = "A score on an edge belongs to the bin below it: `low < score <= high`."
+_HEIGHT = "Divide the positives in the bin by all the records in the bin."
+
+reliability_point = Implement(
+    "reliability_point",
+    reference=_dot(),
+    cases=_binned_forecasts,
+    off_limits=("calibration_curve",),
+    undefined=lambda _, scores, low, high: not _in_bin(scores, low, high).any(),
+    mistakes=(
+        Mistake("both edges included", _dot(lambda s, a, b: (s >= a) & (s <= b)), _EDGES),
+        Mistake("both edges left out", _dot(lambda s, a, b: (s > a) & (s < b)), _EDGES),
+        Mistake("the wrong edge included", _dot(lambda s, a, b: (s >= a) & (s < b)), _EDGES),
+        Mistake(
+            "every record in the bin",
+            _dot(lambda s, a, b: (s > a) | (s <= b)),
+            "You used all the records. Keep those above `low` *and* at most `high`, with `&`.",
+        ),
+        Mistake(
+            "the middle of the bin instead of the mean score",
+            lambda y, s, a, b: ((a + b) / 2, y[_in_bin(s, a, b)].mean()),
+            "Scores can crowd at one end of a bin. Use the mean of those that are in it.",
+        ),
+        Mistake(
+            "a count instead of a share",
+            _dot(height=lambda y, _, inside: y[inside].sum()),
+            f"You counted the bin's positives and did not divide. {_HEIGHT}",
+        ),
+        Mistake(
+            "a share of all records",
+            _dot(height=lambda y, _, inside: y[inside].sum() / len(y)),
+            f"Your denominator takes in records from outside the bin. {_HEIGHT}",
+        ),
+        Mistake(
+            "a share of all positives",
+            _dot(height=lambda y, _, inside: y[inside].sum() / y.sum()),
+            f"You found how many of the positives land in this bin, a kind of recall. {_HEIGHT}",
+        ),
+        Mistake(
+            "the labels not narrowed to the bin",
+            _dot(height=lambda y, *_: y.mean()),
+            "Your second number is the prevalence. Put the same mask on `y_true` as on `scores`.",
+        ),
+        Mistake(
+            "accuracy instead of the share of positives",
+            _dot(height=lambda y, s, inside: (y == (s >= 0.5))[inside].mean()),
+            f"No threshold is needed, and no record is right or wrong. {_HEIGHT}",
+        ),
+    ),
+    hints=(
+        "Make one mask that is True for the records in the bin, and use it on both arrays.",
+        "The mean of 0s and 1s is the share of 1s. Test for an empty bin before taking a mean.",
+        "`in_bin = (scores > low) & (scores <= high)`; then `scores[in_bin]` and `y_true[in_bin]`.",
+    ),
+)
+
+brier_by_hand = Calculate(
+    "brier_by_hand",
+    given={"forecast": 0.8, "wet_days": 6, "dry_days": 4},
+    draw=lambda random: {
+        "forecast": random.choice([0.6, 0.7, 0.75, 0.85, 0.9]),
+        "wet_days": random.integers(3, 15),
+        "dry_days": random.integers(2, 12),
+    },
+    answer=lambda g: cm.brier_score(
+        [1] * g.wet_days + [0] * g.dry_days, [g.forecast] * (g.wet_days + g.dry_days)
+    ),
+    explanation="Try other forecasts: the score is lowest when it equals the share of wet days.",
+    mistakes=(
+        Mistake(
+            "the bin's gap instead of each day's",
+            lambda g: (g.forecast - g.wet_days / (g.wet_days + g.dry_days)) ** 2,
+            "You compared the forecast with the *share* of wet days. The Brier score compares it "
+            "with each day's own label, 1 or 0.",
+        ),
+        Mistake(
+            "the gaps not squared",
+            lambda g: np.average([1 - g.forecast, g.forecast], weights=[g.wet_days, g.dry_days]),
+            "That is the mean gap. Square each day's gap before you take the mean.",
+        ),
+        Mistake(
+            "a sum instead of a mean",
+            lambda g: g.wet_days * (1 - g.forecast) ** 2 + g.dry_days * g.forecast**2,
+            "That is the total. Divide it by the number of days.",
+        ),
+        Mistake(
+            "wet and dry days swapped",
+            lambda g: np.average(
+                [(1 - g.forecast) ** 2, g.forecast**2], weights=[g.dry_days, g.wet_days]
+            ),
+            "A wet day's label is 1, so its gap is `1 - forecast`. A dry day's is `forecast`.",
+        ),
+        Mistake(
+            "two days instead of all of them",
+            lambda g: ((1 - g.forecast) ** 2 + g.forecast**2) / 2,
+            "You averaged one wet day and one dry day. Count each as often as it happened.",
+        ),
+    ),
+    hints=(
+        "What is the squared gap on one wet day, whose label is 1? And on one dry day?",
+        "Multiply each by the number of such days, add, and divide by all the days.",
+    ),
+)
+
+brier_score = Implement(
+    "brier_score",
+    reference=cm.brier_score,
+    cases=_forecasts,
+    off_limits=("brier_score", "brier_score_loss", "mean_squared_error", "root_mean_squared_error"),
+    mistakes=(
+        Mistake(
+            "the gaps not squared",
+            lambda y, s: np.abs(s - y).mean(),
+            "The plain gap rewards bluffing: it is least when every score is 0 or 1. Square it.",
+        ),
+        *(
+            Mistake(
+                "gaps that cancel",
+                formula,
+                "Gaps above and below 0 cancel in your mean. Square each gap first, with `** 2`.",
+            )
+            for formula in (
+                lambda y, s: (s - y).mean(),
+                lambda y, s: (y - s).mean(),
+                lambda y, s: (s - y).mean() ** 2,
+            )
+        ),
+        *(
+            Mistake(
+                "`* 2` instead of `** 2`", formula, "`* 2` doubles a number; `** 2` squares it."
+            )
+            for formula in (lambda y, s: (s - y).mean() * 2, lambda y, s: (y - s).mean() * 2)
+        ),
+        *(
+            Mistake(
+                "missing brackets",
+                formula,
+                "Python squares before it subtracts. Put brackets around the gap.",
+            )
+            for formula in (lambda y, s: (y - s**2).mean(), lambda y, s: (s**2 - y).mean())
+        ),
+        Mistake(
+            "a sum instead of a mean",
+            lambda y, s: len(y) * cm.brier_score(y, s),
+            "A sum grows with the test set. Divide by the number of records.",
+        ),
+        Mistake(
+            "a square root taken",
+            lambda y, s: cm.brier_score(y, s) ** 0.5,
+            "The Brier score is the mean of the squares. No root is taken afterwards.",
+        ),
+        *(
+            Mistake(
+                "scores turned into predictions",
+                formula,
+                "A threshold throws away how sure the model was, and leaves the error rate. Use "
+                "the scores as they are.",
+            )
+            for formula in (
+                lambda y, s: (y != (s >= 0.5)).mean(),
+                lambda y, s: (y != (s > 0.5)).mean(),
+            )
+        ),
+        Mistake(
+            "only the positives scored",
+            lambda y, s: ((1 - s[y == 1]) ** 2).mean(),
+            "A high score on a negative is a gap too. Use every record.",
+        ),
+        Mistake(
+            "0 taken as the positive class",
+            lambda y, s: cm.brier_score(1 - y, s),
+            "A score is the chance of a 1, so compare it with `y_true` itself.",
+        ),
+    ),
+    hints=(
+        "Subtracting one array from another gives every record's gap at once.",
+        "Square the gaps with `** 2`, minding the brackets, then take `np.mean`.",
+    ),
+)
+
+
+def _probabilities(value: Plain) -> np.ndarray:
+    scores = fields.numbers(value)
+    if scores.min() < 0 or scores.max() > 1:
+        raise ValueError("a list of numbers from 0 to 1")
+    return scores
+
+
+right_order_wrong_odds = Construct(
+    "right_order_wrong_odds",
+    fields={"y_true": fields.labels, "scores": _probabilities},
+    conditions=(
+        Condition(
+            "the order is not perfect",
+            lambda e: cm.roc_auc(e.y_true, e.scores) == 1,
+            "Every positive must score higher than every negative, if only by a little.",
+        ),
+        Condition(
+            "the Brier score is too good",
+            lambda e: cm.brier_score(e.y_true, e.scores) > 0.25,
+            "Keep the order, but move all the scores towards the same end.",
+        ),
+    ),
+    describe=lambda e: (
+        f"Your scores have an AUC of {cm.roc_auc(e.y_true, e.scores):.3f} and a Brier score of "
+        f"{cm.brier_score(e.y_true, e.scores):.3f}."
+    ),
+    explanation="Some threshold would sort these records perfectly, yet the scores mislead.",
+    hints=(
+        "Two records are enough, one of each class. AUC asks only which has the higher score.",
+        "Give the negative a very high score, and the positive a slightly higher one.",
+    ),
+)
+
+
+def _positives_only(y_true: np.ndarray, scores: np.ndarray) -> float:
+    return np.mean(-y_true * np.log(scores))
+
+
+log_loss = FindTheBug(
+    "log_loss",
+    reference=cm.log_loss,
+    planted=_positives_only,
+    cases=_open_forecasts,
+    off_limits=("log_loss",),
+    mistakes=(
+        Mistake(
+            "the labels ignored",
+            lambda _, s: -np.log(s).mean(),
+            "You charged every record as a positive. A negative was given the chance `1 - score`.",
+        ),
+        Mistake(
+            "the negatives left out",
+            lambda y, s: -np.log(s[y == 1]).mean(),
+            "Then a score of 1 for everything would be perfect. Negatives must pay too.",
+        ),
+        Mistake(
+            "only the negatives charged",
+            lambda y, s: _positives_only(1 - y, 1 - s),
+            "Now the positives pay nothing. Keep their penalty, and add that of the negatives.",
+        ),
+        Mistake(
+            "the chance of what did not happen",
+            lambda y, s: cm.log_loss(1 - y, s),
+            "Your two cases are swapped. A positive was given `score`, a negative `1 - score`.",
+        ),
+        Mistake(
+            "the minus sign lost",
+            lambda y, s: -cm.log_loss(y, s),
+            "The logarithm of a chance is below 0. The minus sign makes it a penalty.",
+        ),
+        Mistake(
+            "the minus sign on one class only",
+            lambda y, s: _positives_only(y, s) - _positives_only(1 - y, 1 - s),
+            "Your negatives earn a reward. Both logarithms need the minus sign.",
+        ),
+        Mistake(
+            "1 minus the logarithm",
+            lambda y, s: np.mean(np.where(y == 1, -np.log(s), np.log(s) - 1)),
+            "Take the score from 1 *inside* the logarithm: `np.log(1 - scores)`.",
+        ),
+        Mistake(
+            "a sum instead of a mean",
+            lambda y, s: len(y) * cm.log_loss(y, s),
+            "A sum grows with the test set. Divide by the number of records.",
+        ),
+        *(
+            Mistake(
+                "another logarithm",
+                formula,
+                "Log loss uses the natural logarithm, `np.log`, not `np.log2` or `np.log10`.",
+            )
+            for formula in (
+                lambda y, s: cm.log_loss(y, s) / np.log(2),
+                lambda y, s: cm.log_loss(y, s) / np.log(10),
+            )
+        ),
+    ),
+    hints=(
+        "What does this function charge a negative that was given a score of 0.99?",
+        "For a negative, the chance given to what happened is `1 - score`.",
+        "`np.where(y_true == 1, a, b)` takes from `a` for positives and from `b` for negatives.",
+    ),
+)
+
+what_brier_says = Choose(
+    "what_brier_says",
+    options={
+        "a": Option(
+            "the Brier score taken for calibration alone",
+            "A could be the worse calibrated, and win by telling the classes apart, as naive Bayes "
+            "beat the filter that says the same of every email.",
+        ),
+        "b": Option(
+            "the Brier score taken for ranking alone",
+            "The two could have the very same AUC. In the widget, the Brier score moved while the "
+            "AUC stood still.",
+        ),
+        "c": Option(
+            "the Brier score taken for an error rate",
+            "It uses no threshold. It is a mean over all scores, and B may still make fewer "
+            "mistakes at the threshold that you use.",
+        ),
+        "d": Option(
+            None,
+            "The score mixes calibration with telling the classes apart. To learn where A is "
+            "better, look at the reliability diagrams and the AUCs.",
+        ),
+    },
+    hints=(
+        "The filter that says the same of every email is perfectly calibrated. Did it win?",
+        "In the widget, did a change in the Brier score need a change in the AUC?",
+    ),
+)
+
+cost_of_trusting = Calculate(
+    "cost_of_trusting",
+    given={"flagged": 200, "really_spam": 130, "fp_cost": 4, "fn_cost": 1},
+    draw=lambda random: {
+        "flagged": 10 * random.integers(20, 26),
+        "really_spam": random.integers(105, 140),
+        "fp_cost": random.integers(6, 13),
+        "fn_cost": random.integers(1, 3),
+    },
+    answer=lambda g: (g.flagged - g.really_spam) * g.fp_cost - g.really_spam * g.fn_cost,
+    explanation="The threshold was right for true chances. It was the scores that were wrong.",
+    mistakes=(
+        Mistake(
+            "only the cost of flagging",
+            lambda g: (g.flagged - g.really_spam) * g.fp_cost,
+            "That is what flagging them costs. Clearing them is not free either: take that away.",
+        ),
+        Mistake(
+            "only the cost of clearing",
+            lambda g: g.really_spam * g.fn_cost,
+            "That is what clearing them costs. Take it from the cost of flagging them.",
+        ),
+        Mistake(
+            "both costs added",
+            lambda g: (g.flagged - g.really_spam) * g.fp_cost + g.really_spam * g.fn_cost,
+            "You either flag the group or clear it, and pay for one. Take the difference.",
+        ),
+        Mistake(
+            "the difference backwards",
+            lambda g: g.really_spam * g.fn_cost - (g.flagged - g.really_spam) * g.fp_cost,
+            "Flagging is the dearer choice here. Take the cost of clearing from it.",
+        ),
+        Mistake(
+            "the two costs swapped",
+            lambda g: g.really_spam * g.fp_cost - (g.flagged - g.really_spam) * g.fn_cost,
+            "A flagged wanted email is a false alarm, at `fp_cost`. A cleared spam is a miss.",
+        ),
+        Mistake(
+            "right flags charged for",
+            lambda g: g.flagged * g.fp_cost - g.really_spam * g.fn_cost,
+            "Flagging a spam costs nothing. Only the wanted emails are false alarms.",
+        ),
+    ),
+    hints=(
+        "Flag them all: how many are false alarms? Clear them all: how many are misses?",
+        "Price each of those two choices, then subtract the second from the first.",
+    ),
+)
+
+EXERCISES = (
+    read_the_diagram,
+    reliability_point,
+    brier_by_hand,
+    brier_score,
+    right_order_wrong_odds,
+    log_loss,
+    what_brier_says,
+    cost_of_trusting,
+)

@@ -1,0 +1,484 @@
+"""Lesson 9: many classes."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+import cmlearn as cm
+from cmlearn.checking import fields
+from cmlearn.checking.calling import Case
+from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.functions import FindTheBug, Implement
+from cmlearn.checking.plain import Plain
+from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+
+# A table cannot be shrunk by dropping records, so the first ones are small enough to read.
+_SMALL_TABLES = (
+    [[1, 1, 0], [0, 1, 0], [0, 0, 1]],
+    [[2, 0, 0], [0, 1, 0], [1, 2, 1]],
+    [[3, 1, 0], [2, 4, 1], [0, 3, 2]],
+    [[1, 0, 0], [0, 1, 0], [1, 0, 0]],
+    [[0, 1, 0], [2, 1, 0], [0, 0, 1]],
+    [[1, 0, 1], [0, 2, 0], [0, 0, 0]],
+    [[1, 1, 0], [0, 1, 0], [0, 0, 0]],
+    [[3, 1], [2, 4]],
+)
+
+
+def _labelled(random: np.random.Generator) -> Iterator[Case]:
+    """Labels from 0 to k - 1, where some classes may not occur."""
+    for actual, predicted in product(range(3), repeat=2):
+        yield {"y_true": np.array([actual]), "y_pred": np.array([predicted]), "k": 3}
+    for size in (2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8, *random.integers(9, 60, 14), 500):
+        k = 3 if size < 9 else int(random.choice([2, 3, 4, 5, 10]))
+        y_true, guesses = random.integers(0, k, (2, size))
+        y_pred = np.where(random.random(size) < 0.4, y_true, guesses)
+        yield {"y_true": y_true, "y_pred": y_pred, "k": k}
+
+
+def _tables(random: np.random.Generator) -> Iterator[Case]:
+    yield from ({"table": np.array(table)} for table in _SMALL_TABLES)
+    for k in (3, 3, 3, 3, 4, 4, 4, 2, 5, 6, 10):
+        mistakes = random.integers(0, 7, (k, k))
+        yield {"table": mistakes + np.diag(random.integers(1, 80, k))}
+        yield {"table": mistakes * (random.random((k, k)) < 0.5) + np.diag(np.arange(k) == 0)}
+
+
+def _full_tables(random: np.random.Generator) -> Iterator[Case]:
+    return (case for case in _tables(random) if case["table"].sum(axis=1).all())
+
+
+def _tables_and_classes(random: np.random.Generator) -> Iterator[Case]:
+    for case in _tables(random):
+        yield from ({**case, "c": c} for c in range(len(case["table"])))
+
+
+def _table(y_true: np.ndarray, y_pred: np.ndarray, k: int) -> np.ndarray:
+    return cm.multiclass_matrix(y_true, y_pred, labels=range(k)).counts
+
+
+confusion_table = Implement(
+    "confusion_table",
+    reference=_table,
+    cases=_labelled,
+    off_limits=("confusion_matrix", "multiclass_matrix", "contingency_matrix", "crosstab"),
+    mistakes=(
+        Mistake(
+            "rows and columns swapped",
+            lambda t, p, k: _table(p, t, k),
+            "The row is the actual class and the column the predicted one, in that order.",
+        ),
+        Mistake(
+            "whether instead of how many",
+            lambda t, p, k: _table(t, p, k).clip(max=1),
+            "No cell of yours goes above 1. Use `+= 1`, one record at a time: given whole arrays, "
+            "`table[y_true, y_pred] += 1` counts a repeated pair only once.",
+        ),
+        Mistake(
+            "absent classes left out",
+            lambda t, p, _: cm.multiclass_matrix(t, p).counts,
+            "A class keeps its row and column even when no record has it. Make the table k by k.",
+        ),
+        Mistake(
+            "the size taken from the labels",
+            lambda t, p, _: _table(t, p, max(*t, *p) + 1),
+            "The last class may not occur in these records. Take the size from `k`.",
+        ),
+        Mistake(
+            "one row used k times",
+            lambda t, p, k: [_table(t, p, k).sum(axis=0)] * k,
+            "All your rows are alike. `[[0] * k] * k` repeats one and the same list; start from "
+            "`np.zeros((k, k), dtype=int)`.",
+        ),
+        Mistake(
+            "only right answers counted",
+            lambda t, p, k: np.diag(_table(t, p, k).diagonal()),
+            "The mistakes belong in the table too, off the diagonal.",
+        ),
+        Mistake(
+            "classes counted from 1",
+            lambda t, p, k: np.roll(_table(t, p, k), -1, axis=(0, 1)),
+            "The classes start at 0, as Python does. Use each label as it is, with no `- 1`.",
+        ),
+    ),
+    hints=(
+        "Start with a table of zeros. Each record adds 1 to exactly one cell.",
+        "`for actual, predicted in zip(y_true, y_pred):` gives each record's row and column.",
+    ),
+)
+
+which_shares = Choose(
+    "which_shares",
+    options={
+        "a": Option(
+            "recall instead of precision",
+            "The row starts from the real frauds, and says how many were found. The agent starts "
+            "from a message that was *sent* to the fraud team.",
+        ),
+        "b": Option(
+            None,
+            "The column holds everything predicted as fraud, so its share on the diagonal is the "
+            "precision for fraud.",
+        ),
+        "c": Option(
+            "a share of all records",
+            "That is how often any message is both a fraud and caught. It leaves out what the "
+            "agent already knows: that this one was predicted as fraud.",
+        ),
+        "d": Option(
+            "accuracy instead of precision",
+            "That is the accuracy, and it is mostly about orders. Some predictions deserve more "
+            "trust than others.",
+        ),
+    },
+    hints=(
+        "What does the agent already know: the actual class, or the predicted one?",
+        "Divide by the records that fit what the agent knows. Are they a row or a column?",
+    ),
+)
+
+row_shares = FindTheBug(
+    "row_shares",
+    reference=lambda table: cm.MulticlassMatrix(table).normalised("true"),
+    planted=lambda table: table / table.sum(axis=1),
+    cases=_full_tables,
+    off_limits=("normalised", "confusion_matrix"),
+    mistakes=(
+        Mistake(
+            "columns instead of rows",
+            lambda table: table / table.sum(axis=0),
+            "Now each *column* adds up to 1. The totals, from `axis=1`, were right: the fault is "
+            "in how they line up with the table.",
+        ),
+        Mistake(
+            "rows divided by column totals",
+            lambda table: table / table.sum(axis=0)[:, None],
+            "`axis=0` adds down the columns. A row's total comes from `axis=1`.",
+        ),
+        Mistake(
+            "shares of the whole table",
+            lambda table: table / table.sum(),
+            "Your whole table adds up to 1. Each row should, by itself.",
+        ),
+        Mistake(
+            "the result left on its side",
+            lambda table: table.T / table.sum(axis=1),
+            "The shares are right, but rows and columns have changed places. Turn it back.",
+        ),
+        Mistake(
+            "shares stored in a table of whole numbers",
+            lambda table: table // table.sum(axis=1, keepdims=True),
+            "The fractions were cut off, by `//` or by writing them into an array of integers. "
+            "Build a new table, or start from `table.astype(float)`.",
+        ),
+    ),
+    hints=(
+        "Take the failing input. Which total was the second cell of the first row divided by?",
+        "NumPy lays a flat list of totals *across* each row, so each column gets one divisor.",
+        "Divide row by row in a loop, or stand the totals in a column: give `np.sum` the argument "
+        "`keepdims=True`.",
+    ),
+)
+
+
+def _against_the_rest(formula: Callable[..., Any]) -> Callable[..., Any]:
+    """Turn a function of class c's two-class matrix into a function of the table and c."""
+    return lambda table, c: formula(cm.MulticlassMatrix(table).one_vs_rest(c), table)
+
+
+one_against_rest = Implement(
+    "one_against_rest",
+    reference=_against_the_rest(lambda m, _: (m.tp, m.fp, m.fn, m.tn)),
+    cases=_tables_and_classes,
+    off_limits=("one_vs_rest", "multilabel_confusion_matrix"),
+    mistakes=(
+        Mistake(
+            "false positives and false negatives swapped",
+            _against_the_rest(lambda m, _: (m.tp, m.fn, m.fp, m.tn)),
+            "False positives were *predicted* as c, so they are in its column. Its row holds the "
+            "misses.",
+        ),
+        Mistake(
+            "only the diagonal counted as true negatives",
+            _against_the_rest(lambda m, table: (m.tp, m.fp, m.fn, table.trace() - m.tp)),
+            "A mix-up between two *other* classes is still a true negative for c: it was not c, "
+            "and was not predicted as c.",
+        ),
+        *(
+            Mistake(
+                "true positives counted as errors too",
+                _against_the_rest(formula),
+                "The row and the column both run through the diagonal cell. Take it out of each.",
+            )
+            for formula in (
+                lambda m, _: (m.tp, m.flagged, m.positives, m.tn),
+                lambda m, _: (m.tp, m.flagged, m.positives, m.tn - m.tp),
+                lambda m, _: (m.tp, m.flagged, m.positives, m.tn - 2 * m.tp),
+            )
+        ),
+        Mistake(
+            "true positives taken away twice",
+            _against_the_rest(lambda m, _: (m.tp, m.fp, m.fn, m.tn - m.tp)),
+            "Taking the whole row and the whole column from the total removes their shared cell "
+            "twice. The four counts must add up to the total.",
+        ),
+        Mistake(
+            "true positives left among the true negatives",
+            _against_the_rest(lambda m, _: (m.tp, m.fp, m.fn, m.tn + m.tp)),
+            "The true negatives are what is left after *all three* other counts are taken away.",
+        ),
+        Mistake(
+            "all other rows counted as true negatives",
+            _against_the_rest(lambda m, _: (m.tp, m.fp, m.fn, m.negatives)),
+            "Some records of the other classes were predicted as c. Those are false positives.",
+        ),
+    ),
+    hints=(
+        "Cross out row c and column c. The cell where they meet is TP. What is left uncrossed?",
+        "FP is the rest of the column, FN the rest of the row, and the four add up to the total.",
+    ),
+)
+
+_CLASSES = ("order", "refund", "fraud")
+
+
+def _f1s(given: SimpleNamespace) -> np.ndarray:
+    return np.array([given.order_f1, given.refund_f1, given.fraud_f1])
+
+
+def _sizes(given: SimpleNamespace) -> np.ndarray:
+    return np.array([given.orders, given.refunds, given.frauds])
+
+
+weighted_by_hand = Calculate(
+    "weighted_by_hand",
+    given={
+        "orders": 320,
+        "refunds": 60,
+        "frauds": 20,
+        "order_f1": 0.95,
+        "refund_f1": 0.7,
+        "fraud_f1": 0.1,
+    },
+    draw=lambda random: {
+        "orders": 10 * random.integers(25, 60),
+        "refunds": 10 * random.integers(5, 12),
+        "frauds": random.integers(10, 30),
+        "order_f1": random.integers(88, 97) / 100,
+        "refund_f1": random.integers(55, 80) / 100,
+        "fraud_f1": random.integers(10, 30) / 100,
+    },
+    answer=lambda g: np.average(_f1s(g), weights=_sizes(g)),
+    explanation="From that number alone, nobody would guess how badly fraud is handled.",
+    mistakes=(
+        Mistake(
+            "the macro average instead of the weighted one",
+            lambda g: _f1s(g).mean(),
+            "You gave each class the same say. Weight each by its number of records.",
+        ),
+        Mistake(
+            "not divided by the total",
+            lambda g: _f1s(g) @ _sizes(g),
+            "That is the weighted sum. Divide it by the number of messages.",
+        ),
+        Mistake(
+            "the sum divided by the number of classes",
+            lambda g: _f1s(g) @ _sizes(g) / len(_CLASSES),
+            "Divide by the sum of the weights, which is the number of messages.",
+        ),
+        Mistake(
+            "divided twice",
+            lambda g: np.average(_f1s(g), weights=_sizes(g)) / len(_CLASSES),
+            "The classes' shares already add up to 1. Do not divide by the number of classes too.",
+        ),
+        Mistake(
+            "rare classes given more weight",
+            lambda g: np.average(_f1s(g), weights=1 / _sizes(g)),
+            "Despite its name, the weighted average does not make up for imbalance. The *big* "
+            "classes count for more.",
+        ),
+    ),
+    hints=(
+        "Imagine that each message carries the F1 of its own class. What is their mean?",
+        "Multiply each F1 by its class's size, add the three, and divide by all the messages.",
+    ),
+)
+
+three_equal_numbers = Choose(
+    "three_equal_numbers",
+    options={
+        "a": Option(
+            "micro-F1 equal to accuracy taken for a bug",
+            "The code is fine. Pool the counts: TP is the diagonal, and FP and FN are each "
+            "everything off it.",
+        ),
+        "b": Option(
+            "equality put down to balanced classes",
+            "The help desk's classes are far from equal in size, and it happened there too.",
+        ),
+        "c": Option(
+            None,
+            "Each mistake is one FN for its actual class and one FP for the predicted class. So "
+            "pooled FP equals pooled FN, and precision, recall and F1 are all the diagonal over "
+            "the total.",
+        ),
+        "d": Option(
+            "equality read as evenly spread errors",
+            "Pooling forgets which class a mistake came from, so it cannot show that. The help "
+            "desk fails on one class, and it happened there too.",
+        ),
+    },
+    hints=(
+        "In the widget, can you make micro-F1 differ from accuracy?",
+        "A fraud is predicted as a refund. What does that add to the pooled FP? To the pooled FN?",
+    ),
+)
+
+
+def _average(name: str, how: str | None, table: np.ndarray) -> Any:
+    return cm.MulticlassMatrix(table).average(name, how, zero_division=0)
+
+
+def _if_defined(formula: Callable[[np.ndarray], float]) -> Callable[[np.ndarray], float]:
+    """So that a mistake is recognised however the learner treats a class with no right answer."""
+    return lambda table: formula(table) if table.diagonal().all() else np.nan
+
+
+def _macro_rates(table: np.ndarray) -> tuple[float, float]:
+    return _average("precision", "macro", table), _average("recall", "macro", table)
+
+
+_MACRO_MISTAKES: dict[str, tuple[Callable[[np.ndarray], float], str]] = {
+    "the F1 of the macro averages": (
+        lambda table: cm.fbeta_from(*_macro_rates(table)),
+        "You averaged the precisions and the recalls, then took one F1. Take each class's F1 "
+        "first, and average last.",
+    ),
+    "micro instead of macro": (
+        partial(_average, "f1", "micro"),
+        "You pooled the counts, which gives the accuracy. Each class needs an F1 of its own.",
+    ),
+    "weighted instead of macro": (
+        partial(_average, "f1", "weighted"),
+        "You weighted the classes by size. In a macro average each has the same say.",
+    ),
+    "macro recall instead of macro-F1": (
+        partial(_average, "recall", "macro"),
+        "You used only the rows. F1 also needs the false positives, from the class's column.",
+    ),
+    "macro precision instead of macro-F1": (
+        partial(_average, "precision", "macro"),
+        "You used only the columns. F1 also needs the false negatives, from the class's row.",
+    ),
+    "the plain mean of precision and recall": (
+        lambda table: sum(_macro_rates(table)) / 2,
+        "Within a class, F1 is the *harmonic* mean. Only the mean over the classes is plain.",
+    ),
+    "a sum instead of a mean": (
+        lambda table: _average("f1", None, table).sum(),
+        "Divide by the number of classes, `len(table)`.",
+    ),
+    "always three classes": (
+        lambda table: _average("f1", None, table)[:3].sum() / 3,
+        "The table can be of any size. It has `len(table)` classes.",
+    ),
+    "the 2 left out of F1": (
+        lambda table: _average("f1", "macro", table) / 2,
+        "Your result is half the right one. F1 is 2 TP / (2 TP + FP + FN).",
+    ),
+    "true positives counted as errors too": (
+        lambda table: np.mean(1 / (1 + 1 / _average("f1", None, table))),
+        "A row's total is TP + FN and a column's is TP + FP. Take TP out to get the errors.",
+    ),
+    "only the first class counts": (
+        lambda table: _average("f1", None, table)[0],
+        "That is the F1 of class 0. Is `return` indented inside the loop?",
+    ),
+    "only the last class counts": (
+        lambda table: _average("f1", None, table)[-1],
+        "That is the F1 of the last class. Keep every class's F1, then take their mean.",
+    ),
+}
+
+macro_f1 = Implement(
+    "macro_f1",
+    reference=partial(_average, "f1", "macro"),
+    cases=_tables,
+    off_limits=(
+        "average",
+        "per_class",
+        "classification_report",
+        "f1_score",
+        "fbeta_score",
+        "precision_recall_fscore_support",
+    ),
+    undefined=lambda table: not table.diagonal().all(),
+    mistakes=tuple(
+        Mistake(name, _if_defined(formula), explanation)
+        for name, (formula, explanation) in _MACRO_MISTAKES.items()
+    ),
+    hints=(
+        "Loop over `range(len(table))`. Find each class's TP, FP and FN as in exercise 4.",
+        "A class's F1 is 2 TP / (2 TP + FP + FN), or 0.0 if its TP is 0. Average those last.",
+    ),
+)
+
+
+def _row(value: Plain) -> list[int]:
+    if not isinstance(value, list) or len(value) != len(_CLASSES):
+        raise ValueError("a list of three counts")
+    try:
+        return [fields.count(cell) for cell in value]
+    except ValueError as problem:
+        raise ValueError(f"a list of three counts, each {problem}") from None
+
+
+def _rows(example: SimpleNamespace) -> np.ndarray:
+    return np.array([getattr(example, name) for name in _CLASSES], dtype=np.int64)
+
+
+averages_disagree = Construct(
+    "averages_disagree",
+    fields=dict.fromkeys(_CLASSES, _row),
+    conditions=(
+        Condition(
+            "a class has no records",
+            lambda e: _rows(e).sum(axis=1).all(),
+            "Every row needs at least one message.",
+        ),
+        Condition(
+            "weighted F1 is too low",
+            lambda e: _average("f1", "weighted", _rows(e)) >= 0.9,
+            "Make one class much bigger than the others, and get that one right.",
+        ),
+        Condition(
+            "macro-F1 is too high",
+            lambda e: _average("f1", "macro", _rows(e)) < 0.5,
+            "With two classes near 1, the mean of three stays above 0.5. How many must do badly?",
+        ),
+    ),
+    describe=lambda e: (
+        f"Your matrix has a weighted F1 of {_average('f1', 'weighted', _rows(e)):.3f} and a "
+        f"macro-F1 of {_average('f1', 'macro', _rows(e)):.3f}."
+    ),
+    explanation="Both could be reported as “the F1”, so always ask which average was used.",
+    hints=(
+        "The weighted average listens to the biggest class, and the macro average to all three.",
+        "Try a model that says *order* every time, at a desk where nearly everything is one.",
+    ),
+)
+
+EXERCISES = (
+    confusion_table,
+    which_shares,
+    row_shares,
+    one_against_rest,
+    weighted_by_hand,
+    three_equal_numbers,
+    macro_f1,
+    averages_disagree,
+)
