@@ -8,7 +8,6 @@ The peers are scikit-learn, SciPy, scors and rapidstats (which needs pyarrow). `
 """
 
 import argparse
-import math
 import time
 import tracemalloc
 from functools import partial
@@ -27,6 +26,7 @@ import cmlearn as cm
 MILLION = 1_000_000
 PREVALENCES = {"balanced": 0.5, "rare": 0.01}
 SECONDS_OF_REPEATS = 0.15
+SLOW_SECONDS = 1.5
 
 # The work, our function, scikit-learn's, and the speed-up aimed for.
 OF_LABELS = [
@@ -59,11 +59,14 @@ def made_up(rows, prevalence=0.5, seed=0):
 
 
 def seconds(function, *arguments, **options):
-    best, started = math.inf, time.perf_counter()
-    while (before := time.perf_counter()) - started < SECONDS_OF_REPEATS:
+    """The best of several calls: at least three, unless they are slow, as a first call is noisy."""
+    times, spent = [], 0
+    while spent < (SECONDS_OF_REPEATS if len(times) >= 3 else SLOW_SECONDS):
+        before = time.perf_counter()
         function(*arguments, **options)
-        best = min(best, time.perf_counter() - before)
-    return best
+        times.append(time.perf_counter() - before)
+        spent += times[-1]
+    return min(times)
 
 
 def peak_bytes(function, *arguments):
