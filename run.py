@@ -21,7 +21,7 @@ WINDOWS = os.name == "nt"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if WINDOWS else "bin/python")
 # Says what is installed. It is absent during an install, so an interrupted one is noticed.
 RECEIPT = ENVIRONMENT / "installed.json"
-TEST_EXTRAS = "[test,site]"
+EXTRAS = (PLAIN, SITE, TEST) = ("", "[site]", "[test,site]")  # each includes those before it
 
 
 def succeeds(*arguments: str) -> bool:
@@ -43,7 +43,7 @@ def set_up(extras: str) -> None:
     pyproject = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
     wanted = {"root": str(ROOT), "pyproject": pyproject, "extras": extras}
     before = read_receipt()
-    if before in (wanted, {**wanted, "extras": TEST_EXTRAS}):
+    if before in [{**wanted, "extras": more} for more in EXTRAS[EXTRAS.index(extras) :]]:
         return
     RECEIPT.unlink(missing_ok=True)
     # Packages that were cut short, or moved with the folder, look installed to pip but are not.
@@ -83,12 +83,12 @@ def main(arguments: list) -> None:
     if arguments in (["-h"], ["--help"]):
         print(__doc__)
     elif arguments[:1] == ["test"]:
-        set_up(TEST_EXTRAS)
+        set_up(TEST)
         get_chromium()
         os.chdir(ROOT)
         hand_over("pytest", "-n", "auto", *arguments[1:])
     else:
-        set_up("")
+        set_up(SITE if arguments[:1] == ["site"] else PLAIN)
         names_a_command = arguments and not arguments[0].startswith("-")
         hand_over("cmlearn", *(arguments if names_a_command else ["start", *arguments]))
 

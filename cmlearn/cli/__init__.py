@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 
 from cmlearn.cli import course, report, site, start
 from cmlearn.errors import UserError
@@ -16,6 +17,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in (start, course, report, site):
         command.add_parser(commands)
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a piped Windows console cannot show every name
     try:
         return options.run(options) or 0
     except (UserError, OSError) as error:
