@@ -79,16 +79,6 @@ confusion_table = Implement(
             "`table[y_true, y_pred] += 1` counts a repeated pair only once.",
         ),
         Mistake(
-            "absent classes left out",
-            lambda t, p, _: cm.multiclass_matrix(t, p).counts,
-            "A class keeps its row and column even when no record has it. Make the table k by k.",
-        ),
-        Mistake(
-            "the size taken from the labels",
-            lambda t, p, _: _table(t, p, max(*t, *p) + 1),
-            "The last class may not occur in these records. Take the size from `k`.",
-        ),
-        Mistake(
             "one row used k times",
             lambda t, p, k: [_table(t, p, k).sum(axis=0)] * k,
             "All your rows are alike. `[[0] * k] * k` repeats one and the same list; start from "
@@ -106,7 +96,7 @@ confusion_table = Implement(
         ),
     ),
     hints=(
-        "Start with a table of zeros. Each record adds 1 to exactly one cell.",
+        "Start with k by k zeros, whichever classes occur. Each record adds 1 to one cell.",
         "`for actual, predicted in zip(y_true, y_pred):` gives each record's row and column.",
     ),
 )

@@ -39,7 +39,9 @@ def class_matrix(m: MulticlassMatrix, normalise: str | None = None) -> Figure:
         2 * MARGIN + heat_map.left + classes * cell,
     )
     heat_map.draw(canvas, canvas.box)
-    caption = f"Each cell is {VIEWS[normalise]}; an empty cell is 0."
+    caption = f"Each cell is {VIEWS[normalise]}."
+    if not heat_map.values.all():
+        caption += " An empty cell is 0."
     if np.isnan(heat_map.values).any():
         caption += " A dash is undefined (0/0)."
     if classes < len(m.labels):

@@ -11,8 +11,8 @@ EMAILS = cm.datasets.spam()
 Y, FOREST, BAYES = EMAILS.y_true, EMAILS.forest_scores, EMAILS.bayes_scores
 
 
-def mean_gap(y_true, scores, n_bins=10):
-    curve = cm.calibration_curve(y_true, scores, n_bins=n_bins)
+def mean_gap(y_true, scores):
+    curve = cm.calibration_curve(y_true, scores, n_bins=10)
     return np.average(np.abs(curve.prob_true - curve.prob_pred), weights=curve.counts)
 
 
@@ -24,6 +24,8 @@ def test_worked_examples():
         f"a dot {score:.2f} across and {share:.2f} up",
         f"three records score {cm.brier_score([1, 0, 0], [0.9, 0.2, 0.7]):.2f}",
         f"every time scores {cm.brier_score([1, 0, 0], [0.5] * 3)}",
+        "penalties are {:.2f}, {:.2f} and {:.2f}".format(*-np.log([0.9, 0.8, 0.3])),
+        f"their log loss is {cm.log_loss([1, 0, 0], [0.9, 0.2, 0.7]):.2f}",
         f"grows by {cm.log_loss([1], [0.01]) - cm.log_loss([1], [0.1]):.1f}",
         f"ours at about {cm.log_loss([1], [0]):.0f}",
     )
@@ -62,7 +64,8 @@ def test_recalibration():
         f"The cost fell from {4 * before.fp + before.fn} to {4 * after.fp + after.fn}",
     )
     assert cm.roc_auc(y_test, raw) == cm.roc_auc(y_test, recalibrate(raw))
-    assert mean_gap(y_test, recalibrate(raw), 5) < mean_gap(y_test, raw, 5) / 2
+    shares, scores = cm.calibration_curve(y_test, recalibrate(raw), n_bins=5)
+    assert np.abs(shares - scores)[[0, -1]].max() < 0.02
 
 
 def test_written_answer():

@@ -1,6 +1,7 @@
 """The numbers in lesson 9's prose."""
 
 import numpy as np
+import pytest
 
 import cmlearn as cm
 from cmlearn.widgets.multiclass import help_desk
@@ -24,6 +25,7 @@ def test_help_desk():
         f"Micro-F1 is {desk.average('f1', 'micro')}",
         f"No: {of_averages:.3f} against {desk.average('f1'):.3f}",
     )
+    assert desk.average("recall", "weighted") == pytest.approx(desk.accuracy)
 
 
 def test_macro_reacts_most_while_fraud_is_rare():
@@ -54,7 +56,7 @@ def test_digits():
         f"2 is read as 8 in {weak.counts[2, 8]} images, and 8 as 2 in only {weak.counts[8, 2]}",
         f"worst recall is that of {recalls.argmin()}, at {recalls.min():.2f}",
         f"worst precision that of {precisions.argmin()}, at {precisions.min():.2f}",
-        f"holds {weak.one_vs_rest(8).fp} of its {mistakes} mistakes",
+        f"holds {weak.one_vs_rest(8).fp} of the model's {mistakes} mistakes",
         f"makes only {strong.total - sum(strong.hits)}",
         f"is to read {written} as {read}",
         f"Recall is {seven.recall:.2f} for the digit 7",
