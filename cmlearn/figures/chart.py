@@ -83,18 +83,13 @@ class Chart:
         self.line([x, x], [self.y_axis.low, self.y_axis.high], colour, width=1.5)
 
     def area(
-        self,
-        xs: ArrayLike,
-        ys: ArrayLike,
-        colour: str = ACCENT,
-        *,
-        base: ArrayLike = 0,
-        opacity: float = 0.12,
+        self, xs: ArrayLike, ys: ArrayLike, colour: str = ACCENT, *, opacity: float = 0.12
     ) -> None:
-        """A tint between the line and `base`, which is one value or a second line."""
-        across, up, down = np.broadcast_arrays(self.x(xs), self.y(ys), self.y(base))
-        outline = np.append(across, across[::-1]), np.append(up, down[::-1])
-        self.canvas.polygon(*outline, colour, opacity=opacity)
+        """A tint between the line and zero."""
+        across, up, zero = self.x(xs), self.y(ys), self.y([0, 0])
+        self.canvas.polygon(
+            np.r_[across, across[[-1, 0]]], np.r_[up, zero], colour, opacity=opacity
+        )
 
     def bars(
         self,
@@ -103,12 +98,10 @@ class Chart:
         tops: ArrayLike,
         colour: str = ACCENT,
         *,
-        bottoms: ArrayLike = 0,
         hollow: bool = False,
     ) -> None:
-        """Upright bars; with `bottoms` they can lie on their sides as well."""
         x, y = self.x(lefts), self.y(tops)
-        sides = x, y, self.x(rights) - x, self.y(bottoms) - y
+        sides = x, y, self.x(rights) - x, self.y(0) - y
         self.canvas.rects(*sides, colour, opacity=0.1 if hollow else 0.85, stroke=colour)
 
     def dots(

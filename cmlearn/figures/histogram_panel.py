@@ -20,12 +20,12 @@ def draw_histograms(
     canvas: Canvas,
     box: Box,
     sweep: Sweep,
-    threshold: float | None = None,
+    threshold: float,
     class_names: tuple[str, str] = CLASS_NAMES,
     title: str = "",
-) -> list[Chart]:
+) -> None:
     """Negatives above, positives below; errors are hollow. It needs 200 pixels of height."""
-    box = draw_title(canvas, box, title).inset(top=0 if threshold is None else 16)
+    box = draw_title(canvas, box, title).inset(top=16)
     upper, lower = box.inset(bottom=X_AXIS_HEIGHT).rows(1, 1, gap=4)
     tallest = sweep.shares.max()
     tick = min(round_step(tallest, 2), 1)
@@ -43,17 +43,12 @@ def draw_histograms(
     for label, chart in enumerate(charts):
         _draw_bars(chart, sweep, label, threshold)
         _name_class(chart, sweep.shares[label], str(class_names[label]), CLASS_COLOURS[label])
-    if threshold is not None:
-        _draw_threshold(charts, threshold)
-    return charts
+    _draw_threshold(charts, threshold)
 
 
-def _draw_bars(chart: Chart, sweep: Sweep, label: int, threshold: float | None) -> None:
+def _draw_bars(chart: Chart, sweep: Sweep, label: int, threshold: float) -> None:
     filled = np.flatnonzero(sweep.shares[label])
     lefts, rights, tops = sweep.edges[filled], sweep.edges[filled + 1], sweep.shares[label][filled]
-    if threshold is None:
-        chart.bars(lefts, rights, tops, CLASS_COLOURS[label])
-        return
     # The bar that the threshold crosses is split as its records are, so that areas are true.
     m = sweep.at(threshold)
     cleared = (m.specificity, m.fnr)[label]

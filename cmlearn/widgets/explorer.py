@@ -10,12 +10,18 @@ from IPython.display import display
 
 from cmlearn.figures.figure import Figure
 
-_STYLE, _SCRIPT, _ASLEEP_STYLE = (
-    files("cmlearn.widgets").joinpath(name).read_text(encoding="utf-8")
-    for name in ("explorer.css", "explorer.js", "asleep.css")
-)
-# An HTML widget runs no <script>, but a <style> reports when it has joined the page.
-SETUP = f'<style onload="{escape(_SCRIPT)}">{_STYLE}</style>'
+
+def _on_arrival(script: str, style: str = "") -> str:
+    """An HTML widget runs no <script>, but a <style> reports when it has joined the page."""
+    return f'<style onload="{escape(script)}">{style}</style>'
+
+
+def _read(name: str) -> str:
+    return files("cmlearn.widgets").joinpath(name).read_text(encoding="utf-8")
+
+
+SETUP = _on_arrival(_read("explorer.js"), _read("explorer.css"))
+STAND_BY = _on_arrival(_read("asleep.js"))
 WAKE_UP = "This is a still picture. Run the cell to bring back its controls."
 
 
@@ -49,6 +55,6 @@ class Explorer(ipywidgets.VBox):
 
     def _ipython_display_(self) -> None:
         """Follow the widget with a hidden picture, for when its notebook is reopened."""
-        asleep = f'<div class="cm-asleep" hidden><p><em>{WAKE_UP}</em></p>{self.figure.html}</div>'
+        asleep = f"<div hidden><p><em>{WAKE_UP}</em></p>{self.figure.html}</div>"
         display(self._repr_mimebundle_(), raw=True)
-        display({"text/html": f"<style>{_ASLEEP_STYLE}</style>{asleep}"}, raw=True)
+        display({"text/html": STAND_BY + asleep}, raw=True)

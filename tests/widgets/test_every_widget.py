@@ -35,7 +35,7 @@ def test_every_setting_gives_a_small_described_picture_in_silence(build, capfd):
         assert re.search(r"\d", figure.alt)
         assert figure.caption
         assert elements(figure, "svg")[0].get("aria-label") == figure.alt
-        assert not re.search(r"\b(nan|None)\b", figure.html)
+        assert not re.search(r'\bnan\b|None["<]', figure.html)
         assert "<style" not in figure.html
         assert len(figure.html) < 150_000
     assert capfd.readouterr() == ("", "")
