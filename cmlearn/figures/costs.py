@@ -75,7 +75,7 @@ def policy(threshold: float) -> str:
     >>> policy(0.866356), policy(math.inf)
     ('threshold 0.866356', 'flagging nothing')
     """
-    return "flagging nothing" if threshold == math.inf else f"threshold {threshold:,.6g}"
+    return "flagging nothing" if threshold == math.inf else f"threshold {plain(threshold)}"
 
 
 def draw_within(
@@ -158,5 +158,5 @@ def hull(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Fi
     listed = "".join(f" Threshold {t:.4g} is at ({x:.3g}, {y:.3g})." for x, y, t in named)
     return canvas.figure(
         f"A ROC curve and its hull, which has {len(corners.fpr)} corners.{listed}",
-        "The thin line is the hull. Its dots are the thresholds that can be cheapest.",
+        "The thin line is the hull, and the numbers are the thresholds at its corners.",
     )

@@ -63,6 +63,6 @@ def pr(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Figu
     draw_readouts(canvas, right, shown)
     return canvas.figure(
         f"Precision-recall curve. {describe_readings(shown)}",
-        f"Average precision is {decimal(area)}, where guessing on a large set of such records "
-        f"would give about {decimal(_baseline(counts))}.",
+        f"Average precision is {decimal(area)}, against a baseline of "
+        f"{decimal(_baseline(counts))} for a model that gives every record the same score.",
     )

@@ -17,7 +17,7 @@ from cmlearn.widgets.scored import threshold_slider
 
 PRICES = (1, 2, 3, 5, 10, 20, 50, 100)
 SPAM_COSTS = Costs(fp_cost=9, fn_cost=1)
-SAMPLE_SIZES = (20, 50, 100, 200, 500, 1000, 2000)
+SAMPLE_SIZES = (50, 100, 200, 500, 1000, 2000)
 SAMPLES = 30
 
 

@@ -1,0 +1,351 @@
+"""Lesson 7: costs and thresholds."""
+
+import math
+from collections.abc import Iterator
+from itertools import cycle, takewhile
+from types import SimpleNamespace
+
+import numpy as np
+
+import cmlearn as cm
+from cmlearn.checking import cases, fields
+from cmlearn.checking.calling import Case
+from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.functions import FindTheBug, Implement
+from cmlearn.checking.trials import with_answers
+from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.exercises import cost_mistakes as known
+from cmlearn.exercises.imbalance import short_scored
+from cmlearn.exercises.ratios import of_matrix
+
+cost_per_payment = Calculate(
+    "cost_per_payment",
+    given={
+        "payments": 20000,
+        "frauds": 100,
+        "caught": 70,
+        "blocked": 470,
+        "block_cost": 6,
+        "fraud_cost": 240,
+    },
+    draw=lambda random: {
+        "payments": 1000 * random.integers(12, 40),
+        "frauds": random.integers(90, 140),
+        "caught": random.integers(50, 85),
+        "blocked": 10 * random.integers(30, 70),
+        "block_cost": random.integers(4, 10),
+        "fraud_cost": 10 * random.integers(15, 40),
+    },
+    answer=lambda g: _bill(g, g.blocked - g.caught, g.frauds - g.caught),
+    explanation="Compare it with no model at all, which pays for every fraud.",
+    mistakes=(
+        Mistake(
+            "every flag charged as a false alarm",
+            lambda g: _bill(g, g.blocked, g.frauds - g.caught),
+            "Some of the blocked payments were fraud, and blocking those was right.",
+        ),
+        Mistake(
+            "the caught frauds charged",
+            lambda g: _bill(g, g.blocked - g.caught, g.caught),
+            "A fraud that is caught costs nothing. Charge for those that got through.",
+        ),
+        Mistake(
+            "every fraud charged as a miss",
+            lambda g: _bill(g, g.blocked - g.caught, g.frauds),
+            "Only the frauds that were not caught are misses.",
+        ),
+        Mistake(
+            known.SWAPPED[0],
+            lambda g: _bill(g, g.frauds - g.caught, g.blocked - g.caught),
+            known.SWAPPED[1],
+        ),
+        Mistake(
+            "the total instead of the mean",
+            lambda g: _bill(g, g.blocked - g.caught, g.frauds - g.caught) * g.payments,
+            "That is the whole bill. Share it among all the payments.",
+        ),
+    ),
+    hints=(
+        "Find the two errors first. How many blocked payments were honest? How many frauds passed?",
+        "Multiply each count by its own cost, add the two, and divide by `payments`.",
+    ),
+)
+
+
+def _bill(g: SimpleNamespace, fp: int, fn: int) -> float:
+    return (fp * g.block_cost + fn * g.fraud_cost) / g.payments
+
+
+def _priced(unpriced: Iterator[Case]) -> Iterator[Case]:
+    prices = cycle(((2, 7), (7, 2), (1, 10), (3, 4), (10, 1), (0.5, 1.75), (5, 3)))
+    for case, (fp_cost, fn_cost) in zip(unpriced, prices, strict=False):
+        yield {**case, "fp_cost": fp_cost, "fn_cost": fn_cost}
+
+
+expected_cost = Implement(
+    "expected_cost",
+    reference=of_matrix(known.cost),
+    cases=lambda random: _priced(cases.predictions(random)),
+    off_limits=("expected_cost",),
+    mistakes=known.EXPECTED_COST_MISTAKES,
+    hints=(
+        "Count the false positives and the false negatives, as in lesson 1.",
+        "Multiply each count by its cost. Add the two in brackets, and divide by `len(y_true)`.",
+    ),
+)
+
+
+def _with_one_cheapest(random: np.random.Generator) -> Iterator[Case]:
+    """No ties, since rounding could break them either way in an answer that is right."""
+    return (case for case, _ in with_answers(known.sole_cheapest, _priced(short_scored(random))))
+
+
+cheapest_threshold = Implement(
+    "cheapest_threshold",
+    reference=known.sole_cheapest,
+    cases=_with_one_cheapest,
+    off_limits=("best_threshold",),
+    mistakes=known.THRESHOLD_MISTAKES,
+    hints=(
+        "The candidates are `list(scores) + [np.inf]`. Loop over them.",
+        "For each, `scores >= threshold` gives the predictions. Count the errors and price them.",
+        "Keep the lowest cost so far, starting from `np.inf`, and the threshold that gave it.",
+    ),
+)
+
+break_even = Calculate(
+    "break_even",
+    given={"inspection": 400, "breakdown": 4600},
+    draw=lambda random: {
+        "inspection": 50 * random.integers(4, 16),
+        "breakdown": 100 * random.integers(25, 80),
+    },
+    answer=lambda g: cm.cost_threshold(fp_cost=g.inspection, fn_cost=g.breakdown),
+    explanation="Most of the pumps stopped at that threshold are sound, and it still pays.",
+    mistakes=(
+        Mistake(
+            "the costs swapped",
+            lambda g: cm.cost_threshold(fp_cost=g.breakdown, fn_cost=g.inspection),
+            "A miss is the dearer error here, so a small chance should be enough to act on. The "
+            "cost of a *false alarm* goes on top.",
+        ),
+        Mistake(
+            "odds instead of a probability",
+            lambda g: g.inspection / g.breakdown,
+            "The ratio of the costs gives the break-even *odds*. For a probability, divide by the "
+            "sum of both costs.",
+        ),
+        Mistake(
+            "the threshold is always a half",
+            lambda g: 0.5,
+            "A half is the break-even point only when the two errors cost the same.",
+        ),
+    ),
+    hints=(
+        "A failing pump is positive. Which of the two costs is that of a false alarm?",
+        "Divide the cost of a false alarm by the sum of the two costs.",
+    ),
+)
+
+CORNER = 0.38
+
+
+def _textbook_choice(e: SimpleNamespace) -> float:
+    """The cheapest threshold, or the corner if that is as cheap."""
+    textbook = cm.datasets.fawcett()
+    counts = cm.threshold_counts(textbook.y_true, textbook.scores)
+    best = cm.best_threshold(textbook.y_true, textbook.scores, **vars(e))
+    bills = (cm.expected_cost(m, **vars(e)) for m in (counts.at(CORNER), best.matrix))
+    return CORNER if math.isclose(*bills) else best.threshold
+
+
+costs_for_a_corner = Construct(
+    "costs_for_a_corner",
+    fields={"fp_cost": fields.number, "fn_cost": fields.number},
+    conditions=(
+        Condition(
+            "an error is free",
+            lambda e: e.fp_cost > 0 and e.fn_cost > 0,
+            "Give both errors a cost above 0.",
+        ),
+        Condition(
+            "false alarms are too dear",
+            lambda e: _textbook_choice(e) <= CORNER,
+            "To bring the threshold down, make a miss dearer or a false alarm cheaper.",
+        ),
+        Condition(
+            "misses are too dear",
+            lambda e: _textbook_choice(e) >= CORNER,
+            "To bring the threshold up, make a miss cheaper or a false alarm dearer.",
+        ),
+    ),
+    describe=lambda e: f"At your costs, the threshold to choose is {_textbook_choice(e)}.",
+    explanation="Each corner wins for a range of cost ratios, set by the slopes on either side.",
+    hints=(
+        "Going from 0.54 to 0.38 adds 4 false alarms and saves 3 misses. That must be worth it.",
+        "Going on to 0.3 adds 4 more false alarms and saves only 2 misses. That must not be.",
+    ),
+)
+
+youden_assumes = Choose(
+    "youden_assumes",
+    options={
+        "a": Option(
+            "Youden's J needs no costs",
+            "J asks for no costs, but it still trades one error against the other at a fixed "
+            "rate. That rate is a choice of costs, made for you.",
+        ),
+        "b": Option(
+            "J confused with accuracy",
+            "Equal costs would give the most *accurate* threshold. J weighs the two *rates* "
+            "equally, and here one miss moves its rate much further than one false alarm does.",
+        ),
+        "c": Option(
+            "the costs swapped",
+            "It is the other way round. With so many negatives, one false alarm barely moves FPR.",
+        ),
+        "d": Option(
+            None,
+            "One miss takes 1/10 off J, and one false alarm 1/990. So J will accept up to 99 "
+            "false alarms to save one miss, whether or not you would.",
+        ),
+    },
+    hints=(
+        "Take 1,000 people, 10 of them sick. How far does TPR fall with one more miss?",
+        "How many more false alarms, among the 990 healthy people, raise FPR by as much?",
+    ),
+)
+
+
+def _until_first_dip(y_true: np.ndarray, scores: np.ndarray, min_precision: float) -> float:
+    matrices = map(cm.threshold_counts(y_true, scores).at, np.unique(scores)[::-1])
+    reached = takewhile(lambda m: m.precision >= min_precision, matrices)
+    return max((m.recall for m in reached), default=0.0)
+
+
+def _allowed_recalls(y_true: np.ndarray, scores: np.ndarray, min_precision: float) -> np.ndarray:
+    precision, recall, _ = cm.pr_curve(y_true, scores)
+    return recall[:-1][precision[:-1] >= min_precision]
+
+
+def _recall_at(y_true: np.ndarray, scores: np.ndarray, min_precision: float) -> float:
+    m = cm.recall_at_precision(y_true, scores, min_precision).matrix
+    return m.tp / m.positives
+
+
+recall_at_precision = FindTheBug(
+    "recall_at_precision",
+    reference=_recall_at,
+    planted=_until_first_dip,
+    cases=lambda random: cases.with_argument(
+        short_scored(random), "min_precision", (0.5, 0.625, 0.75, 0.5, 1.0)
+    ),
+    off_limits=("recall_at_precision",),
+    mistakes=(
+        Mistake(
+            "the first threshold that will do",
+            lambda *arguments: min(_allowed_recalls(*arguments), default=0.0),
+            "Several thresholds may be precise enough. Keep the *highest* recall among them.",
+        ),
+        Mistake(
+            "exactly enough is refused",
+            lambda y_true, scores, least: max(
+                _allowed_recalls(y_true, scores, least + 1e-9), default=0.0
+            ),
+            "*At least* includes a precision that equals the requirement.",
+        ),
+    ),
+    hints=(
+        "Work out the precision at each threshold of the input shown. Does it only ever fall?",
+        "After a dip, precision can rise again. `break` leaves a loop; `continue` skips one turn.",
+    ),
+)
+
+tuned_on_the_test = Choose(
+    "tuned_on_the_test",
+    options={
+        "a": Option(
+            "tuning the threshold on the test set is harmless",
+            "The threshold is part of the classifier, and it was fitted to those very records. "
+            "One number is enough to fit some of their luck.",
+        ),
+        "b": Option(
+            None,
+            "The winner of many tries is partly good and partly lucky, and the luck stays behind. "
+            "Choose on one set of records, and measure on another.",
+        ),
+        "c": Option(
+            "the bias points the wrong way",
+            "They kept the *lowest* of many costs, so luck can only have been picked in their "
+            "favour.",
+        ),
+        "d": Option(
+            "more tries taken for a cure",
+            "More tries can only lower the reported cost, and give luck more chances. The cure "
+            "is fresh records.",
+        ),
+    },
+    hints=(
+        "Which records chose the threshold? Which records measured it?",
+        "In the widget above, which dot is usually lower: the promised cost or the delivered one?",
+    ),
+)
+
+VALIDATION, TEST, ALL = slice(284), slice(284, None), slice(None)
+
+
+def _biopsy_cost(g: SimpleNamespace, chosen_on: slice, measured_on: slice) -> float:
+    lumps = cm.datasets.biopsies()
+    best = cm.best_threshold(lumps.y_true[chosen_on], lumps.concavity[chosen_on], **vars(g))
+    m = cm.confusion_at(lumps.y_true[measured_on], lumps.concavity[measured_on], best.threshold)
+    return cm.expected_cost(m, **vars(g))
+
+
+honest_cost = Calculate(
+    "honest_cost",
+    given={"fp_cost": 1, "fn_cost": 10},
+    draw=lambda random: {"fp_cost": random.integers(2, 10), "fn_cost": random.integers(12, 100)},
+    answer=lambda g: _biopsy_cost(g, VALIDATION, TEST),
+    explanation="The records that measured it had no say in the threshold, so you can report it.",
+    mistakes=(
+        Mistake(
+            "measured on the validation set",
+            lambda g: _biopsy_cost(g, VALIDATION, VALIDATION),
+            "That is the cost on the records that chose the threshold. Take the threshold to the "
+            "test records, and make a new matrix there.",
+        ),
+        Mistake(
+            "tuned on the test set",
+            lambda g: _biopsy_cost(g, TEST, TEST),
+            "You let the test records choose their own threshold. Choose on the validation set.",
+        ),
+        Mistake(
+            "the records not split",
+            lambda g: _biopsy_cost(g, ALL, ALL),
+            "You chose and measured on all the records. Each half has one job.",
+        ),
+        Mistake(
+            "the halves swapped",
+            lambda g: _biopsy_cost(g, TEST, VALIDATION),
+            "The method is sound, but here the *first* half chooses and the second measures.",
+        ),
+    ),
+    hints=(
+        "Give `cm.best_threshold` the two costs and the first half: `lumps.y_true[:284]` and "
+        "`lumps.concavity[:284]`.",
+        "Pass its `.threshold` to `cm.confusion_at` with the `[284:]` records, then price that "
+        "matrix with `cm.expected_cost`.",
+    ),
+)
+
+EXERCISES = (
+    cost_per_payment,
+    expected_cost,
+    cheapest_threshold,
+    break_even,
+    costs_for_a_corner,
+    youden_assumes,
+    recall_at_precision,
+    tuned_on_the_test,
+    honest_cost,
+)

@@ -1,0 +1,122 @@
+"""Answers to lessons 6 and 7 as learners write them."""
+
+import math
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+import cmlearn as cm
+from cmlearn import exercises
+
+
+def balanced_by_loop(y_true, y_pred):
+    right, size = [0, 0], [0, 0]
+    for actual, predicted in zip(y_true, y_pred, strict=True):
+        size[actual] += 1
+        right[actual] += actual == predicted
+    return 0.5 * right[0] / size[0] + 0.5 * right[1] / size[1]
+
+
+def mcc_by_try(tp, fp, fn, tn):
+    try:
+        return (tp * tn - fp * fn) / math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+    except ZeroDivisionError:
+        return 0
+
+
+def ap_by_steps(y_true, scores):
+    area = before = 0
+    for threshold in sorted(set(scores), reverse=True):
+        flagged = [y for y, score in zip(y_true, scores, strict=True) if score >= threshold]
+        recall = sum(flagged) / sum(y_true)
+        area, before = area + (recall - before) * sum(flagged) / len(flagged), recall
+    return area
+
+
+def ap_by_rank(y_true, scores):
+    ranked = [y for _, y in sorted(zip(scores, y_true, strict=True), reverse=True)]
+    return np.mean([np.mean(ranked[: i + 1]) for i, y in enumerate(ranked) if y])
+
+
+def ap_by_trapezoid(y_true, scores):
+    precision, recall, _ = metrics.precision_recall_curve(y_true, scores)
+    return -np.trapezoid(precision, recall)
+
+
+def cost_by_shares(y_true, y_pred, fp_cost, fn_cost):
+    return np.mean(y_pred > y_true) * fp_cost + np.mean(y_pred < y_true) * fn_cost
+
+
+def search(candidates, flags=np.greater_equal):
+    def answer(y_true, scores, *costs):
+        tried = candidates(scores)
+        return tried[np.argmin([cost_by_shares(y_true, flags(scores, t), *costs) for t in tried])]
+
+    return answer
+
+
+def with_infinity(scores):
+    return [float("inf"), *scores]
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        ("balanced_accuracy", balanced_by_loop),
+        ("balanced_accuracy", lambda y, p: (cm.recall(y, p) + cm.specificity(y, p)) / 2),
+        ("mcc_from_counts", mcc_by_try),
+        ("average_precision", ap_by_steps),
+        ("expected_cost", cost_by_shares),
+        ("cheapest_threshold", search(with_infinity)),
+        ("cheapest_threshold", search(lambda scores: np.append(np.unique(scores), np.inf))),
+        (
+            "high_auc_low_ap",
+            {"y_true": [0] * 9 + [1] * 3 + [0] * 81, "scores": [1] * 12 + [0] * 81},
+        ),
+        ("costs_for_a_corner", {"fp_cost": 0.6, "fn_cost": 1}),
+        ("costs_for_a_corner", {"fp_cost": 3, "fn_cost": 4}),
+        ("kappa_by_hand", 0.357),
+    ],
+)
+def test_right_answers_pass(name, answer):
+    assert all(exercises.find(name).check(answer, seed).passed for seed in (0, 1))
+
+
+BORROWED = "the library did the work"
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "misconception"),
+    [
+        ("average_precision", ap_by_trapezoid, "a trapezoid area"),
+        ("average_precision", ap_by_rank, "ties ranked by row order"),
+        ("cheapest_threshold", search(list), "flagging nothing never tried"),
+        ("cheapest_threshold", search(with_infinity, np.greater), "`>` instead of `>=`"),
+        ("costs_for_a_corner", {"fp_cost": 1, "fn_cost": 1}, "false alarms are too dear"),
+        ("costs_for_a_corner", {"fp_cost": 1, "fn_cost": 3}, "misses are too dear"),
+        ("costs_for_a_corner", {"fp_cost": 0, "fn_cost": 0}, "an error is free"),
+        ("balanced_accuracy", lambda *a: metrics.balanced_accuracy_score(*a), BORROWED),
+        ("balanced_accuracy", lambda *a: cm.binary_matrix(*a).balanced_accuracy, BORROWED),
+        (
+            "mcc_from_counts",
+            lambda tp, fp, fn, tn: cm.ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn).mcc,
+            BORROWED,
+        ),
+        ("average_precision", lambda *a: cm.average_precision(*a), BORROWED),
+        ("weighted_precision", lambda y, p, w: cm.precision(y, p, sample_weight=w), BORROWED),
+        (
+            "expected_cost",
+            lambda y, p, a, b: cm.expected_cost(cm.binary_matrix(y, p), fp_cost=a, fn_cost=b),
+            BORROWED,
+        ),
+        (
+            "cheapest_threshold",
+            lambda y, s, a, b: cm.best_threshold(y, s, fp_cost=a, fn_cost=b).threshold,
+            BORROWED,
+        ),
+        ("recall_at_precision", lambda *a: cm.recall_at_precision(*a).matrix.recall, BORROWED),
+    ],
+)
+def test_wrong_answers_are_named(name, answer, misconception):
+    assert exercises.find(name).check(answer).misconception == misconception

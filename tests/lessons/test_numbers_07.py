@@ -1,0 +1,74 @@
+"""The numbers in lesson 7's prose."""
+
+import numpy as np
+
+import cmlearn as cm
+from cmlearn.widgets.costs import SPAM_COSTS, _tunings
+from tests.lessons.notebooks import assert_prose_says
+
+LESSON = "07-costs"
+
+
+def test_the_worked_examples():
+    filtered = cm.ConfusionMatrix(tp=25, fp=10, fn=5, tn=10)
+    unfiltered = cm.ConfusionMatrix(tp=0, fp=0, fn=30, tn=20)
+    textbook = cm.datasets.fawcett()
+    fpr, tpr, corners = cm.roc_hull(textbook.y_true, textbook.scores)
+    found, alarms = 10 * np.diff(tpr), 10 * np.diff(fpr)
+    assert round(SPAM_COSTS.of(filtered) / SPAM_COSTS.of(unfiltered)) == 3
+    assert (corners[3], *found[2:4].round(), *alarms[2:4].round()) == (0.38, 3, 2, 4, 4)
+    assert_prose_says(
+        LESSON,
+        f"a lost email costs {SPAM_COSTS.fp_cost} and a delivered spam {SPAM_COSTS.fn_cost}",
+        f"30 / 50 = {SPAM_COSTS.of(unfiltered)}",
+        f"At a score of {cm.cost_threshold(**SPAM_COSTS._asdict())} the two choices break even",
+        f"From {corners[1]} to {corners[2]} you gain {found[1]:.0f} positives for {alarms[1]:.0f}",
+    )
+
+
+def test_the_biopsies():
+    biopsies = cm.datasets.biopsies()
+    equal, wary = (
+        cm.best_threshold(biopsies.y_true, biopsies.radius, fn_cost=cost).matrix for cost in (1, 10)
+    )
+    assert_prose_says(
+        LESSON,
+        f"it misses {equal.fn} cancers",
+        f"the clinic misses {wary.fn}, and accepts {wary.fp} false alarms",
+        f"With {equal.positives} cancers and {equal.negatives} benign lumps",
+        f"a missed cancer at {equal.negatives / equal.positives:.1f} false alarms",
+        f"the first {len(biopsies) // 2} biopsies",
+    )
+
+
+def test_the_emails():
+    emails = cm.datasets.spam()
+    records = emails.y_true, emails.scores
+    usual, formula = (SPAM_COSTS.of(cm.confusion_at(*records, cut)) for cut in (0.5, 0.9))
+    assert 1 < usual / np.mean(emails.y_true) < 1.05
+    assert_prose_says(
+        LESSON,
+        f"At 0.5 the filter costs {usual:.3f}",
+        f"At 0.9 it costs {formula:.3f}, close to the "
+        f"{SPAM_COSTS.of(SPAM_COSTS.cheapest(*records).matrix):.3f}",
+        f"catch {cm.recall_at_precision(*records, 0.95).matrix.recall:.0%} of the spam, "
+        f"and the second {cm.recall_at_fpr(*records, 0.01).matrix.recall:.0%}",
+    )
+
+
+def test_the_optimism():
+    emails = cm.datasets.spam()
+    validation, test = zip(
+        *(np.split(c, [2300]) for c in (emails.y_true, emails.scores)), strict=True
+    )
+    honest = SPAM_COSTS.of(cm.confusion_at(*test, SPAM_COSTS.cheapest(*validation).threshold))
+    peeking = SPAM_COSTS.of(SPAM_COSTS.cheapest(*test).matrix)
+    flawless = cm.recall_at_precision(*validation, 1).threshold
+    promised, delivered = np.mean([(t.promised, t.delivered) for t in _tunings(50)], axis=0)
+    assert_prose_says(
+        LESSON,
+        f"promises {promised:.3f} on average and delivers {delivered:.3f}",
+        f"The honest figure is {honest:.3f}",
+        f"reports {peeking:.3f}, about {1 - peeking / honest:.0%} less",
+        f"gives only {cm.confusion_at(*test, flawless).precision:.0%} on the second",
+    )
