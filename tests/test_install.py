@@ -89,9 +89,9 @@ def installs(tmp_path, monkeypatch):
 
 
 def test_run_installs_only_what_is_missing_or_changed(installs):
-    for extras in ("", "", run.TEST_EXTRAS, "", run.TEST_EXTRAS):
+    for extras in ("", "", run.TEST, "", run.TEST_EXTRAS):
         run.set_up(extras)
-    assert installs == [("", True), (run.TEST_EXTRAS, False)]
+    assert installs == [("", True), (run.TEST, False)]
     (run.ROOT / "pyproject.toml").write_text("second")
     run.set_up("")
     assert installs[2:] == [("", False)]
@@ -105,7 +105,7 @@ def test_run_repairs_an_interrupted_install(installs, monkeypatch):
     run.set_up("")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(run, "install", interrupt)
-        run.set_up(run.TEST_EXTRAS)
+        run.set_up(run.TEST)
     run.set_up("")
     assert installs == [("", True), ("", True)]
 
@@ -121,7 +121,7 @@ def test_the_course_still_starts_after_the_test_tools_fail_to_download(installs,
     run.set_up("")
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match="install failed"):
         patch.setattr(run, "install", lambda extras, force: False)
-        run.set_up(run.TEST_EXTRAS)
+        run.set_up(run.TEST)
     run.set_up("")
     assert installs == [("", True)]
 
