@@ -1,7 +1,6 @@
 """Error rates group by group, each with its Wilson interval."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from cmlearn.figures.axis import Axis
 from cmlearn.figures.canvas import Canvas
@@ -19,20 +18,11 @@ Groups = Mapping[Label, ConfusionMatrix]
 MOST_GROUPS = 20
 ROW_HEIGHT = 46
 FRAME_HEIGHT = 78  # a panel's title and its axis
-
-
-class Rate(NamedTuple):
-    """The names of the two counts behind a rate, and what it is a share of."""
-
-    part: str
-    whole: str
-    axis_label: str
-
-
+# Each rate, and the label of its axis.
 RATES = {
-    "fnr": Rate("fn", "positives", "Share of positives missed"),
-    "fpr": Rate("fp", "negatives", "Share of negatives flagged"),
-    "precision": Rate("tp", "flagged", "Share of flags that are right"),
+    "fnr": "Share of positives missed",
+    "fpr": "Share of negatives flagged",
+    "precision": "Share of flags that are right",
 }
 
 
@@ -55,8 +45,8 @@ def draw_group_rates(canvas: Canvas, box: Box, groups: Groups) -> dict[str, Char
     names, *panels = box.columns(124, 184, 184, 184, gap=22)
     rows = Axis("", len(groups), 0, ticks=())
     charts = {}
-    for panel, (metric, rate) in zip(panels, RATES.items(), strict=True):
-        across = Axis(rate.axis_label, ticks=(0, 0.5, 1), format=percent)
+    for panel, (metric, label) in zip(panels, RATES.items(), strict=True):
+        across = Axis(label, ticks=(0, 0.5, 1), format=percent)
         charts[metric] = Chart(canvas, panel, across, rows, METRIC_NAMES[metric], left=0)
     for row, (name, m) in enumerate(groups.items()):
         y = float(charts["fnr"].y(row + 0.5))
@@ -69,7 +59,7 @@ def draw_group_rates(canvas: Canvas, box: Box, groups: Groups) -> dict[str, Char
 
 def _draw_rate(chart: Chart, y: float, m: ConfusionMatrix, metric: str) -> None:
     canvas, plot = chart.canvas, chart.plot
-    value, (part, whole) = m.value(metric), _counts(m, metric)
+    value, (part, whole) = m.value(metric), m.fraction(metric)
     canvas.text(plot.x + 4, y - 9, percent(value), bold=value is not None, halo=True)
     note = f"{count(part)} of {count(whole)}"
     if text_width(percent(value), 13, bold=True) + text_width(note, 12) < plot.width - 12:
@@ -78,10 +68,6 @@ def _draw_rate(chart: Chart, y: float, m: ConfusionMatrix, metric: str) -> None:
         low, high = chart.x(wilson_interval(part, whole)).tolist()
         canvas.rect(Box(low, y + 4, high - low, 10), ACCENT, opacity=0.5, radius=2)
         canvas.dots(chart.x(value), y + 9, ACCENT, radius=4)
-
-
-def _counts(m: ConfusionMatrix, metric: str) -> tuple[float, float]:
-    return getattr(m, RATES[metric].part), getattr(m, RATES[metric].whole)
 
 
 def describe_groups(groups: Groups) -> str:
@@ -96,5 +82,5 @@ def _describe_rate(m: ConfusionMatrix, metric: str) -> str:
     name, value = METRIC_NAMES[metric].lower(), m.value(metric)
     if value is None:
         return f"{name} {UNDEFINED}"
-    low, high = wilson_interval(*_counts(m, metric))
+    low, high = wilson_interval(*m.fraction(metric))
     return f"{name} {percent(value)} ({percent(low)} to {percent(high)})"

@@ -1,0 +1,436 @@
+"""Lesson 12: the audit."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+import cmlearn as cm
+from cmlearn.checking import fields
+from cmlearn.checking.calling import Case
+from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.functions import FindTheBug, Implement
+from cmlearn.checking.plain import Plain
+from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.metrics.binary import count_outcomes
+
+
+def _two_parts(random: np.random.Generator, mask_name: str) -> Iterator[Case]:
+    """Scored records, and a mask that leaves both classes on each side."""
+    for size in (4, 4, 4, 4, 5, 5, 6, 6, 7, 8, *random.integers(9, 40, 12), 200):
+        y_true = np.append([1, 0, 1, 0], random.integers(2, size=size - 4))
+        mask = np.append([True, True, False, False], random.random(size - 4) < 0.4)
+        scores = (0.8 * random.random(size) + 0.2 * y_true).round(2)
+        order = random.permutation(size)
+        yield {"y_true": y_true[order], "scores": scores[order], mask_name: mask[order]}
+
+
+def _aucs(parts: Callable[[np.ndarray], tuple[Any, Any]]) -> Callable[..., list[float]]:
+    return lambda y_true, scores, seen: [cm.roc_auc(y_true[p], scores[p]) for p in parts(seen)]
+
+
+_seen_then_unseen = _aucs(lambda seen: (seen, ~seen))
+
+auc_seen_and_unseen = Implement(
+    "auc_seen_and_unseen",
+    reference=_seen_then_unseen,
+    cases=lambda random: _two_parts(random, "seen"),
+    undefined=lambda *_: False,
+    mistakes=(
+        Mistake(
+            "seen and unseen swapped",
+            _aucs(lambda seen: (~seen, seen)),
+            "Return the AUC where `seen` is True first.",
+        ),
+        Mistake(
+            "the leak left in",
+            _aucs(lambda seen: (seen, slice(None))),
+            "Your second AUC is over all the records, the seen ones among them. Use `~seen`.",
+        ),
+        Mistake(
+            "all records taken for the seen ones",
+            _aucs(lambda seen: (slice(None), ~seen)),
+            "Your first AUC is over all the records. Keep only those where `seen` is True.",
+        ),
+        Mistake(
+            "one part used twice",
+            _aucs(lambda seen: (seen, seen)),
+            "Both of your AUCs are on the seen records. `~seen` picks the others.",
+        ),
+        Mistake(
+            "an AUC from hard labels",
+            lambda y_true, scores, seen: _seen_then_unseen(y_true, 1.0 * (scores >= 0.5), seen),
+            "You applied a threshold first. AUC needs the scores themselves.",
+        ),
+    ),
+    hints=(
+        "`y_true[seen]` keeps the labels of the seen records. The scores need the same mask.",
+        "Call `cm.roc_auc` twice: with `[seen]` on both arrays, then with `[~seen]` on both.",
+    ),
+)
+
+explain_the_lead = Choose(
+    "explain_the_lead",
+    options={
+        "a": Option(
+            "a leak taken for easy records",
+            "Then A would do better on them too. It does not: only the model that trained on "
+            "them shines there.",
+        ),
+        "b": Option(
+            None,
+            "B is almost perfect on people whom it has met, and behind A on the rest. The bank's "
+            "customers will all be new to it.",
+        ),
+        "c": Option(
+            "the leak taken as harmless",
+            "B does remember them. But compare the two models' *second* numbers, which are for "
+            "people whom neither has met.",
+        ),
+        "d": Option(
+            "a leak taken for luck",
+            "DeLong's test has ruled out luck. A flaw in the test does not average away, however "
+            "many records there are.",
+        ),
+    },
+    hints=(
+        "You have four AUCs. Which stands out? Does A find the same people easy?",
+        "Only the second number of each pair says how a model will do on new customers.",
+    ),
+)
+
+metric_for_the_brief = Choose(
+    "metric_for_the_brief",
+    options={
+        "a": Option(None, "When the prices are known, the other metrics are only stand-ins."),
+        "b": Option(
+            "both errors priced alike",
+            "Accuracy counts a miss and a false alarm the same. Here a miss costs three times as "
+            "much.",
+        ),
+        "c": Option(
+            "a ranking taken for a decision",
+            "AUC was a good way to look for the leak. But it is the same at every threshold, so "
+            "it cannot choose one, and it knows nothing of the prices.",
+        ),
+        "d": Option(
+            "F1 chosen by habit",
+            "F1 weighs a miss and a false alarm alike, and the brief says that they differ.",
+        ),
+    },
+    hints=(
+        "What does the bank say that it loses, and when?",
+        "Which of the four would change if a miss became ten times as dear?",
+    ),
+)
+
+PRICES: dict[str, Any] = {"fp_cost": 20, "fn_cost": 60}
+ALL = slice(None)
+
+
+def _cost(parts: Callable[[np.ndarray], tuple[Any, Any]]) -> Callable[..., float]:
+    """`parts` picks the records that choose the threshold, and those that it is scored on."""
+
+    def cost(y_true: np.ndarray, scores: np.ndarray, is_test: np.ndarray) -> float:
+        if is_test.all() or not is_test.any():
+            raise ValueError("The question promises records of both kinds.")
+        tune, score = parts(is_test)
+        threshold = cm.best_threshold(y_true[tune], scores[tune], **PRICES).threshold
+        return cm.expected_cost(cm.confusion_at(y_true[score], scores[score], threshold), **PRICES)
+
+    return cost
+
+
+reported_cost = FindTheBug(
+    "reported_cost",
+    reference=_cost(lambda is_test: (~is_test, is_test)),
+    planted=_cost(lambda is_test: (ALL, is_test)),
+    cases=lambda random: (case for _ in range(2) for case in _two_parts(random, "is_test")),
+    undefined=lambda *_: False,
+    mistakes=(
+        Mistake(
+            "the threshold tuned on the test records",
+            _cost(lambda is_test: (is_test, is_test)),
+            "Now the threshold fits the test records' luck exactly, which is more hopeful still. "
+            "Choose it on the *other* records.",
+        ),
+        Mistake(
+            "the cost measured on the validation records",
+            _cost(lambda is_test: (~is_test, ~is_test)),
+            "The threshold was picked to look good on those. Measure it on the test records.",
+        ),
+        *(
+            Mistake(
+                "the cost measured on all the records",
+                _cost(parts),
+                "Some of those chose the threshold. Choose on the validation records alone, and "
+                "measure on the test records alone.",
+            )
+            for parts in (lambda is_test: (~is_test, ALL), lambda is_test: (ALL, ALL))
+        ),
+        Mistake(
+            "the two parts swapped",
+            _cost(lambda is_test: (is_test, ~is_test)),
+            "You keep them apart, but the wrong way round. The test records are for measuring.",
+        ),
+    ),
+    hints=(
+        "Which records does `best_threshold` get to see? Which should it never see?",
+        "`~is_test` picks the validation records. Use it on both arrays in the first line.",
+    ),
+)
+
+
+def _branch_cost(given: SimpleNamespace, fnr: float, fpr: float) -> float:
+    m = cm.ConfusionMatrix.from_rates(
+        prevalence=given.prevalence, sensitivity=1 - fnr, specificity=1 - fpr
+    )
+    return given.customers * cm.expected_cost(m, fp_cost=given.fp_cost, fn_cost=given.fn_cost)
+
+
+def _baselines(given: SimpleNamespace) -> tuple[float, float]:
+    return _branch_cost(given, fnr=1, fpr=0), _branch_cost(given, fnr=0, fpr=1)
+
+
+def _saving(given: SimpleNamespace) -> float:
+    return min(_baselines(given)) - _branch_cost(given, given.fnr, given.fpr)
+
+
+branch_saving = Calculate(
+    "branch_saving",
+    given={
+        "customers": 5000,
+        "prevalence": 0.2,
+        "fnr": 0.15,
+        "fpr": 0.18,
+        "fp_cost": 20,
+        "fn_cost": 60,
+    },
+    draw=lambda random: {
+        "customers": 1000 * random.integers(3, 10),
+        "prevalence": random.choice([0.15, 0.2, 0.3, 0.35]),
+        "fnr": random.integers(10, 20) / 100,
+        "fpr": random.integers(12, 22) / 100,
+        **PRICES,
+    },
+    answer=_saving,
+    explanation="A model is worth what it saves over the best that could be done without it.",
+    mistakes=(
+        Mistake(
+            "the dearer baseline",
+            lambda g: max(_baselines(g)) - _branch_cost(g, g.fnr, g.fpr),
+            "That flatters the model. Work out both baselines, and compare with the cheaper.",
+        ),
+        Mistake(
+            "the cost instead of the saving",
+            lambda g: _branch_cost(g, g.fnr, g.fpr),
+            "That is what the model's mistakes cost. Take it from the cost of having no model.",
+        ),
+        Mistake(
+            "rates taken as shares of everybody",
+            lambda g: min(_baselines(g)) - g.customers * (g.fnr * g.fn_cost + g.fpr * g.fp_cost),
+            "The false negative rate is a share of those who qualify, and the false positive rate "
+            "a share of those who do not.",
+        ),
+        Mistake(
+            "false alarms left out",
+            lambda g: min(_baselines(g)) - _branch_cost(g, g.fnr, 0),
+            "The model also invites some people who do not qualify, and each has a price.",
+        ),
+        Mistake(
+            "the saving for one customer",
+            lambda g: _saving(g) / g.customers,
+            "That is per customer. The question asks for the whole branch.",
+        ),
+    ),
+    hints=(
+        "Count those who qualify and those who do not. Inviting nobody misses all of the first; "
+        "inviting everybody wastes a check on all of the second.",
+        "The model misses `fnr` of the first and invites `fpr` of the second. Price those "
+        "mistakes, and take the total from the cheaper baseline.",
+    ),
+)
+
+
+def _grouped(random: np.random.Generator) -> Iterator[Case]:
+    def case(y_true: Any, y_pred: Any, groups: Any) -> Case:
+        arrays = {"y_true": y_true, "y_pred": y_pred, "groups": groups}
+        return {name: np.array(a) for name, a in arrays.items()} | {"group": str(groups[0])}
+
+    for actual, predicted in product((1, 0), repeat=2):
+        yield case([actual], [predicted], ["north"])
+    for size in (2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 8, *random.integers(12, 70, 20), 400):
+        groups = random.choice(["north", "south", "east"][: 2 + size % 2], size)
+        yield case(*random.integers(2, size=(2, size)), groups)
+
+
+def _in_group(rates: Callable[..., tuple[float, float]]) -> Callable[..., tuple[float, float]]:
+    """`rates` is given the matrix of the group, and that of everybody."""
+
+    def of_records(y_true: np.ndarray, y_pred: np.ndarray, groups: np.ndarray, group: str) -> Any:
+        positive, flagged, member = y_true == 1, y_pred == 1, groups == group
+        if not member.any():
+            raise ValueError("The group has no records.")
+        return rates(
+            count_outcomes(positive[member], flagged[member]), count_outcomes(positive, flagged)
+        )
+
+    return of_records
+
+
+group_error_rates = Implement(
+    "group_error_rates",
+    reference=_in_group(lambda m, _: (m.fnr, m.fpr)),
+    cases=_grouped,
+    off_limits=("group_matrices",),
+    undefined=_in_group(lambda m, _: not (m.positives and m.negatives)),
+    mistakes=(
+        Mistake(
+            "the two rates swapped",
+            _in_group(lambda m, _: (m.fpr, m.fnr)),
+            "The false negative rate comes first: of the positives, the share that was missed.",
+        ),
+        Mistake(
+            "the group ignored",
+            _in_group(lambda _, everybody: (everybody.fnr, everybody.fpr)),
+            "Those are everybody's rates. Keep only the records where `groups == group`.",
+        ),
+        Mistake(
+            "divided by the whole group",
+            _in_group(lambda m, _: (m.fn / m.total, m.fp / m.total)),
+            "Divide the misses by the group's *positives*, and the false alarms by its "
+            "*negatives*. Otherwise a group with few positives seems to be rarely missed.",
+        ),
+        Mistake(
+            "divided by everybody's totals",
+            _in_group(lambda m, every: (m.fn / every.positives, m.fp / every.negatives)),
+            "You count the group's errors, but everybody's positives and negatives. The "
+            "denominators must come from the group too.",
+        ),
+        Mistake(
+            "divided by the predictions",
+            _in_group(lambda m, _: (m.fn / m.cleared, m.fp / m.flagged)),
+            "Both rates are shares of an *actual* class: FN / (FN + TP) and FP / (FP + TN).",
+        ),
+        Mistake(
+            "recall instead of the false negative rate",
+            _in_group(lambda m, _: (m.recall, m.fpr)),
+            "Your first number is the share of positives that was found. Give the share missed.",
+        ),
+        Mistake(
+            "specificity instead of the false positive rate",
+            _in_group(lambda m, _: (m.fnr, m.specificity)),
+            "Your second number is the share of negatives cleared. Give the share flagged.",
+        ),
+        Mistake(
+            "success rates instead of error rates",
+            _in_group(lambda m, _: (m.recall, m.specificity)),
+            "Those are recall and specificity. Each error rate counts the *wrong* answers.",
+        ),
+        Mistake(
+            "counts instead of shares",
+            _in_group(lambda m, _: (m.fn, m.fp)),
+            "Groups differ in size, so divide: by the group's positives, and by its negatives.",
+        ),
+    ),
+    hints=(
+        "`groups == group` is a mask. Use it on `y_true` and `y_pred`, and the rest is lesson 3.",
+        "Count TP, FP, FN and TN in the group. Return FN / (FN + TP) and FP / (FP + TN), testing "
+        "each denominator for zero.",
+    ),
+)
+
+the_smallest_group = Choose(
+    "the_smallest_group",
+    options={
+        "a": Option(
+            "a rate read without its interval",
+            "It is one miss among two people. The interval runs from 9% to 91%.",
+        ),
+        "b": Option(
+            "no evidence taken for no difference",
+            "The interval holds the other groups' rates, and also rates that would be dreadful. "
+            "Nothing has been shown either way.",
+        ),
+        "c": Option(
+            "a small group hidden",
+            "These people will still be scored. A reader needs to know that the model is "
+            "untested for them.",
+        ),
+        "d": Option(
+            None,
+            "Give the count and the interval, and say that you do not know. The group with no "
+            "positives at all needs the same warning.",
+        ),
+    },
+    hints=(
+        "Look at the counts beside the 50%, and at the length of its bar.",
+        "Can that bar rule out good treatment? Can it rule out bad? Should the bank be told?",
+    ),
+)
+
+
+def _town(value: Plain) -> cm.ConfusionMatrix:
+    if not isinstance(value, dict) or value.keys() != fields.COUNTS.keys():
+        raise ValueError('a dict with the keys `"tp"`, `"fp"`, `"fn"` and `"tn"`')
+    try:
+        counts = {cell: fields.count(count) for cell, count in value.items()}
+    except ValueError:
+        raise ValueError("a dict of whole numbers, none of them negative") from None
+    return cm.ConfusionMatrix(**counts)
+
+
+def _gap(towns: SimpleNamespace, metric: str) -> float:
+    return round(abs(getattr(towns.north, metric) - getattr(towns.south, metric)), 12)
+
+
+two_towns = Construct(
+    "two_towns",
+    fields={"north": _town, "south": _town},
+    conditions=(
+        Condition(
+            "an empty cell",
+            lambda e: np.all([e.north, e.south]),
+            "Every count must be at least 1.",
+        ),
+        Condition(
+            "the false negative rates differ",
+            lambda e: not _gap(e, "fnr"),
+            "FN and TP must be in the same proportion in both towns.",
+        ),
+        Condition(
+            "the false positive rates differ",
+            lambda e: not _gap(e, "fpr"),
+            "FP and TN must be in the same proportion in both towns.",
+        ),
+        Condition(
+            "the precisions are too close",
+            lambda e: _gap(e, "precision") >= 0.2,
+            "With both error rates fixed, only one thing can move precision. Make it very "
+            "different in the two towns.",
+        ),
+    ),
+    describe=lambda e: " ".join(
+        f"In the {name}, FNR is {m.fnr:.4g}, FPR {m.fpr:.4g} and precision {m.precision:.3g}."
+        for name, m in (("north", e.north), ("south", e.south))
+    ),
+    explanation="The model errs in just the same way in both, yet a flag means less where "
+    "positives are rarer.",
+    hints=(
+        "Make up any north. Multiplying TP and FN by the same number leaves both rates alone.",
+        "Give the south the same FP and TN, and a tenth as many TP and FN.",
+    ),
+)
+
+EXERCISES = (
+    auc_seen_and_unseen,
+    explain_the_lead,
+    metric_for_the_brief,
+    reported_cost,
+    branch_saving,
+    group_error_rates,
+    the_smallest_group,
+    two_towns,
+)

@@ -1,0 +1,416 @@
+"""Lesson 10: uncertainty."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import product
+from types import SimpleNamespace
+
+import numpy as np
+
+import cmlearn as cm
+from cmlearn.checking import cases, fields
+from cmlearn.checking.calling import Case
+from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.functions import FindTheBug, Implement
+from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.exercises.ratios import of_matrix
+from cmlearn.metrics import intervals
+
+
+def _shares(random: np.random.Generator) -> Iterator[Case]:
+    results = [(1, 4), (90, 100), (1, 2), (2, 3), (0, 5), (5, 5), (1, 1), (9_977, 10_000)]
+    results += [(int(random.integers(n + 1)), n) for n in random.integers(2, 500, 25).tolist()]
+    return ({"successes": successes, "trials": trials} for successes, trials in results)
+
+
+def _of_share(formula: Callable[[float, int], float]) -> Callable[[int, int], float]:
+    return lambda successes, trials: formula(successes / trials, trials)
+
+
+standard_error = Implement(
+    "standard_error",
+    reference=intervals.standard_error,
+    cases=_shares,
+    off_limits=("standard_error", "wald_interval", "std_prop", "sem"),
+    undefined=lambda successes, trials: False,
+    mistakes=(
+        Mistake(
+            "no square root",
+            _of_share(lambda p, n: p * (1 - p) / n),
+            "That is the standard error squared, which is called the variance. Take its root.",
+        ),
+        Mistake(
+            "the trials left outside the root",
+            _of_share(lambda p, n: math.sqrt(p * (1 - p)) / n),
+            "Divide by `trials` first, and then take the root of the whole fraction.",
+        ),
+        Mistake(
+            "the trials left out",
+            _of_share(lambda p, n: math.sqrt(p * (1 - p))),
+            "Your result does not shrink as the test set grows. Divide by `trials` under the root.",
+        ),
+        Mistake(
+            "the error of the count",
+            _of_share(lambda p, n: math.sqrt(p * (1 - p) * n)),
+            "That is how far the *number* of successes strays. For the share, divide by `trials` "
+            "under the root.",
+        ),
+        Mistake(
+            "divided by the successes",
+            lambda k, n: math.sqrt(k / n * (1 - k / n) / k),
+            "The *n* of the formula is all the trials, whether they succeeded or not.",
+        ),
+        Mistake(
+            "`1 - p` left out",
+            _of_share(lambda p, n: math.sqrt(p / n)),
+            "Multiply the share by one minus the share. 90 of 100 is as uncertain as 10 of 100.",
+        ),
+        Mistake(
+            "one trial too few",
+            _of_share(lambda p, n: math.sqrt(p * (1 - p) / (n - 1))),
+            "Some formulas divide by `n - 1`. This one divides by `trials` itself.",
+        ),
+        Mistake(
+            "halved instead of rooted",
+            _of_share(lambda p, n: p * (1 - p) / n / 2),
+            "`x ** 1 / 2` is half of `x`. Write `x ** 0.5` or `np.sqrt(x)`.",
+        ),
+        Mistake(
+            "the margin instead of the standard error",
+            lambda k, n: 1.96 * intervals.standard_error(k, n),
+            "Multiplying by 1.96 gives the margin of an interval. Return one standard error.",
+        ),
+    ),
+    hints=(
+        "The *p* of the formula is not an argument. Work it out first, from the two counts.",
+        "With `p = successes / trials`, everything else goes inside one `np.sqrt(...)`.",
+    ),
+)
+
+meaning_of_95 = Choose(
+    "meaning_of_95",
+    options={
+        "a": Option(
+            "confidence taken for accuracy",
+            "The share of right predictions is the accuracy, about 0.90. A poor model can have a "
+            "95% interval too.",
+        ),
+        "b": Option(
+            "an interval for the next estimate",
+            "The interval aims at the true value. A new test set has luck of its own on top of "
+            "this one's: if it is the same size, it lands inside only about five times in six.",
+        ),
+        "c": Option(
+            None,
+            "The true value stays put, and the interval moves from one test set to the next. "
+            "About 95 in 100 of them catch it.",
+        ),
+        "d": Option(
+            "an interval taken to cover changing data",
+            "It allows only for the luck of drawing these records. If the data changes, the true "
+            "accuracy can go anywhere.",
+        ),
+    },
+    hints=(
+        "In the widget, what stayed still, and what changed from one test set to the next?",
+        "About 1 bar in 20 was drawn as a miss. What had it missed?",
+    ),
+)
+
+
+def _simple_interval(example: SimpleNamespace) -> cm.Interval:
+    return intervals.wald_interval(example.successes, example.trials)
+
+
+better_than_perfect = Construct(
+    "better_than_perfect",
+    fields={"successes": fields.count, "trials": fields.count},
+    conditions=(
+        Condition("too few trials", lambda e: e.trials >= 50, "It needs at least 50 trials."),
+        Condition(
+            "an interval with no width",
+            lambda e: e.successes < e.trials,
+            "A perfect result has a standard error of 0, so it stops at 1. Allow a failure.",
+        ),
+        Condition(
+            "the interval stays below 1",
+            lambda e: _simple_interval(e).high > 1,
+            "The margin must be larger than the distance from the share to 1. Try fewer failures.",
+        ),
+    ),
+    describe=lambda e: "Your simple interval runs from {:.6g} to {:.6g}.".format(
+        *_simple_interval(e)
+    ),
+    explanation="No share can be above 1. More trials do not cure this: the simple recipe needs "
+    "plenty of successes *and* plenty of failures, and good models have few failures.",
+    hints=(
+        "The share must be close to 1, but its standard error must not be 0.",
+        "Take 100 trials, and the fewest failures that leave the interval some width.",
+    ),
+)
+
+
+def _wilson(counts: Callable[[cm.ConfusionMatrix], tuple[float, float]]) -> Callable[..., object]:
+    return of_matrix(lambda m: cm.wilson_interval(*counts(m)))
+
+
+recall_interval = FindTheBug(
+    "recall_interval",
+    reference=_wilson(lambda m: (m.tp, m.positives)),
+    planted=_wilson(lambda m: (m.tp, m.total)),
+    cases=cases.predictions,
+    mistakes=(
+        Mistake(
+            "the interval for precision",
+            _wilson(lambda m: (m.tp, m.flagged)),
+            "Your trials are the flagged records. Recall is a share of the *actual* positives.",
+        ),
+        Mistake(
+            "the interval for accuracy",
+            _wilson(lambda m: (m.tp + m.tn, m.total)),
+            "You count every right answer, out of every record. Recall ignores the negatives.",
+        ),
+        Mistake(
+            "negatives counted as evidence",
+            _wilson(lambda m: (round(m.tp / m.positives * m.total), m.total)),
+            "Your interval is in the right place but too narrow. A negative record says nothing "
+            "about recall, so it is not a trial.",
+        ),
+        Mistake(
+            "the interval for the miss rate",
+            _wilson(lambda m: (m.fn, m.positives)),
+            "The trials are right now, but your successes are the positives that were *missed*.",
+        ),
+    ),
+    hints=(
+        "Say recall as “so many out of so many”. Those are the successes and the trials.",
+        "`found` is right. Which records had a chance of being found?",
+    ),
+)
+
+
+def _resamples(random: np.random.Generator) -> Iterator[Case]:
+    yield {
+        "draws": np.array([[0, 0, 1], [2, 1, 2]]),
+        "y_true": np.array([1, 0, 1]),
+        "y_pred": np.array([1, 0, 0]),
+    }
+    for size, resamples in product((2, 3, 4, 5, 8, 40), (2, 3, 1, 7)):
+        y_true, y_pred = random.integers(2, size=(2, size))
+        draws = random.integers(size, size=(resamples, size))
+        yield {"draws": draws, "y_true": y_true, "y_pred": y_pred}
+
+
+def _each_resample(measure: Callable[..., object]) -> Callable[..., list[object]]:
+    return lambda draws, y_true, y_pred: [measure(rows, y_true, y_pred) for rows in draws]
+
+
+_accuracies = _each_resample(lambda rows, t, p: cm.accuracy(t[rows], p[rows]))
+
+resampled_accuracies = Implement(
+    "resampled_accuracies",
+    reference=_accuracies,
+    cases=_resamples,
+    undefined=lambda *_: False,
+    mistakes=(
+        *(
+            Mistake(
+                "labels parted from their predictions",
+                _each_resample(measure),
+                "You resampled one array and not the other, so they no longer describe the same "
+                "records. Index both with the same positions.",
+            )
+            for measure in (
+                lambda rows, t, p: np.mean(t[rows] == p),
+                lambda rows, t, p: np.mean(t == p[rows]),
+            )
+        ),
+        Mistake(
+            "repeats dropped",
+            _each_resample(lambda rows, t, p: np.mean((t == p)[np.unique(rows)])),
+            "A record that was drawn twice counts twice. That keeps the resample at full size.",
+        ),
+        Mistake(
+            "the draws not used",
+            _each_resample(lambda rows, t, p: np.mean(t == p)),
+            "Each of your values is the accuracy of the whole test set. Pick out `rows` first.",
+        ),
+        Mistake(
+            "counts instead of shares",
+            _each_resample(lambda rows, t, p: np.sum(t[rows] == p[rows])),
+            "You counted the right answers. Divide by the number of records in the resample.",
+        ),
+        Mistake(
+            "divided by the number of resamples",
+            lambda draws, t, p: (t == p)[draws].sum(axis=1) / len(draws),
+            "`len(draws)` is how many resamples there are. Each has `len(rows)` records.",
+        ),
+        *(
+            Mistake(
+                "only one resample",
+                behaviour,
+                "Your list holds a single accuracy. Start the list before the loop, and return "
+                "it after the loop has ended.",
+            )
+            for behaviour in (
+                lambda *case: _accuracies(*case)[:1],
+                lambda *case: _accuracies(*case)[-1:],
+            )
+        ),
+    ),
+    hints=(
+        "For one resample, `y_true[rows]` gives its labels. What gives its predictions?",
+        "Start an empty list. For each `rows` in `draws`, append the share of places where the "
+        "resampled labels equal the resampled predictions.",
+    ),
+)
+
+
+def _two_models(random: np.random.Generator) -> Iterator[Case]:
+    single = [np.array(record).reshape(3, 1) for record in product((1, 0), repeat=3)]
+    sizes = (2, 2, 3, 3, 4, 5, 6, 8, *random.integers(9, 60, 14), 500)
+    for y_true, pred_a, pred_b in single + [random.integers(2, size=(3, n)) for n in sizes]:
+        yield {"y_true": y_true, "pred_a": pred_a, "pred_b": pred_b}
+
+
+only_one_right = Implement(
+    "only_one_right",
+    reference=lambda y_true, pred_a, pred_b: cm.mcnemar(y_true, pred_a, pred_b)[:2],
+    cases=_two_models,
+    off_limits=("mcnemar",),
+    mistakes=(
+        Mistake(
+            "the models swapped",
+            lambda t, a, b: cm.mcnemar(t, b, a)[:2],
+            "The first count is where A is *right* and B is wrong.",
+        ),
+        Mistake(
+            "flagging taken for being right",
+            lambda t, a, b: (np.sum(a > b), np.sum(b > a)),
+            "You counted where only one model said 1. Compare each model with `y_true`: a 0 can "
+            "be the right answer.",
+        ),
+        Mistake(
+            "shared successes counted",
+            lambda t, a, b: (np.sum(a == t), np.sum(b == t)),
+            "A record that both got right cannot tell them apart. Count it for neither.",
+        ),
+        Mistake(
+            "each model's errors counted",
+            lambda t, a, b: (np.sum(b != t), np.sum(a != t)),
+            "A record that both got wrong cannot tell them apart. Count it for neither.",
+        ),
+        Mistake(
+            "only the positives counted",
+            lambda t, a, b: (np.sum((a > b) & (t == 1)), np.sum((b > a) & (t == 1))),
+            "Clearing a negative that the other model flags is a win too.",
+        ),
+        Mistake(
+            "`|` instead of `&`",
+            lambda t, a, b: (np.sum((a == t) | (b != t)), np.sum((b == t) | (a != t))),
+            "Both things must hold: this model is right *and* the other is wrong.",
+        ),
+    ),
+    hints=(
+        "`pred_a == y_true` is True where A is right. What is True where B is wrong?",
+        "Join those two with `&`, each in its own brackets, and count. Then swap the models.",
+    ),
+)
+
+read_the_p_value = Choose(
+    "read_the_p_value",
+    options={
+        "a": Option(
+            "no evidence taken for no difference",
+            "The interval holds 0, but it also holds a sizeable lead for the first model. Failing "
+            "to show a difference does not show that there is none.",
+        ),
+        "b": Option(
+            "the p-value read backwards",
+            "It is the chance of a gap this large *if* they are equal, not the chance that they "
+            "are equal. That is the same swap as P(positive | sick) for P(sick | positive).",
+        ),
+        "c": Option(
+            "an estimate taken for the truth",
+            "It is the better bet, but no conclusion: equally good models would show a gap this "
+            "large on more than a quarter of test sets.",
+        ),
+        "d": Option(
+            None,
+            "The interval runs from a small lead for the second model to a larger one for the "
+            "first. It would take more old snails to settle it.",
+        ),
+    },
+    hints=(
+        "Look at the interval for the difference. Which true differences are still plausible?",
+        "It holds negative values, zero and positive values. Has any of those been ruled out?",
+    ),
+)
+
+
+def _pilot_study(random: np.random.Generator) -> dict[str, float]:
+    margins = [(0.12, 0.04), (0.12, 0.02), (0.1, 0.02), (0.09, 0.03), (0.08, 0.02)]
+    pilot_margin, wanted_margin = random.choice(margins)
+    return {
+        "pilot_positives": 5 * int(random.integers(8, 13)),
+        "pilot_margin": pilot_margin,
+        "wanted_margin": wanted_margin,
+        "one_in": 10 * int(random.integers(2, 9)),
+    }
+
+
+def _narrowing(given: SimpleNamespace) -> float:
+    return given.pilot_margin / given.wanted_margin
+
+
+people_to_screen = Calculate(
+    "people_to_screen",
+    given={"pilot_positives": 50, "pilot_margin": 0.12, "wanted_margin": 0.03, "one_in": 20},
+    draw=_pilot_study,
+    answer=lambda g: g.pilot_positives * _narrowing(g) ** 2 * g.one_in,
+    explanation="Nearly all of them are healthy, and add nothing to what is known about recall.",
+    mistakes=(
+        Mistake(
+            "only the positives counted",
+            lambda g: g.pilot_positives * _narrowing(g) ** 2,
+            "That is how many *sick* people it needs. How many must be screened to find them?",
+        ),
+        Mistake(
+            "the square left out",
+            lambda g: g.pilot_positives * _narrowing(g) * g.one_in,
+            "The margin shrinks with the square root of the records, so the records must grow "
+            "with the *square* of the narrowing.",
+        ),
+        Mistake(
+            "the square and the healthy left out",
+            lambda g: g.pilot_positives * _narrowing(g),
+            "The positives must grow with the *square* of the narrowing, and each comes with "
+            "many healthy people.",
+        ),
+        Mistake(
+            "a root instead of a square",
+            lambda g: g.pilot_positives * math.sqrt(_narrowing(g)) * g.one_in,
+            "The margin goes with the root of the records. To get back to records, square.",
+        ),
+        Mistake(
+            "the margins upside down",
+            lambda g: g.pilot_positives / _narrowing(g) ** 2 * g.one_in,
+            "That is smaller than the pilot. A narrower margin needs more people.",
+        ),
+    ),
+    hints=(
+        "How many times narrower must the margin be? Twice as narrow takes four times as many.",
+        "Multiply `pilot_positives` by the square of that. Then turn sick people into all people.",
+    ),
+)
+
+EXERCISES = (
+    standard_error,
+    meaning_of_95,
+    better_than_perfect,
+    recall_interval,
+    resampled_accuracies,
+    only_one_right,
+    read_the_p_value,
+    people_to_screen,
+)

@@ -1,0 +1,166 @@
+"""Boxes on a made-up pond: how much two overlap, and how a detector's boxes are scored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cmlearn.figures import pond, wildlife
+from cmlearn.figures.axis import Axis
+from cmlearn.figures.canvas import DASHED, Canvas
+from cmlearn.figures.chart import Chart, draw_title
+from cmlearn.figures.figure import Figure
+from cmlearn.figures.geometry import Box, text_width
+from cmlearn.figures.palette import ACCENT, INK, MUTED, PAPER, POSITIVE, SERIES
+from cmlearn.figures.precision_recall import PR_COLOUR, staircase
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.figures.words import count, decimal, plural
+from cmlearn.metrics.boxes import UNMATCHED, iou, match_boxes
+from cmlearn.metrics.detection import detection_ap
+from cmlearn.metrics.thresholds import ThresholdCounts, threshold_counts
+
+FALSE_ALARM = SERIES[1]
+LONE_DUCK = (155, 145, 275, 235)
+USUAL_IOU = 0.5
+
+
+def _split(canvas: Canvas, title: str) -> tuple[Box, Box]:
+    """The frame of the picture, and the room beside it."""
+    left, right = canvas.box.columns(pond.WIDTH, canvas.box.width - pond.WIDTH - 24, gap=24)
+    return draw_title(canvas, left, title)._replace(height=pond.HEIGHT), right
+
+
+def _tag(canvas: Canvas, x: float, y: float, text: str, colour: str) -> None:
+    """A small label whose top left corner is at (x, y)."""
+    tag = Box(x, y, text_width(text, 12, bold=True) + 6, 16)
+    canvas.rect(tag, PAPER, stroke=colour, width=1, radius=3)
+    canvas.text(tag.centre_x, tag.centre_y, text, colour, size=12, anchor="middle", bold=True)
+
+
+def overlap_view(detection: Sequence[float]) -> Figure:
+    """One detection of LONE_DUCK, with the two areas that make its IoU."""
+    canvas = Canvas(380)
+    frame, side = _split(canvas, "A made-up picture, with one duck")
+    true, found = wildlife.placed(LONE_DUCK, frame), wildlife.placed(detection, frame)
+    wildlife.draw_water(canvas, frame)
+    for drawing, corners in wildlife.SCENERY[:3]:
+        wildlife.draw(canvas, drawing, wildlife.placed(corners, frame))
+    wildlife.draw(canvas, wildlife.DUCK, true)
+    canvas.rect(true, stroke=POSITIVE, width=2.5)
+    canvas.rect(found, ACCENT, opacity=0.12, stroke=ACCENT, width=2.5, dash="8 4")
+    _draw_key(canvas, frame)
+    shared = true.overlap(found)
+    covered = true.width * true.height + found.width * found.height - shared
+    upper, lower, meter = side.rows(136, 136, 66, gap=10)
+    _draw_area(canvas, upper, f"Intersection: {count(shared)} pixels", true, found, both=True)
+    _draw_area(canvas, lower, f"Union: {count(covered)} pixels", true, found, both=False)
+    value = iou(LONE_DUCK, detection)
+    draw_readouts(canvas, meter, [Reading("IoU", value, f"{count(shared)} / {count(covered)}")])
+    verdict = "enough" if value >= USUAL_IOU else "too little"
+    return canvas.figure(
+        f"A duck's true box and a detection share {count(shared)} pixels and cover "
+        f"{count(covered)}, so their IoU is {decimal(value)}.",
+        f"An IoU of {decimal(value)} is {verdict} to count as finding the duck, if we ask for "
+        f"the usual {USUAL_IOU}.",
+    )
+
+
+def _draw_key(canvas: Canvas, frame: Box) -> None:
+    entries = (("true box", POSITIVE, None), ("detection", ACCENT, "8 4"))
+    for row, (name, colour, dash) in enumerate(entries):
+        x, y = frame.right - 108, frame.y + 18 + 20 * row
+        canvas.segments(x, y, x + 32, y, colour, width=2.5, dash=dash)
+        canvas.text(x + 38, y, name, colour, bold=True)
+
+
+def _draw_area(canvas: Canvas, box: Box, title: str, true: Box, found: Box, both: bool) -> None:
+    """The two boxes in miniature, shaded where both lie, or else where either does."""
+    box, scale = draw_title(canvas, box, title).inset(top=-6), 0.55
+    a, b = (
+        Box(
+            box.centre_x + scale * (each.x - true.centre_x),
+            box.centre_y + scale * (each.y - true.centre_y) - scale * _drift(true, found),
+            scale * each.width,
+            scale * each.height,
+        )
+        for each in (true, found)
+    )
+    if not both:
+        canvas.rects(*zip(a, b, strict=True), INK, opacity=0.3)
+    elif a.overlap(b):
+        x, y = max(a.x, b.x), max(a.y, b.y)
+        shared = Box(x, y, min(a.right, b.right) - x, min(a.bottom, b.bottom) - y)
+        canvas.rect(shared, INK, opacity=0.3)
+    canvas.rect(a, stroke=POSITIVE)
+    canvas.rect(b, stroke=ACCENT, dash=DASHED)
+
+
+def _drift(true: Box, found: Box) -> float:
+    """How far the middle of the two boxes together lies below that of the true one."""
+    return (min(true.y, found.y) + max(true.bottom, found.bottom)) / 2 - true.centre_y
+
+
+@dataclass(frozen=True, eq=False)
+class _DetectionCounts(ThresholdCounts):
+    """Unlike records, objects count as positives even if no threshold ever finds them."""
+
+    objects: int
+
+    @property
+    def positives(self) -> float:
+        return self.objects
+
+
+def detection_view(label: str, threshold: float, iou_threshold: float) -> Figure:
+    """The pond's detections of one class, matched to its animals, beside their PR curve."""
+    scene = pond.boxes_of(label)
+    matches = match_boxes(*scene, iou_threshold, style="voc")
+    hits, objects = matches != UNMATCHED, len(scene.true_boxes)
+    counts = _DetectionCounts(**vars(threshold_counts(hits, scene.scores)), objects=objects)
+    m = counts.at(threshold)
+    canvas = Canvas(380)
+    frame, side = _split(canvas, f"A made-up pond, and a made-up {label} detector")
+    wildlife.draw_pond(canvas, frame)
+    _draw_matches(canvas, frame, scene, matches[np.array(scene.scores) >= threshold])
+    curve, meter = side.rows(300, 50, gap=10)
+    chart = _draw_curve(canvas, curve, counts)
+    if m.flagged:
+        chart.marker(m.recall, m.precision)
+        chart.label(m.recall, m.precision, f"score ≥ {threshold:.2f}")
+    area = detection_ap(hits, scene.scores, objects, style="voc")
+    shown = [Reading("AP, the tinted area", area, colour=PR_COLOUR)]
+    draw_readouts(canvas, meter.inset(left=54, right=12, top=10), shown)
+    return canvas.figure(
+        f"A pond with {plural(objects, label)}. At score {threshold:.2f} and IoU "
+        f"{iou_threshold:.2f}: TP {m.tp}, FP {m.fp}, FN {m.fn}. {describe_readings(shown)}",
+        f"With {plural(m.flagged, 'box', 'boxes')} kept, the detector finds {m.tp} of {objects} "
+        f"{label}s and raises {plural(m.fp, 'false alarm')}: precision "
+        f"{decimal(m.value('precision'), 2)}, recall {decimal(m.recall, 2)}.",
+    )
+
+
+def _draw_matches(canvas: Canvas, frame: Box, scene: pond.OneClass, matches: np.ndarray) -> None:
+    """`matches` covers the detections that are kept, which are the first ones."""
+    for index, corners in enumerate(scene.true_boxes):
+        box = wildlife.placed(corners, frame)
+        canvas.rect(box, stroke=POSITIVE, width=1.5)
+        if index not in matches:
+            _tag(canvas, box.x, box.bottom + 2, "FN", POSITIVE)
+    for corners, score, match in zip(scene.boxes, scene.scores, matches, strict=False):
+        box, hit = wildlife.placed(corners, frame), match != UNMATCHED
+        colour = ACCENT if hit else FALSE_ALARM
+        canvas.rect(box, stroke=colour, width=2.5, dash=None if hit else "6 4")
+        _tag(canvas, box.x - 1, box.y - 16, f"{'TP' if hit else 'FP'} {score:.2f}", colour)
+
+
+def _draw_curve(canvas: Canvas, box: Box, counts: ThresholdCounts) -> Chart:
+    """A dot for each detection, under the staircase of the best precision still to come."""
+    chart = Chart(canvas, box, Axis("Recall"), Axis("Precision"), "Every threshold", square=True)
+    recall, precision = staircase(counts)
+    lifted = np.maximum.accumulate(precision[::-1])[::-1]
+    chart.area(recall, lifted, PR_COLOUR)
+    chart.line(recall, lifted, PR_COLOUR)
+    points = counts.tp / counts.positives, counts.precision
+    chart.guide(*points)
+    chart.dots(*points, MUTED)
+    return chart

@@ -1,0 +1,45 @@
+"""Error rates by group, for any groups that a report may meet."""
+
+from xml.etree import ElementTree
+
+import pytest
+from statsmodels.stats.proportion import proportion_confint
+
+import cmlearn as cm
+from cmlearn.figures.groups import MOST_GROUPS, error_rates_by_group
+
+
+def texts(figure):
+    return [text for text in ElementTree.fromstring(figure.svg).itertext() if text.strip()]
+
+
+def test_each_rate_has_its_own_counts_and_interval():
+    figure = error_rates_by_group({"north": cm.ConfusionMatrix(tp=58, fp=39, fn=14, tn=670)})
+    for part, whole in ((14, 72), (39, 709), (58, 97)):
+        low, high = proportion_confint(part, whole, method="wilson")
+        assert f"{part} of {whole}" in texts(figure)
+        assert f"({round(100 * low, 1):g}% to {round(100 * high, 1):g}%)" in figure.alt
+
+
+def test_a_rate_with_no_records_is_undefined():
+    figure = error_rates_by_group({7: cm.ConfusionMatrix(tp=0, fp=0, fn=0, tn=5)})
+    assert texts(figure).count("undefined") == 2
+
+
+def test_a_groups_name_stays_text():
+    figure = error_rates_by_group({'<b>"&\n': cm.ConfusionMatrix(tp=1, fp=1, fn=1, tn=1)})
+    assert '<b>"& ' in texts(figure)
+    assert "<b>" not in figure.html
+
+
+def test_of_many_groups_the_largest_are_shown_and_the_rest_owned_up_to():
+    groups = {f"g{n}": cm.ConfusionMatrix(tp=n, fp=1, fn=1, tn=1) for n in range(1000)}
+    figure = error_rates_by_group(groups)
+    assert [text for text in texts(figure) if text in groups] == list(groups)[-MOST_GROUPS:]
+    assert f"{MOST_GROUPS} largest of 1,000 groups" in figure.caption
+
+
+@pytest.mark.parametrize("groups", [{}, ["north", "south"]])
+def test_anything_but_matrices_by_name_is_refused(groups):
+    with pytest.raises(ValueError, match="group_matrices"):
+        error_rates_by_group(groups)
