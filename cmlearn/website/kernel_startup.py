@@ -25,4 +25,5 @@ def _go_on_after_expected_errors(shell: Any) -> None:
 
 if __name__ == "__main__":
     _go_on_after_expected_errors(get_ipython())
+    get_ipython().Completer.use_jedi = False  # The site leaves Jedi out.
     del Any, _go_on_after_expected_errors  # This namespace is the learner's.

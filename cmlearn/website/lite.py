@@ -11,6 +11,7 @@ from cmlearn.website import runtime
 from cmlearn.website.programs import run
 
 _SETTINGS = Path(__file__).with_name("settings")
+_HARD_RELOAD = Path(__file__).with_name("hard_reload.js")
 _KERNEL = Path(sys.prefix, "share", "jupyter", "labextensions", PYODIDE_KERNEL_NPM_NAME)
 
 
@@ -28,6 +29,7 @@ def build(site: Path, project: Path, pyodide: Path, wheels: list[Path]) -> None:
         purpose="build JupyterLite",
         folder=project,
     )
+    _survive_hard_reloads(site / "lab" / "index.html")
     # Served from a branch, GitHub Pages would otherwise drop files whose names start with "_".
     (site / ".nojekyll").touch()
 
@@ -37,3 +39,8 @@ def _load_at_start(packages: list[str], config: Path) -> None:
     kernel = settings["jupyter-config-data"]["litePluginSettings"][PYODIDE_KERNEL_PLUGIN_ID]
     kernel["loadPyodideOptions"] = {"packages": packages}
     config.write_text(json.dumps(settings), encoding="utf-8")
+
+
+def _survive_hard_reloads(page: Path) -> None:
+    script = b"<script>%s</script></head>" % _HARD_RELOAD.read_bytes()
+    page.write_bytes(page.read_bytes().replace(b"</head>", script, 1))

@@ -1,0 +1,6 @@
+// Python reaches the learner's files through a service worker. A hard reload bypasses it, and no
+// kernel would start. Drop it then: JupyterLite registers a new one, which takes over this page.
+navigator.serviceWorker?.getRegistration().then((registration) => {
+  const isOurs = registration?.scope === new URL("..", location).href;
+  if (isOurs && !navigator.serviceWorker.controller) registration.unregister();
+});
