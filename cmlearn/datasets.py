@@ -63,7 +63,8 @@ def _read(dataset: type, name: str) -> dict[str, np.ndarray]:
 def _preview(values: np.ndarray) -> str:
     if values.ndim > 1:
         return f"an array of shape {values.shape}"
-    return ", ".join([*map(str, values[:3].tolist()), "…"])
+    first = values[:3].round(3) if values.dtype.kind == "f" else values[:3]
+    return ", ".join([*map(str, first.tolist()), "…"])
 
 
 def _uci(authors: str, title: str, doi: str) -> str:

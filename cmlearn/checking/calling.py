@@ -65,10 +65,12 @@ def run_cases(function: Any, cases: Sequence[Case], off_limits: Collection[str])
         with _silenced(sink), _time_limit(), _watching(off_limits) as borrowed:
             for case in cases:
                 outcomes.append(_call(function, case, sink))
+                if borrowed:
+                    return [Outcome("borrowed", message=borrowed[0])] * len(cases)
     except _Timeout as timeout:
         stuck = Outcome("timeout", None, "", *_learners_line(timeout, function))
         return outcomes + [stuck] * (len(cases) - len(outcomes))
-    return [Outcome("borrowed", message=borrowed[0])] * len(cases) if borrowed else outcomes
+    return outcomes
 
 
 def fresh_arguments(case: Case) -> list[Any]:

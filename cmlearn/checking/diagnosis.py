@@ -5,8 +5,9 @@ from functools import cache
 from itertools import permutations
 from typing import Any, NamedTuple
 
+from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, WeakSpot
-from cmlearn.checking.plain import Plain, same
+from cmlearn.checking.plain import Plain, has_nan, same
 from cmlearn.checking.slips import (
     FORMULA_SLIPS,
     MISFITS,
@@ -41,8 +42,9 @@ def diagnose(
     return (
         _zero_over_zero(failures, undefined)
         or _crash(failures)
+        or _first_that_fits(trials, [(mistake, _UNCHANGED) for mistake in mistakes])
         or _wrong_form(trials, failures)
-        or _known_behaviour(trials, reference, mistakes)
+        or _first_that_fits(trials, _slips(trials[0].case, reference, mistakes))
         or _near_miss(trials, failures)
         or _weak_spot(failures, weak_spots)
         or _hasty_zero(trials, failures)
@@ -62,10 +64,14 @@ def _zero_over_zero(
         return None
     if any(trial.outcome.kind == "error" and not trial.divided_by_zero for trial in failures):
         return None
+    if failures[0].divided_by_zero:
+        advice = "Use an `if` that tests the very number you divide by, and return 0.0."
+    else:
+        advice = "This course, like scikit-learn, gives 0.0 there."
+    if has_nan(failures[0].outcome.value):
+        advice += " (NumPy gives `nan` for 0/0, and raises no error for `try` to catch.)"
     return Diagnosis(
-        "0/0 is not handled",
-        "Your function is right except where a denominator is zero. Test for that before you "
-        "divide, and use 0.0. (NumPy gives `nan` for 0/0 and raises no error for `try` to catch.)",
+        "0/0 is not handled", f"Your function is right except where a denominator is zero. {advice}"
     )
 
 
@@ -127,23 +133,24 @@ def _misfit(returned: list[Trial]) -> Diagnosis | None:
     return None
 
 
-def _known_behaviour(
-    trials: list[Trial], reference: Callable[..., Any], mistakes: Sequence[Mistake]
-) -> Diagnosis | None:
-    """The simplest account first: one mistake, then one slip, then a mistake and a slip."""
+def _slips(
+    case: Case, reference: Callable[..., Any], mistakes: Sequence[Mistake]
+) -> list[tuple[Mistake, Slip]]:
+    """The simplest accounts first: one slip, then a mistake with a slip."""
     right = Mistake("", reference, "")
-    loops = loop_slips(reference, list(trials[0].case)) if record_count(trials[0].case) else ()
-    accounts = [
-        *((mistake, _UNCHANGED) for mistake in mistakes),
+    loops = loop_slips(reference, list(case)) if record_count(case) else ()
+    return [
         *((right, slip) for slip in (*RESULT_SLIPS, *FORMULA_SLIPS)),
         *((mistake, _UNCHANGED) for mistake in loops),
         *((mistake, slip) for mistake in mistakes for slip in RESULT_SLIPS),
     ]
 
+
+def _first_that_fits(trials: list[Trial], accounts: list[tuple[Mistake, Slip]]) -> Diagnosis | None:
     @cache
     def result(mistake: Mistake, index: int) -> Plain:
         trial = trials[index]
-        return trial.expected if mistake is right else evaluate(mistake.behaviour, trial.case)
+        return evaluate(mistake.behaviour, trial.case) if mistake.name else trial.expected
 
     # Failures of middling size rule a wrong account out soonest.
     order = sorted(range(len(trials)), key=lambda i: (trials[i].passed, _distance(trials[i])))

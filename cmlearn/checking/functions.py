@@ -1,5 +1,6 @@
 """Exercises whose answer is a function."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -13,6 +14,8 @@ from cmlearn.checking.exercise import Exercise, Mistake, WeakSpot
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.trials import Trial, evaluate, record_count, shrink, try_out, with_answers
 from cmlearn.checking.verdict import Status, Verdict
+
+_LARGE = 100  # records; a slow function that is wrong already need not be kept waiting on these
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,7 +34,11 @@ class Implement(Exercise):
 
     def judge_runs(self, run: Runner, seed: int = 0) -> Verdict:
         """Judge by what `run` reports, so that the function itself can be in another process."""
-        trials = try_out(run, _answered_cases(self, seed))
+        answered = _answered_cases(self, seed)
+        small = bisect(answered, _LARGE, key=lambda pair: record_count(pair[0]))
+        trials = try_out(run, answered[:small])
+        if answered[small:] and all(trial.passed for trial in trials):
+            trials += try_out(run, answered[small:])
         failures = [trial for trial in trials if not trial.passed]
         if not failures:
             agreement = f"`{self.name}` agrees with the library on all {len(trials)} test inputs."

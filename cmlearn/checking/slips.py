@@ -87,10 +87,18 @@ MISFITS: tuple[tuple[str, Callable[[Plain, Plain], bool], str], ...] = (
         "Compare what you return with the docstring.",
     ),
     (
+        "arrays instead of numbers",
+        lambda actual, expected: (
+            _shape(expected) == {float} and _shape(actual) == {frozenset({float})}
+        ),
+        "Each of your values is a whole array, with an entry for every record. Is "
+        "`np.sum` missing?",
+    ),
+    (
         "the wrong kind of result",
         lambda actual, expected: _shape(actual) != _shape(expected),
-        "Compare what you return with the docstring. To return several values, put commas "
-        "between them.",
+        "Compare what you return with what was expected. Several values need no labels, only "
+        "commas between them.",
     ),
 )
 
@@ -144,9 +152,10 @@ _ERROR_SLIPS = (
     ErrorSlip(
         "`and` or `or` between arrays",
         _AMBIGUOUS,
-        r"^(?!.*\bfor\b).*\b(and|or)\b",
+        r"\b(and|or)\b",
         "`and` and `or` want a single True or False on each side. To combine arrays record by "
-        "record, use `&` and `|`, with brackets: `(a == 1) & (b == 1)`.",
+        "record, use `&` and `|`, with brackets: `(a == 1) & (b == 1)`. In a loop, compare one "
+        "record's values, not the whole arrays.",
     ),
     ErrorSlip(
         "missing brackets around comparisons",
@@ -181,6 +190,26 @@ _ERROR_SLIPS = (
         "",
         "Either a `*` is missing before a bracket, as in `2(a + b)`, or a variable has taken the "
         "name of a function, as in `sum = 0`.",
+    ),
+    ErrorSlip(
+        "a variable hides a function",
+        "^UnboundLocalError",
+        r"^(\w+) *=.*\b\1\(",
+        "The variable on the left has the name of the function on the right, and hides it. Give "
+        "the variable another name.",
+    ),
+    ErrorSlip(
+        "`np.trapz` has been renamed",
+        "no attribute 'trapz'",
+        "",
+        "Older tutorials use that name. It is now `np.trapezoid`.",
+    ),
+    ErrorSlip(
+        "arrays of different lengths",
+        "could not be broadcast together",
+        "",
+        "NumPy pairs two arrays by position, so they must be equally long. To set each value "
+        "against *every* value of the other, loop over one of them.",
     ),
     ErrorSlip(
         "a name with no value",

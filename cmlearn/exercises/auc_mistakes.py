@@ -34,6 +34,11 @@ def _on_grid(points: int, y_true: Array, scores: Array) -> float:
     return cm.roc_auc(y_true, steps)
 
 
+def _paired_by_position(y_true: Array, scores: Array) -> float:
+    pairs = zip(scores[y_true == 1], scores[y_true == 0], strict=False)
+    return float(np.mean([(np.sign(positive - negative) + 1) / 2 for positive, negative in pairs]))
+
+
 def _variants(name: str, explanation: str, *behaviours: Callable[..., float]) -> Iterator[Mistake]:
     return (Mistake(name, behaviour, explanation) for behaviour in behaviours)
 
@@ -101,6 +106,12 @@ AUC_MISTAKES = (
         "positives with negatives.",
         lambda y_true, scores: cm.accuracy(y_true, scores >= 0.5),
         lambda y_true, scores: cm.accuracy(y_true, scores > 0.5),
+    ),
+    Mistake(
+        "records paired by position",
+        _paired_by_position,
+        "You set the first positive against the first negative, and so on. Each positive must "
+        "meet *every* negative.",
     ),
     Mistake(
         "a count instead of a share",

@@ -105,6 +105,12 @@ count_outcomes = Implement(
             "You divided by the number of records. Return how many there are in each cell.",
         ),
         Mistake(
+            "`len` instead of a sum",
+            of_matrix(lambda m: [m.total] * 4),
+            "Each of your counts is the number of records. `len` counts the Falses too; `np.sum` "
+            "counts only the Trues.",
+        ),
+        Mistake(
             "whether instead of how many",
             of_matrix(lambda m: [cell > 0 for cell in (m.tp, m.fp, m.fn, m.tn)]),
             "No count of yours goes above 1. Did you write `= 1` or `=+ 1` for `+= 1`?",
@@ -192,7 +198,7 @@ unpack_table = FindTheBug(
         ),
     ),
     hints=(
-        "Run `np.asarray(m)` and `m` in a new cell, and compare. Which count is top left?",
+        "Compare the bare table above with the labelled one. Which count is top left?",
         "The top row is the actual negatives: `tn, fp`. Only two names need to move.",
     ),
 )
@@ -228,6 +234,26 @@ accuracy = Implement(
             of_matrix(lambda m: (m.tp / m.positives + m.tn / m.negatives) / 2),
             "You scored each class and averaged the two. That is *balanced* accuracy (lesson 6). "
             "Plain accuracy counts every record once.",
+        ),
+        Mistake(
+            "totals compared, not records",
+            of_matrix(lambda m: 1 - abs(m.flagged - m.positives) / m.total),
+            "In the totals, a false alarm and a miss cancel out. Compare record by record.",
+        ),
+        Mistake(
+            "a label used as a position",
+            lambda y_true, y_pred: np.mean(y_true[y_true] == y_pred[y_true]),
+            "`for i in y_true` gives the labels, 0 or 1. For positions, use `range(len(y_true))`.",
+        ),
+        Mistake(
+            "the last record is skipped",
+            lambda y_true, y_pred: np.sum(y_true[:-1] == y_pred[:-1]) / len(y_true),
+            "Your last record never counts as right. `range(n)` already stops at `n - 1`.",
+        ),
+        Mistake(
+            "the first record is skipped",
+            lambda y_true, y_pred: np.sum(y_true[1:] == y_pred[1:]) / len(y_true),
+            "Your first record never counts as right. Python counts from 0.",
         ),
         Mistake(
             "the total is one too few",

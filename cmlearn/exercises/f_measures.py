@@ -224,17 +224,17 @@ choose_beta = Choose(
         ),
         "b": Option(
             "F1 taken as neutral",
-            "F1 is a choice too: it says that a needless inspection is as bad as a missed crack.",
+            "F1 is a choice too: it says that a false alarm is as bad as a miss.",
         ),
-        "c": Option(None, "Misses are what matter here, and a beta above 1 leans towards recall."),
+        "c": Option(None, "A miss weighs as much as β² false alarms, and 2² is 4."),
         "d": Option(
-            "recall alone",
-            "Recall is what matters most, but alone it is won by flagging every blade.",
+            "beta is not squared",
+            "It leans the right way, but F4 weighs a miss as 4², or 16, false alarms.",
         ),
     },
     hints=(
         "Which is worse here, a false positive or a false negative? Which metric does it harm?",
-        "Look at the table above: which F is highest for the model with perfect recall?",
+        "In the form with counts, what is FN multiplied by?",
     ),
 )
 
@@ -312,7 +312,7 @@ beta_flips_the_winner = Construct(
     describe=lambda e: f"F1 has {_winner(_lead(e, 1))}, and F2 has {_winner(_lead(e, 2))}.",
     explanation="Whoever picks beta after seeing the results can pick the winner.",
     hints=(
-        "Let B have precision 0.5 and recall 1. The table above gives its F1 and its F2.",
+        "Give B precision 0.5 and recall 1. Its F1 is then 0.667, and its F2 0.833.",
         "When precision equals recall, every F is that same number. Put A between B's two scores.",
     ),
 )

@@ -94,7 +94,8 @@ roc_point = Implement(
     ),
     hints=(
         "First turn the scores into flags. Then it is two metrics that you already know.",
-        "`scores[y_true == 0] >= threshold` is True for each flagged negative. Take its `np.mean`.",
+        "`scores[y_true == 0] >= threshold` is True for each flagged negative. Its `np.mean` "
+        "is the share of Trues.",
     ),
 )
 
@@ -184,8 +185,8 @@ roc_auc = Implement(
     ),
 )
 
-backwards_model = Choose(
-    "backwards_model",
+a_low_auc = Choose(
+    "a_low_auc",
     options={
         "a": Option(
             "AUC cannot fall below 0.5",
@@ -250,13 +251,13 @@ dented_curve = Construct(
 
 def _biopsies_cut(g: SimpleNamespace) -> cm.ConfusionMatrix:
     biopsies = cm.datasets.biopsies()
-    return cm.confusion_at(biopsies.y_true, biopsies.concavity, g.cut)
+    return cm.confusion_at(biopsies.y_true, biopsies.texture, g.cut)
 
 
 needless_operations = Calculate(
     "needless_operations",
-    given={"cut": 0.05},
-    draw=lambda random: {"cut": random.integers(30, 81) / 1000},
+    given={"cut": 18.0},
+    draw=lambda random: {"cut": random.integers(150, 220) / 10},
     answer=lambda g: _biopsies_cut(g).fp,
     explanation="Every step to the right on a ROC curve is somebody.",
     mistakes=(
@@ -283,7 +284,7 @@ needless_operations = Calculate(
     ),
     hints=(
         "A needless operation is a benign lump that is flagged. Which of the four cells is that?",
-        "`cm.confusion_at(lumps.y_true, lumps.concavity, cut)` gives the matrix.",
+        "`cm.confusion_at(lumps.y_true, lumps.texture, cut)` gives the matrix.",
     ),
 )
 
@@ -293,7 +294,7 @@ EXERCISES = (
     roc_point,
     auc_by_hand,
     roc_auc,
-    backwards_model,
+    a_low_auc,
     dented_curve,
     needless_operations,
 )

@@ -82,8 +82,8 @@ read_the_leaflet = Choose(
     ),
 )
 
-screening_npv = Calculate(
-    "screening_npv",
+chance_healthy = Calculate(
+    "chance_healthy",
     given={"tp": 45, "fp": 95, "fn": 15, "tn": 345},
     draw=lambda random: {
         "tp": random.integers(30, 70),
@@ -338,7 +338,7 @@ EXERCISES = (
     specificity,
     false_positive_rate,
     read_the_leaflet,
-    screening_npv,
+    chance_healthy,
     chance_of_doping,
     ppv_from_rates,
     moving_the_test,

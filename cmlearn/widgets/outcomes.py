@@ -39,12 +39,17 @@ def moving_records() -> Explorer:
 
 
 def matrix_layouts() -> Explorer:
-    """The same 50 records under rival layouts, and with either class as the positive one."""
+    """The same records under rival layouts, and with either class as the positive one."""
     classes = ("wanted", "spam")
+    # Four different counts, so that each can be followed from one layout to the next.
+    matrices = (
+        ConfusionMatrix(tp=60, fp=5, fn=10, tn=25),
+        ConfusionMatrix(tp=25, fp=10, fn=5, tn=60),
+    )
 
     def draw(layout: Layout, positive: int) -> Figure:
         names = classes[1 - positive], classes[positive]
-        return layouts_view(_fifty_records(positive), layout, names)
+        return layouts_view(matrices[positive], layout, names)
 
     positive = choice("Positive class", {classes[1]: 1, classes[0]: 0})
     return Explorer(draw, layout=choice("Layout", LAYOUTS), positive=positive)
@@ -78,6 +83,6 @@ def _fractions(metrics: Iterable[str]) -> list[Fraction]:
     return [FRACTIONS[name] for name in names]
 
 
-def _fifty_records(positive: int = 1) -> ConfusionMatrix:
+def _fifty_records() -> ConfusionMatrix:
     records = datasets.fifty_records()
-    return count_outcomes(records.y_true == positive, records.y_pred == positive)
+    return count_outcomes(records.y_true == 1, records.y_pred == 1)

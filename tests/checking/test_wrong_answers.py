@@ -90,6 +90,13 @@ FORMULAS = [
     ("recall", "np.sum(y_true == 1 and y_pred == 1)", "`and` or `or` between arrays"),
     ("recall", "np.sum(y_true == 1 & y_pred == 1)", "missing brackets around comparisons"),
     ("recall", "tp / y_true.count(1)", "a list's method on an array"),
+    (
+        "recall",
+        "[sum(y_true == a and y_pred == a) for a in (0, 1)]",
+        "`and` or `or` between arrays",
+    ),
+    ("count_outcomes", "[y_true & y_pred] * 4", "arrays instead of numbers"),
+    ("count_outcomes", "[len(y_true == 1)] * 4", "`len` instead of a sum"),
     ("recall", "tp / positives", "a name with no value"),
 ]
 
@@ -236,6 +243,6 @@ def test_not_attempted_is_not_wrong(answer):
     [(95.83, "a percentage"), (0.96, "rounding"), ("0.958", "not a number"), (0.5, None)],
 )
 def test_a_wrong_number_is_not_told_the_answer(answer, misconception):
-    verdict = exercises.find("screening_npv").check(answer)
+    verdict = exercises.find("chance_healthy").check(answer)
     assert (verdict.status, verdict.misconception) == (Status.WRONG, misconception)
     assert "0.958" not in verdict.explanation

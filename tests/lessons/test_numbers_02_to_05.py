@@ -1,7 +1,5 @@
 """The numbers in the prose of lessons 2 to 5."""
 
-import pytest
-
 import cmlearn as cm
 from tests.lessons.notebooks import assert_prose_says
 
@@ -59,14 +57,12 @@ def test_f_measures():
 
     assert_prose_says(
         "04-f-measures",
-        "The {1} rule comes first on F2, with {0:.2f}".format(*ranked(2)[-1]),
+        "the {1} rule comes first on F2, with {0:.2f}".format(*ranked(2)[-1]),
+        f"score {cm.fbeta_from(emails.y_true.mean(), 1, 2):.2f} on F2",
         f"last on F0.5, with {ranked(0.5)[0][0]:.2f}",
         "the {1} rule wins, with {0:.2f}".format(*ranked(0.5)[-1]),
     )
     assert ranked(0.5)[0][1] == "exclamation"
-    gain_in_precision, gain_in_recall = cm.fbeta_from([0.300001, 0.3], [0.6, 0.600001], 2)
-    start = cm.fbeta_from(0.3, 0.6, 2)
-    assert gain_in_precision - start == pytest.approx(gain_in_recall - start, rel=1e-4)
 
 
 def test_roc():
@@ -84,8 +80,9 @@ def test_roc():
         f"Radius has an AUC of {auc(biopsies.radius)}, and texture {auc(biopsies.texture)}",
         f"outline, at {auc(biopsies.fractal_dimension)}",
         f"drops from {auc(biopsies.radius)} to {auc(biopsies.radius >= 15)}",
-        f"misses only {low.fn} cancers",
-        f"raises just {high.fp} false alarm",
+        f"{low.tn} of the {low.cleared} lumps below 12 were benign",
+        f"{high.tp} of the {high.flagged} at 17 or more",
+        f"only {low.fn} cancers home",
         f"TPR is {low.recall:.2f} and FPR is {low.fpr:.2f}. That sends {low.fp} patients",
         f"against {middle.fn} at a cut of 14",
     )

@@ -50,9 +50,10 @@ def test_layouts_put_the_cells_where_they_say(layout, order):
 
 
 def test_the_other_class_as_positive_renames_the_counts():
-    records = cm.datasets.fifty_records()
-    figure = set_to(cm.widgets.matrix_layouts(), positive=0)
-    assert described(1 - records.y_true, 1 - records.y_pred) in figure.alt
+    y_true, y_pred = np.repeat([[1, 0, 1, 0], [1, 1, 0, 0]], [25, 10, 5, 60], axis=1)
+    widget = cm.widgets.matrix_layouts()
+    assert described(y_true, y_pred) in widget.figure.alt
+    assert described(1 - y_true, 1 - y_pred) in set_to(widget, positive=0).alt
 
 
 @pytest.mark.parametrize("name", FRACTIONS)
