@@ -35,7 +35,8 @@ class Submission:
     timestamp: datetime | None = None  # UTC without a zone, as nbgrader keeps it.
     late: bool = False
     problem: str = ""  # Why there is nothing to grade in the folder.
-    notes: Sequence[str] = ()  # Choices made on the student's behalf, a sentence each.
+    notes: Sequence[str] = ()  # Doubtful choices that a person should check, a sentence each.
+    renamings: Sequence[str] = ()  # Which file stood in for which notebook, likewise.
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,12 @@ class StudentResult:
         return self.submission.problem or self.problem
 
     @property
+    def mendings(self) -> list[str]:
+        return [*self.submission.renamings, *self.repairs]
+
+    @property
     def notes(self) -> list[str]:
-        return [*self.submission.notes, *self.repairs]
+        return [*self.submission.notes, *self.mendings]
 
     @property
     def pending(self) -> list[ItemResult]:

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from math import isnan
 from typing import NamedTuple
 
-from cmlearn.tables import Table
+from cmlearn.tables import Table, fold
+from cmlearn.tables.table import number
 
 CANVAS_HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
 CANVAS_POINTS = "Points Possible"
@@ -12,7 +14,6 @@ MOODLE_HEADER = ["Identifier", "Full name", "Grade", "Maximum grade", "Last modi
 
 _CANVAS_TEST_STUDENT = "Student, Test"
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
-_MAXIMUM = re.compile(r"\d+([.,]\d+)?")
 
 
 def canvas_students(table: Table) -> list[list[str]] | None:
@@ -35,7 +36,7 @@ class Participant(NamedTuple):
 class Worksheet:
     participants: list[Participant]  # One for each row of the table.
     grade: int
-    maximum: int
+    maximum: int | None
 
 
 def as_worksheet(table: Table) -> Worksheet | None:
@@ -53,24 +54,30 @@ def as_worksheet(table: Table) -> Worksheet | None:
         name = 1
     participants = [
         Participant(
-            number,
+            participant,
             name="" if name is None else row[name],
             email=next((cell for cell in row if re.fullmatch(r"\S+@\S+", cell)), ""),
             late=status is not None and bool(re.search(r"\blate\b", row[status])),
         )
-        for number, row in zip(numbers, rows, strict=True)
+        for participant, row in zip(numbers, rows, strict=True)
     ]
     return Worksheet(participants, *columns)
 
 
-def _grade_columns(table: Table, rows: list[list[str]]) -> tuple[int, int] | None:
-    grade, maximum = table.find("Grade"), table.find("Maximum grade")
-    if grade is not None and maximum is not None:
-        return grade, maximum
-    # The maximum is the last number that all rows share. The grade comes just before it, and
-    # "Last modified (grade)" somewhere after.
-    for position in reversed(range(2, len(table.header))):
-        shared = len({row[position] for row in rows}) == 1 and _MAXIMUM.fullmatch(rows[0][position])
-        if shared and any(re.search("[(（]", heading) for heading in table.header[position + 1 :]):
-            return position - 1, position
-    return None
+def _grade_columns(table: Table, rows: list[list[str]]) -> tuple[int, int | None] | None:
+    """The columns of the grade and of its maximum."""
+    columns = list(zip(*rows, strict=True))
+    numeric = [
+        i for i, cells in enumerate(columns) if not any(c and isnan(number(c)) for c in cells)
+    ]
+    maxima = [i for i in numeric if columns[i][0] and len(set(map(number, columns[i]))) == 1]
+    # Most languages repeat the grade's heading in brackets, as in "Last modified (grade)".
+    bracketed = re.findall(r"\((.+?)\)", " ".join(map(fold, table.header)))
+    named = table.find("Grade") if table.find("Identifier") is not None else None
+    grades = [i for i in numeric if i == named or fold(table.header[i]) in bracketed]
+    if not grades and bracketed:
+        grades = [i - 1 for i in maxima if i - 1 in numeric]
+    if not grades:
+        return None
+    maximum = table.find("Maximum grade")
+    return grades[-1], grades[-1] + 1 if maximum is None and grades[-1] + 1 in maxima else maximum

@@ -10,7 +10,7 @@ import numpy as np
 from cmlearn.errors import UserError
 from cmlearn.metrics.inputs import Array
 from cmlearn.metrics.labels import MAX_CLASSES
-from cmlearn.tables.table import Column, number, quoted
+from cmlearn.tables.table import Column, number, quoted, tidy
 
 _YES = {"1", "yes", "y", "true", "t", "positive", "pos"}
 _NO = {"0", "-1", "no", "n", "false", "f", "negative", "neg"}
@@ -50,7 +50,7 @@ class Classes:
         for cell, times in spellings.most_common():
             key = self._keys[cell]
             self.sizes[key] += times
-            self.names.setdefault(key, unicodedata.normalize("NFC", cell.strip()))
+            self.names.setdefault(key, tidy(cell))
 
     def values(self, column: Column, meaning: dict[str, object], dtype: type = object) -> Array:
         by_cell = {cell: meaning[key] for cell, key in self._keys.items()}

@@ -21,6 +21,10 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell.strip())
+
+
 def quoted(values: Sequence[object], most: int = 12) -> str:
     """The first few values, short enough for a message."""
     shown = ", ".join(repr(str(value)[:60]) for value in values[:most])
@@ -68,7 +72,7 @@ def number(cell: str) -> float:
     >>> number("0,25"), number("−1.5"), number("50 %"), number("n/a")
     (0.25, -1.5, 0.5, nan)
     """
-    text = cell.replace(",", ".").replace("−", "-").strip()
+    text = unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-").strip()
     try:
         return float(text[:-1].rstrip() + "e-2" if text.endswith("%") else text)
     except ValueError:
@@ -97,7 +101,7 @@ class Table:
         return next((headings.index(fold(name)) for name in names if fold(name) in headings), None)
 
     def rows(self) -> list[list[str]]:
-        return [[cell.strip() for cell in row] for row in zip(*self.cells.values(), strict=True)]
+        return [list(map(tidy, row)) for row in zip(*self.cells.values(), strict=True)]
 
     def lacking(self, what: str) -> UserError:
         return _lacking(what, self.header, self.source)

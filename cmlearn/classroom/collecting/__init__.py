@@ -55,7 +55,7 @@ def find_notebooks(root: Path, assignment: str, folder: Path) -> Found:
     """The files to grade in one student's folder, by the name of their master."""
     choice = choose_in(folder, Handouts(root, assignment))
     notebooks = {name: folder / file.path for name, file in choice.files.items()}
-    return Found(notebooks, choice.notes, choice.problem)
+    return Found(notebooks, choice.notes + choice.renamings, choice.problem)
 
 
 def _roster(submitted: Submitted, path: Path | None) -> Roster:

@@ -100,6 +100,7 @@ def _take_latest(
         problem=choice.problem,
         blocked=choice.blocked and not choice.files,
         notes=choice.notes + ([] if choice.problem else left_out),
+        renamings=choice.renamings,
         digests=[*old.digests, _digest(attempt, packed, left_out)],
     )
     if (

@@ -18,7 +18,7 @@ _BRIGHTSPACE_DAY = r"[^\W\d]+\.? \d\d?,? \d{4}|\d\d? [^\W\d]+\.?,? \d{4}|\d{4}-\
 _PATTERNS = [
     (lms, re.compile(pattern, re.IGNORECASE | re.DOTALL))
     for lms, pattern in [
-        ("moodle", r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)"),
+        ("moodle", r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)"),
         (
             "blackboard",  # The word before the time is "attempt" in the course's language.
             r"(?P<id>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))?",
@@ -83,7 +83,7 @@ def _identify_blackboard(claims: list[Claim], assignment: str) -> None:
     stems = {claim.fields["id"] for claim in claims}
     shared = os.path.commonprefix(list(stems))  # noqa: RUF071
     title = shared[: shared.rfind("_") + 1]
-    if title.startswith(f"{assignment}_") and len(stems) == 1:
+    if title.startswith(f"{assignment}_"):
         title = f"{assignment}_"
     names = {}
     for claim in claims:

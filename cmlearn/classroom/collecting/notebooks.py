@@ -90,6 +90,7 @@ class Handouts:
 class Choice:
     files: dict[str, Entry] = field(default_factory=dict)  # By the master's file name.
     notes: list[str] = field(default_factory=list)
+    renamings: list[str] = field(default_factory=list)
     problem: str = ""
     blocked: bool = False  # The work may be there, in a file that cannot be opened.
 
@@ -188,4 +189,4 @@ def _pick(choice: Choice, name: str, candidates: list[_Candidate], handout: Fing
     elif CHECKPOINTS in best.path.parts:
         choice.notes.append(f"Only a checkpoint was handed in, and it was graded: {best.path}.")
     elif best.path.name != name:
-        choice.notes.append(f"{best.path.name} was graded as {name}.")
+        choice.renamings.append(f"{best.path.name} was graded as {name}.")

@@ -31,6 +31,7 @@ class Receipt:
     problem: str = ""
     blocked: bool = False  # Its notebook was refused, and so is not in the folder.
     notes: list[str] = field(default_factory=list)
+    renamings: list[str] = field(default_factory=list)
     digests: list[str] = field(default_factory=list)  # Of every attempt so far; this one is last.
 
 

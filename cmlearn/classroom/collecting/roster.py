@@ -57,15 +57,15 @@ def _plain_rows(table: Table) -> Iterable[Enrolment]:
     for index, row in enumerate(table.rows()):
         name = " ".join(row[position] for position in names).strip()
         aliases = _aliases(row[position] for position in ids)
-        if not aliases and not name:
+        if not aliases and not words(name):
             raise table.at((ids + names)[0]).error(index, "leaves this student with no id or name.")
         student_id = safe_id(aliases[0]) if aliases else usual_id(name, "", "")
         yield Enrolment(Student(student_id, name), aliases)
 
 
 def _aliases(cells: Iterable[str]) -> list[str]:
-    """Brightspace puts # before an id, and an address usually starts with the username."""
-    ids = [cell.removeprefix("#") for cell in cells if cell]
+    """Brightspace writes #123 and pandas 123.0. An address usually starts with the username."""
+    ids = [re.sub(r"^#|(?<=\d)\.0$", "", cell) for cell in cells if words(cell)]
     return [alias for cell in ids for alias in dict.fromkeys([cell.partition("@")[0], cell])]
 
 

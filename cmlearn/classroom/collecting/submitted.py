@@ -74,6 +74,7 @@ class Submitted:
             late=receipt.late or bool(receipt.exact and timestamp and due and timestamp > due),
             problem=choice.problem and (receipt.problem or choice.problem),
             notes=list(dict.fromkeys([*receipt.notes, *choice.notes])),
+            renamings=choice.renamings or receipt.renamings,
         )
 
     def install(self, files: dict[PurePosixPath, bytes], receipt: Receipt) -> None:

@@ -150,16 +150,13 @@ def moodle_rows(
         ]
     table = read_table(template, hints=sheets.MOODLE_HEADER)
     if not (worksheet := sheets.as_worksheet(table)):
-        raise table.lacking(
-            "participants, grade and maximum grade, as Moodle's grading worksheet has"
-        )
-    maxima = table.at(worksheet.maximum)
-    rows: list[list[Cell]] = [[*row] for row in table.rows()]
-    for row, grade in grader.grades(
-        results, enrolments_in(table), maxima.numbers().item(0)
-    ).items():
+        raise table.lacking("participants and grades as in a grading worksheet fresh from Moodle")
+    maximum, point = results.max_score, "."
+    if worksheet.maximum is not None:
+        maxima = table.at(worksheet.maximum)
         # Moodle reads a number as its own language writes one.
-        rows[row][worksheet.grade] = f"{grade:.2f}".replace(
-            ".", "," if "," in maxima.cells[0] else "."
-        )
+        maximum, point = maxima.numbers().item(0), "," if "," in maxima.cells[0] else "."
+    rows: list[list[Cell]] = [[*row] for row in table.rows()]
+    for row, grade in grader.grades(results, enrolments_in(table), maximum).items():
+        rows[row][worksheet.grade] = f"{grade:.2f}".replace(".", point)
     return [[*table.header], *rows]

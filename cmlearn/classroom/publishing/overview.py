@@ -51,7 +51,10 @@ def matters(results: AssignmentResults) -> list[Matter]:
     unmarked = Counter(item.name for result in results.scored for item in result.pending)
     missing = [(r.student.id, r.student.name) for r in results.having(Status.MISSING)]
     late = [(r.student.id, r.student.name) for r in results.students if r.submission.late]
-    noted = [(r.student.id, " ".join(r.notes)) for r in results.students if r.notes]
+    doubts = [
+        (r.student.id, " ".join(notes)) for r in results.students if (notes := r.submission.notes)
+    ]
+    mended = [(r.student.id, " ".join(r.mendings)) for r in results.students if r.mendings]
     everything = [
         Matter(
             f"{plural(len(unreadable), 'submission')} could not be graded",
@@ -68,8 +71,9 @@ def matters(results: AssignmentResults) -> list[Matter]:
             "Mark them in the formgrader, then grade again.",
             [(name, plural(number, "student")) for name, number in unmarked.items()],
         ),
+        Matter(f"{plural(len(doubts), 'submission')} to check", "", doubts),
         Matter(f"{plural(len(missing), 'student')} handed in nothing", "", missing),
         Matter(plural(len(late), "late submission"), "", late, urgent=False),
-        Matter(f"Notes on {plural(len(noted), 'submission')}", "", noted, urgent=False),
+        Matter(f"{plural(len(mended), 'submission')} repaired", "", mended, urgent=False),
     ]
     return [matter for matter in everything if matter.cases]

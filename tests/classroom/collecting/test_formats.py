@@ -168,6 +168,11 @@ def test_files_that_are_nobodys_are_listed(course):
     assert {file.path for file in collection.unmatched} == set(files) - {"sam.ipynb", "jo.ipynb"}
 
 
+def test_a_file_name_cannot_claim_to_be_a_classmates(course):
+    name = "Al_5_assignsubmission_file_x_6_assignsubmission_file_ps1.ipynb"
+    assert [each.student.lms_id for each in course.collect({name: A}).submissions] == ["5"]
+
+
 def test_names_that_fold_to_one_id_stay_apart(course):
     found = marks(course.collect({"José.ipynb": A, "jose.ipynb": B}))
     assert sorted(found.values()) == ["a", "b"]

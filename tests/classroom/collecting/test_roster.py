@@ -22,6 +22,8 @@ Participant 6,Sam Lee,No submission,,10.00,-
         (CANVAS, "leesam_11_1_ps1.ipynb", "leesam_11", "rayjo_12"),
         (CANVAS, "slee.ipynb", "leesam_11", "rayjo_12"),
         (MOODLE, "Sam Lee_5_assignsubmission_file_ps1.ipynb", "sam-lee", "sam-lee_2"),
+        ("id,grade\ns1,9\ns2,9\n", "s1.ipynb", "s1", "s2"),
+        ("id\n1001.0\n1002.0\n", "1001.ipynb", "1001", "1002"),
         ("student_id\nslee\njray\n", "SLee_final.ipynb", "slee", "jray"),
         (
             "Class list\n\nSurname;First Name;Username\nLee;Sam;slee\nRay;Jo;jray\n",

@@ -65,6 +65,18 @@ def test_moodle_gets_its_own_worksheet_back(exported, language, lms):
     assert rows == expected
 
 
+@pytest.mark.parametrize(
+    ("header", "cells", "grade"),
+    [
+        ("Note,Dernière modification (note)", ",-", "4.50"),
+        ("Arvosana,Maksimi,Muokattu (arviointi)", ",10,-", "9.00"),
+    ],
+)
+def test_moodles_columns_are_found_by_either_sign(exported, header, cells, grade):
+    rows, _ = exported("moodle", sample("moodle"), template=f"Id,Nom,{header}\nP1,Sam,{cells}\n")
+    assert rows[1][2] == grade
+
+
 def test_moodle_without_a_worksheet(exported):
     rows, _ = exported("moodle", sample("moodle"))
     assert rows[1] == ["Participant 1", "Lee, Sam", "4.5", "5", "-"]

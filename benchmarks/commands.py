@@ -1,0 +1,77 @@
+"""Time the commands from launch to exit: python benchmarks/commands.py"""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import numpy as np
+import pandas as pd
+
+RUNS = 5
+CMLEARN = [sys.executable, "-m", "cmlearn"]
+SCORES = ["--truth", "truth", "--score", "score"]
+EVERYTHING = [*SCORES, "--group", "group", "--cost-fp", "1", "--cost-fn", "9"]
+PEER = """
+import sys, pandas
+from sklearn import metrics
+table = pandas.read_csv(sys.argv[1])
+print(metrics.classification_report(table.truth, table.score >= 0.5))
+print(metrics.roc_auc_score(table.truth, table.score))
+print(metrics.average_precision_score(table.truth, table.score))
+"""
+
+
+def made_up_predictions(rows: int) -> pd.DataFrame:
+    rng = np.random.default_rng(0)
+    score, digit = rng.beta(0.5, 4, rows), rng.integers(10, size=rows)
+    return pd.DataFrame(
+        {
+            "truth": (rng.random(rows) < score).astype(int),
+            "score": score,
+            "group": rng.choice(["north", "south", "east"], rows),
+            "digit": digit,
+            "guess": np.where(rng.random(rows) < 0.9, digit, rng.integers(10, size=rows)),
+        }
+    )
+
+
+def cases(folder: Path) -> Iterator[tuple[str, str, list[str]]]:
+    """What is timed, its target, and its command."""
+    big = made_up_predictions(1_000_000)
+    big.to_csv(folder / "big.csv", index=False)
+    big.to_csv(folder / "commas.csv", index=False, sep=";", decimal=",")
+    big[:100].to_csv(folder / "small.csv", index=False)
+    big[:20_000].to_excel(folder / "sheet.xlsx", index=False)
+    report, classes = [*CMLEARN, "report"], ["--truth", "digit", "--pred", "guess"]
+    yield "`cmlearn --help`", "0.3", [*CMLEARN, "--help"]
+    yield "`cmlearn start --no-launch`", "", [*CMLEARN, "start", "lessons", "--no-launch"]
+    yield "`cmlearn report`, 100 rows", "", [*report, "small.csv", *SCORES]
+    yield "`cmlearn report`, 20,000 rows of xlsx", "", [*report, "sheet.xlsx", *SCORES]
+    yield "`cmlearn report`, a million rows", "3", [*report, "big.csv", *SCORES]
+    yield "the same with groups and costs", "3", [*report, "big.csv", *EVERYTHING]
+    yield "the same with decimal commas", "3", [*report, "commas.csv", *SCORES]
+    yield "the same with ten classes", "3", [*report, "big.csv", *classes]
+    peer = "pandas and scikit-learn, a million rows, no intervals or figures"
+    yield peer, "", [sys.executable, "-c", PEER, "big.csv"]
+
+
+def seconds(command: list[str], folder: Path) -> float:
+    start = perf_counter()
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    return perf_counter() - start
+
+
+def main() -> None:
+    print(f"| Command | Median of {RUNS} runs (s) | Target (s) |\n|---|---:|---:|")
+    with TemporaryDirectory() as name:
+        for label, target, command in cases(Path(name)):
+            times = [seconds(command, Path(name)) for _ in range(RUNS)]
+            print(f"| {label} | {median(times):.2f} | {target} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
