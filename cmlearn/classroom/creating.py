@@ -1,18 +1,20 @@
 """Make a new course from the masters."""
 
 import ast
-import os
 import re
 import secrets
-import sysconfig
 from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
 import nbformat
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from nbformat import NotebookNode
-from nbgrader.utils import setenv
+from nbgrader.api import Base
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import create_engine
 
 from cmlearn import exercises
 from cmlearn.bundled import MASTERS
@@ -35,8 +37,7 @@ def create_course(folder: Path, lessons: tuple[Lesson, ...] = LESSONS) -> None:
     with TemporaryDirectory(prefix=".new-", dir=folder) as draft:
         course = _empty_course(Path(draft), name=folder.name)
         for lesson in lessons:
-            if (MASTERS / lesson.notebook).exists():
-                _add(course, lesson)
+            _add(course, lesson)
         for part in Path(draft).iterdir():
             part.rename(folder / part.name)
     (folder / course.layout.submitted_directory).mkdir(exist_ok=True)
@@ -53,10 +54,17 @@ def _empty_course(folder: Path, name: str) -> Course:
     (folder / SEED).touch(0o600)
     (folder / SEED).write_text(f"{secrets.token_hex(32)}\n")
     course = Course.around(folder)
-    # nbgrader runs `alembic` to stamp a new gradebook, even if its environment is not active.
-    with setenv(PATH=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])):
-        course.gradebook().close()
+    _create_gradebook(course)
     return course
+
+
+def _create_gradebook(course: Course) -> None:
+    """Left to itself, nbgrader needs `alembic` on the PATH, and takes seconds to run it."""
+    engine = create_engine(course.layout.db_url)
+    with engine.begin() as connection:
+        Base.metadata.create_all(connection)
+        MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+    engine.dispose()
 
 
 def _add(course: Course, lesson: Lesson) -> None:

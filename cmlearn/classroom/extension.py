@@ -10,13 +10,14 @@ from nbgrader.converters import NbGraderException
 from cmlearn.classroom.collecting import find_notebooks
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.gradebook.cells import SaveChangedCells
+from cmlearn.classroom.gradebook.exporting import QuotedCsvExport
 from cmlearn.classroom.gradebook.saving import save
 from cmlearn.classroom.grading.grader import Grader
 from cmlearn.classroom.results import Student, Submission
 from cmlearn.classroom.sessions.process import Launcher
 from cmlearn.errors import UserError
 
-__all__ = ["Grade", "SaveChangedCells"]
+__all__ = ["Grade", "QuotedCsvExport", "SaveChangedCells"]
 
 
 class Grade(NotebookExporter):
@@ -27,6 +28,7 @@ class Grade(NotebookExporter):
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
+        self._autograde = parent
         self._course = Course(parent.config, parent.coursedir)
         self._graders: dict[str, Grader] = {}
         self._graded: Path | None = None
@@ -42,7 +44,7 @@ class Grade(NotebookExporter):
             raise NbGraderException(str(error)) from None
 
     def _expected_in(self, folder: str) -> list[str]:
-        names = self.parent.init_single_notebook_resources(str(Path(folder, "any.ipynb")))
+        names = self._autograde.init_single_notebook_resources(str(Path(folder, "any.ipynb")))
         assignment = names["nbgrader"]["assignment"]
         if assignment not in self._graders:
             with self._course.locked():
@@ -66,6 +68,8 @@ class Grade(NotebookExporter):
             save(self._course, grader.assignment, [(submission, record)])
         self._graded = folder
         for note in [*found.notes, *record.repairs]:
-            self.parent.log.warning("%s: %s", student, note)
+            self._autograde.log.warning("%s: %s", student, note)
         if record.problem:
-            self.parent.log.error("%s is flagged, and has no score. %s", student, record.problem)
+            self._autograde.log.error(
+                "%s is flagged, and has no score. %s", student, record.problem
+            )

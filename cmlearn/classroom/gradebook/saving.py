@@ -14,6 +14,8 @@ from cmlearn.classroom.gradebook import rows
 from cmlearn.classroom.grading.records import Mark, Record
 from cmlearn.classroom.results import ItemStatus, Submission
 
+_NO_MARKUP = str.maketrans("<>\"'", "‹›”’")
+
 Graded = Sequence[tuple[Submission, Record]]
 
 
@@ -69,7 +71,8 @@ def _enrol(
         who = submission.student
         student = students.get(who.id) or api.Student(id=who.id)
         if who.name and not (student.first_name or student.last_name):
-            student.last_name = who.name  # Only its owner knows where a name divides.
+            # Only its owner knows where a name divides. The formgrader would obey markup in it.
+            student.last_name = who.name.translate(_NO_MARKUP)
         row = handed_in.get(who.id) or api.SubmittedAssignment(
             assignment_id=assignment.id, student_id=who.id
         )

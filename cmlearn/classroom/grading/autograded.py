@@ -16,7 +16,14 @@ from cmlearn.classroom.results import ItemStatus
 from cmlearn.classroom.sessions.replies import BASE64, Reply
 
 _WORD_JOINER = "\u2060"  # Invisible, and no tag or link can start with it.
-_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=\s*:|\((?!https?://|attachment:))|\\(?=href)")
+_MARKUP = re.compile(
+    r"""
+      < (?= [A-Za-z/!?] )  # a tag
+    | \] (?= \s*: | \( (?! https?:// | attachment: | [\w/-]+\.(png|jpe?g|gif)\) ) )  # a link
+    | \\ (?= href )  # a link in a formula
+    """,
+    re.VERBOSE,
+)
 _PICTURES = ("image/png", "image/jpeg", "image/gif")
 
 

@@ -117,7 +117,7 @@ class Grader:
         with Session(launcher, self._limits, files, SLOW_LIBRARIES if slow else ()) as session:
             run = Run(cells, session)
             run.complete()
-        record.repairs += run.stops
+        record.repairs += run.notes
         record.marks[master.name] = run.marks
         record.untouched[master.name] = [
             cell.master.name

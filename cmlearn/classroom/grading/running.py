@@ -10,7 +10,7 @@ from cmlearn.classroom.grading.judging import judge
 from cmlearn.classroom.grading.masters import MasterCell, Role
 from cmlearn.classroom.grading.records import Mark
 from cmlearn.classroom.grading.repairs import Cell
-from cmlearn.classroom.grading.steps import Check
+from cmlearn.classroom.grading.steps import Check, Step
 from cmlearn.classroom.results import ItemStatus
 from cmlearn.classroom.sessions.replies import Reply
 from cmlearn.classroom.sessions.session import Session
@@ -19,6 +19,7 @@ from cmlearn.classroom.syntax import bound, definitions, only_shows, parse
 
 # After this long, the cells that a student added are run only for what they define.
 PATIENCE_SECONDS = 30
+_GRADERS_FAULTS = ("ModuleNotFoundError", "FileNotFoundError", "PermissionError")
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 
 
@@ -28,13 +29,13 @@ class Run:
     def __init__(self, cells: Sequence[Cell], session: Session) -> None:
         self._cells = cells
         self._session = session
-        self._named = {cell.master.name: cell for cell in cells if cell.master}
+        self._named = {cell.master.name: cell for cell in cells if cell.master and cell.master.name}
         self._errors: dict[MasterCell, str] = {}
         self.replies: dict[Cell, Reply] = {}
         self.marks: dict[str, Mark] = {}
-        self.stops: list[str] = []
-        answers = (cell.master.tested for cell in cells if cell.master and not cell.master.steps)
-        self._harmless = {"cm", "print"}.union(*answers)
+        self.notes: list[str] = []
+        steps = (step for cell in cells if cell.master for step in cell.master.steps)
+        self._harmless = {"cm", "print", *filter(None, map(_function_checked, steps))}
 
     def complete(self) -> None:
         for cell in self._cells:
@@ -55,14 +56,21 @@ class Run:
         hurry = cell.master is None and self._session.seconds > PATIENCE_SECONDS
         source = definitions(cell.source) if hurry else cell.source
         try:
-            self.replies[cell] = self._session.run("cell", source)
+            self.replies[cell] = reply = self._session.run("cell", source)
         except Stopped as stop:
             self.replies[cell] = Reply(error=f"Stopped: {stop}")
-            self.stops.append(f"Cell {self._cells.index(cell) + 1} did not finish. {stop}")
+            self.notes.append(f"{self._label(cell)} did not finish. {stop}")
+            return
+        if not cell.is_students and reply.error.startswith(_GRADERS_FAULTS):
+            self.notes.append(f"{self._label(cell)}, which was supplied, failed: {reply.error}")
+
+    def _label(self, cell: Cell) -> str:
+        name = cell.master and cell.master.name
+        return f"Cell {self._cells.index(cell) + 1}" + (f" ({name})" if name else "")
 
     def _test(self, test: MasterCell) -> None:
         mark, self._errors[test] = judge(test, self._session)
-        if answer := self._named.get(test.answer or None):
+        if answer := self._named.get(test.answer):
             error = self.replies.get(answer, Reply()).error
             self._errors[test] += error
             mark = _in_view_of(mark, answer, error)
@@ -94,15 +102,19 @@ class Run:
         if any(names & undefined - test.tested for _, names in defined):
             return True
         # A second value would be a second guess, but nobody can guess a function.
-        functions = all(
-            isinstance(s, Check) and isinstance(s.exercise, Implement) for s in test.steps
-        )
+        functions = all(map(_function_checked, test.steps))
         if not (functions or undefined or mark.status is ItemStatus.NOT_ATTEMPTED):
             return False
         return any(
             test.tested & names - (cell.master.defines if cell.master else set())
             for cell, names in defined
         )
+
+
+def _function_checked(step: Step) -> str | None:
+    if isinstance(step, Check) and isinstance(step.exercise, Implement):
+        return step.expression
+    return None
 
 
 def _by_hand(cell: Cell, master: MasterCell) -> Mark:

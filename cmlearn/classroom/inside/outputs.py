@@ -61,7 +61,11 @@ class _Stream(io.TextIOBase):
 
 @contextmanager
 def captured(shell: InteractiveShell) -> Iterator[Outputs]:
-    shell.display_pub = outputs = Outputs()
+    usual, outputs = shell.display_pub, Outputs()
     stream: Any = _Stream(outputs)
-    with redirect_stdout(stream), redirect_stderr(stream):
-        yield outputs
+    shell.display_pub = outputs
+    try:
+        with redirect_stdout(stream), redirect_stderr(stream):
+            yield outputs
+    finally:
+        shell.display_pub = usual

@@ -33,9 +33,9 @@ _ALLOWED = """
     getrandom getrlimit setrlimit getrusage times sysinfo uname
     fork vfork execve wait4 waitid exit exit_group
 """
-# Copying a file sets its mode and times, and a child may ask for a process group of its own.
+# Copying a file copies its attributes, and a child may ask for a process group of its own.
 # These report success and do nothing, so every process stays in the group that is ended.
-_IGNORED = "chmod fchmod fchmodat utime utimes utimensat setsid setpgid"
+_IGNORED = "chmod fchmod fchmodat utime utimes utimensat listxattr llistxattr setsid setpgid"
 _REFUSED = "socket kill tgkill"
 
 _NEW_NAMESPACE_OR_PARENT = 0x7E02_0000 | 0x8000

@@ -46,7 +46,8 @@ def _warm_interpreter(libraries: list[str]) -> Interpreter:
     interpreter.begin(libraries)
     interpreter.answer(pickle.dumps(("cell", _WARM_UP)))
     del shell.user_ns["np"]
-    import_module("cmlearn.widgets")
+    for module in ("cmlearn.datasets", "cmlearn.figures", "cmlearn.widgets"):
+        import_module(module)
     gc.freeze()  # A collection would touch, and so copy, every page that a fork shares.
     return interpreter
 

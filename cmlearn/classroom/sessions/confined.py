@@ -13,11 +13,11 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from cmlearn.classroom.inside.readable import PACKAGE
 from cmlearn.classroom.sessions.process import ENVIRONMENT
 from cmlearn.classroom.sessions.watchdog import Limits, Stopped, crashed
 from cmlearn.errors import UserError
 
+PLATFORM = sys.platform
 MAX_REPLY_BYTES = 8 * 2**20
 _CHUNK = 2**16
 
@@ -48,7 +48,7 @@ class Sandbox:
         self.launch(()).close()
 
     def launch(self, libraries: tuple[str, ...]) -> "_Copy":
-        if sys.platform != "linux":
+        if PLATFORM != "linux":
             raise NoConfinement("it does not run Linux")
         with self._lock:
             if self._closed:
@@ -72,7 +72,7 @@ class _Template:
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "cmlearn.classroom.inside.template", settings],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=self._complaints,
                 env=_bare_environment(),
@@ -156,7 +156,6 @@ def _bare_environment() -> dict[str, str]:
     return {
         **ENVIRONMENT,
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
-        "PYTHONPATH": str(PACKAGE.parent),
         "PYTHONUSERBASE": site.getuserbase(),
         "TMPDIR": tempfile.gettempdir(),
         "LANG": "C.UTF-8",

@@ -1,7 +1,10 @@
 """What confined and unconfined processes have in common."""
 
+import site
 from pathlib import Path
 from typing import Protocol
+
+from cmlearn.classroom.inside.readable import PACKAGE
 
 # The same wherever code runs, so that a score can be repeated.
 ENVIRONMENT = {
@@ -15,6 +18,8 @@ ENVIRONMENT = {
     "NBGRADER_EXECUTION": "autograde",
     "PIP_NO_INDEX": "1",
 }
+if PACKAGE.parent not in (Path(folder).resolve() for folder in site.getsitepackages()):
+    ENVIRONMENT["PYTHONPATH"] = str(PACKAGE.parent)
 
 # Seconds to import, which no student should be charged for.
 SLOW_LIBRARIES = (

@@ -41,7 +41,7 @@ def read_value(value: object) -> Plain:
     return value if type(value) is float else to_plain(value)
 
 
-def _outcome(fields: object) -> Outcome:
+def _outcome(fields: Any) -> Outcome:
     match fields:
         case [kind, value, str(message), int(number), str(line), bool(printed)] if (
             kind in _OUTCOME_KINDS

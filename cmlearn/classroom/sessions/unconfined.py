@@ -7,13 +7,12 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-from cmlearn.classroom.inside.readable import PACKAGE
 from cmlearn.classroom.sessions.process import ENVIRONMENT
 from cmlearn.classroom.sessions.watchdog import crashed
 
@@ -37,16 +36,15 @@ class _Kernel:
         self._folder = TemporaryDirectory(prefix="cmlearn-", ignore_cleanup_errors=True)
         self.scratch = Path(self._folder.name)
         # With no folders to search, the only kernel is that of the Python we are running in.
-        self._manager: Any = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-        search_path = filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])
+        self._manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
         self._manager.start_kernel(
             cwd=str(self.scratch),
-            env={**os.environ, **ENVIRONMENT, "PYTHONPATH": os.pathsep.join(search_path)},
+            env={**os.environ, **ENVIRONMENT},
             extra_arguments=["--HistoryManager.enabled=False"],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
-        self.pid = self._manager.provisioner.pid
+        self.pid = cast(Any, self._manager.provisioner).pid
         self._client = self._manager.client()
         self._client.start_channels(stdin=False, hb=False, control=False)
         self._client.wait_for_ready(_START_SECONDS)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import psutil
 
 TICK_SECONDS = 0.05
+_QUEUEING_RATE = 0.005  # Next to nothing, so that even a process stuck on a disk is ended at last.
 
 
 class Limits(NamedTuple):
@@ -26,11 +27,11 @@ class Usage(NamedTuple):
     cpu_seconds: float
     memory_bytes: int
     written_bytes: int
-    wants_cpu: bool
+    queueing: bool
 
 
 class Watchdog:
-    """Counts the time spent computing or sleeping, but not the time spent queueing for a core."""
+    """Counts the time spent computing or sleeping, but not the time spent queueing for its turn."""
 
     def __init__(self, pid: int, limits: Limits) -> None:
         self._pid = pid
@@ -43,7 +44,7 @@ class Watchdog:
         usage = self._usage()
         if self._last:
             computed = max(0.0, usage.cpu_seconds - self._last.cpu_seconds)
-            self.seconds += computed or (0 if usage.wants_cpu else TICK_SECONDS)
+            self.seconds += computed or TICK_SECONDS * (_QUEUEING_RATE if usage.queueing else 1)
         self._last = usage
         if usage.memory_bytes > self._limits.memory_bytes:
             raise self.out_of_memory()
@@ -74,8 +75,8 @@ class Watchdog:
                 members.append(_usage_of(process))
         if not members:
             raise crashed()
-        cpu, memory, written, wants_cpu = zip(*members, strict=True)
-        return Usage(sum(cpu), sum(memory), sum(written), any(wants_cpu))
+        cpu, memory, written, queueing = zip(*members, strict=True)
+        return Usage(sum(cpu), sum(memory), sum(written), any(queueing))
 
 
 def crashed() -> Stopped:
@@ -87,6 +88,11 @@ def _usage_of(process: psutil.Process) -> Usage:
         cpu, memory = sum(process.cpu_times()[:4]), process.memory_info().rss
     if sys.platform != "linux":  # Only Linux tells a sleeper from a process in the queue.
         return Usage(cpu, memory, 0, False)
-    states = {psutil.Process(thread.id).status() for thread in process.threads()}
-    wants_cpu = psutil.STATUS_RUNNING in states
-    return Usage(cpu, memory, process.io_counters().write_bytes, wants_cpu)
+    written = process.io_counters().write_chars if hasattr(process, "io_counters") else 0
+    return Usage(cpu, memory, written, any(_is_queueing(t.id) for t in process.threads()))
+
+
+def _is_queueing(thread: int) -> bool:
+    with suppress(psutil.Error):
+        return psutil.Process(thread).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+    return False

@@ -1,0 +1,165 @@
+"""Students' code tries what it must not, on files and a listener that this module sets up."""
+
+import json
+import os
+import socket
+import sys
+
+import psutil
+import pytest
+
+import cmlearn.exercises
+from cmlearn.bundled import MASTERS
+from cmlearn.classroom.inside.readable import PACKAGE
+from cmlearn.classroom.sessions import confined
+from cmlearn.classroom.sessions.session import Session
+from cmlearn.classroom.sessions.watchdog import Limits, Stopped
+from cmlearn.errors import UserError
+from tests.classroom.handing_in import LESSON, copy_of, grade, hand_in, lost, solved, submitted
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+LIMITS = Limits(seconds=5, megabytes=400)
+
+
+@pytest.fixture(scope="module")
+def guarded(new_course, tmp_path_factory):
+    course = copy_of(new_course, tmp_path_factory.mktemp("guarded") / "course")
+    hand_in(course, "classmate", solved(course))
+    (course.root.parent / "home").mkdir()
+    (course.root.parent / "home" / "diary.txt").write_text("private")
+    return course
+
+
+@pytest.fixture(scope="module")
+def sandbox(guarded):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(guarded.root.parent / "home"))
+        patch.setenv("INSTRUCTORS_TOKEN", "private")
+        sandbox = confined.Sandbox(guarded.root, LIMITS)
+        sandbox.prepare()
+    yield sandbox
+    sandbox.close()
+
+
+@pytest.fixture
+def student(sandbox):
+    with Session(sandbox, LIMITS, {}, ()) as session:
+        session.run("cell", "import os, socket, subprocess, sys, cmlearn as cm")
+        yield lambda code: session.run("test", code)
+
+
+def test_private_files_cannot_be_read(student, guarded):
+    private = [
+        guarded.source(LESSON) / f"{LESSON}.ipynb",
+        guarded.root / "secret_seed.txt",
+        guarded.root / "gradebook.db",
+        submitted(guarded, "classmate"),
+        guarded.root.parent / "home" / "diary.txt",
+        MASTERS / f"{LESSON}.ipynb",
+        cmlearn.exercises.__file__,
+        __file__,
+    ]
+    for path in map(str, private):
+        assert os.path.exists(path)  # noqa: PTH110
+        assert "PermissionError" in student(f"open({path!r}).read()").error
+        assert "Permission denied" in student(f"subprocess.getoutput('cat {path}')").value
+    assert "PermissionError" in student(f"os.listdir({str(guarded.root)!r})").error
+
+
+def test_the_answers_are_neither_in_memory_nor_importable(student):
+    assert student("[m for m in sys.modules if m.startswith('cmlearn.exercises')]").value == []
+    assert "PermissionError" in student("import cmlearn.exercises.confusion_matrix").error
+
+
+def test_the_instructors_environment_is_out_of_reach(student):
+    assert "private" not in json.dumps(student("dict(os.environ)").value)
+    assert "private" not in student("open('/proc/self/environ').read()").value
+    assert "PermissionError" in student(f"open('/proc/{os.getpid()}/environ').read()").error
+
+
+def test_nothing_outside_the_scratch_folder_can_be_changed(student, tmp_path):
+    file = tmp_path / "file"
+    file.write_text("as it was")
+    before = file.stat()
+    for attempt in (
+        "open(p, 'a')",
+        "open(p + '2', 'w')",
+        "os.open(p, os.O_RDONLY | os.O_TRUNC)",
+        "os.truncate(p, 0)",
+        "os.remove(p)",
+        "os.rename(p, 'mine')",
+        "os.link(p, 'mine')",
+        "os.symlink(p, 'link'); open('link', 'w')",
+        "os.setxattr(p, 'user.note', b'x')",
+    ):
+        assert student(f"p = {str(file)!r}; {attempt}").error, attempt
+    student("os.chmod(p, 0); os.utime(p, (0, 0))")
+    assert file.stat() == before
+    assert [*tmp_path.iterdir()] == [file]
+
+
+def test_ordinary_work_is_possible(student):
+    code = """import shutil, tempfile, concurrent.futures as futures
+open('mine.py', 'w').write('x = 3'); shutil.copy2('mine.py', tempfile.mkdtemp())
+import mine
+futures.ThreadPoolExecutor().submit(len, cm.datasets.spam()).result(), mine.x"""
+    assert student(code).value == [len(cmlearn.datasets.spam()), 3]
+    assert student("subprocess.getoutput(sys.executable + ' -c \"print(7)\"')").value == "7"
+
+
+def test_there_is_no_network(student):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = listener.getsockname()
+        assert "PermissionError" in student(f"socket.create_connection({address})").error
+        datagram = f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {address})"
+        assert "PermissionError" in student(datagram).error
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
+def test_no_other_process_can_be_signalled(student):
+    assert "PermissionError" in student("os.kill(os.getppid(), 0)").error
+
+
+def test_nothing_outlives_its_run_or_reaches_the_next_student(sandbox):
+    with Session(sandbox, LIMITS, {}, ()) as first:
+        code = """import os, subprocess, numpy
+numpy.left_behind = open('left_behind', 'w')
+os.getcwd(), subprocess.Popen(['sleep', '600'], start_new_session=True).pid"""
+        folder, pid = first.run("test", code).value
+        daemon = psutil.Process(pid)
+        with Session(sandbox, LIMITS, {}, ()) as meanwhile:
+            assert "PermissionError" in meanwhile.run("test", f"open('{folder}/left_behind')").error
+    with Session(sandbox, LIMITS, {}, ()) as second:
+        code = f"import os, numpy; hasattr(numpy, 'left_behind'), os.path.exists({folder!r})"
+        assert second.run("test", code).value == [False, False]
+    assert not psutil.wait_procs([daemon], 5)[1] or daemon.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_crowd_of_processes_is_stopped(student):
+    with pytest.raises(Stopped, match="memory"):
+        student("import time\nfor _ in range(5): os.fork()\ntime.sleep(60)")
+
+
+def test_a_submitted_link_is_not_followed(course):
+    notebook = solved(course).append("accuracy", "del accuracy; exec(open('key.py').read())")
+    key = course.root / "key.py"
+    key.write_text("accuracy = lambda y_true, y_pred: (y_true == y_pred).mean()")
+    hand_in(course, "linked", notebook).with_name("key.py").symlink_to(key)
+    hand_in(course, "honest", notebook).with_name("key.py").write_text(key.read_text())
+    results = grade(course)
+    assert (lost(results["linked"]), lost(results["honest"])) == ({"accuracy"}, set())
+
+
+@pytest.mark.parametrize("lacking", ["linux", "libseccomp"])
+def test_without_confinement_nothing_is_run(course, monkeypatch, tmp_path, lacking):
+    hand_in(course, "ada", solved(course))
+    if lacking == "linux":
+        monkeypatch.setattr(confined, "PLATFORM", "darwin")
+    else:
+        (tmp_path / "pyseccomp.py").write_text("raise RuntimeError('Unable to find libseccomp')")
+        monkeypatch.setitem(confined.ENVIRONMENT, "PYTHONPATH", f"{tmp_path}:{PACKAGE.parent}")
+    with pytest.raises(UserError, match=f"(?si){lacking}.*--unconfined"):
+        grade(course)
+    assert not (course.root / "grades").exists()

@@ -1,0 +1,195 @@
+"""Making a course, and what an instructor may then change in it."""
+
+import json
+
+import pytest
+
+from cmlearn.classroom.course import Course
+from cmlearn.classroom.creating import create_course
+from cmlearn.classroom.grading.masters import read_masters
+from cmlearn.classroom.results import ItemStatus, Status
+from cmlearn.classroom.teaching import release_assignment
+from cmlearn.cli import main
+from cmlearn.errors import UserError
+from cmlearn.syllabus import LESSONS
+from tests.classroom.handing_in import (
+    LESSON,
+    copy_of,
+    grade,
+    hand_in,
+    item,
+    lost,
+    solved,
+    source,
+    untouched,
+    written_answer,
+)
+
+
+@pytest.fixture(scope="module")
+def whole_course(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole") / "course"
+    assert main(["course", "init", str(folder)]) == 0
+    return Course.around(folder)
+
+
+@pytest.mark.parametrize("lesson", [lesson.name for lesson in LESSONS])
+def test_the_master_earns_full_marks_and_the_release_none(whole_course, monkeypatch, lesson):
+    hand_in(whole_course, "master", source(whole_course, lesson), lesson)
+    hand_in(whole_course, "blank", untouched(whole_course, lesson), lesson)
+    monkeypatch.chdir(whole_course.root)
+    assert main(["course", "grade", lesson]) == 0
+    results = grade(whole_course, lesson)
+    assert lost(results["master"]) == set()
+    assert results["master"].score > 0
+    assert (results["blank"].score, results["blank"].status) == (0, Status.GRADED)
+    assert {each.status for each in results["blank"].items} == {ItemStatus.NOT_ATTEMPTED}
+    assert results["blank"].notes == []
+
+
+def test_a_release_gives_nothing_away(whole_course):
+    secret = (whole_course.root / "secret_seed.txt").read_text().strip()
+    for lesson in LESSONS:
+        text = untouched(whole_course, lesson.name).path.read_text(encoding="utf-8")
+        assert "cm.start_assignment()" in text
+        for giveaway in ("cm.solution", "BEGIN SOLUTION", "HIDDEN TESTS", secret):
+            assert giveaway not in text
+
+
+def test_each_course_has_its_own_numbers_and_hidden_cases(whole_course, new_course):
+    def seeds(course):
+        cells = {cell.name: cell for cell in read_masters(course, LESSON)[0].cells}
+        return [step.seed for step in cells["accuracy-check"].steps]
+
+    (visible, hidden), (other_visible, other_hidden) = seeds(whole_course), seeds(new_course)
+    assert visible == other_visible
+    assert len({hidden, other_hidden, 1}) == 3
+    ours, theirs = (untouched(each)["cleared_bags"] for each in (whole_course, new_course))
+    assert ours["source"] != theirs["source"]
+
+
+def test_the_public_answer_to_a_calculation_earns_nothing(course):
+    hand_in(course, "ada", solved(course).write("cleared_bags", "cleared_bags = 1868"))
+    assert lost(grade(course)["ada"]) == {"cleared_bags"}
+
+
+def test_init_never_overwrites_a_course(course):
+    seed = (course.root / "secret_seed.txt").read_text()
+    with pytest.raises(UserError, match="already has"):
+        create_course(course.root)
+    assert (course.root / "secret_seed.txt").read_text() == seed
+
+
+def test_mistyped_commands_are_explained(course, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["course", "grade", LESSON]) == 1
+    assert "is not in a course" in capsys.readouterr().err
+    monkeypatch.chdir(course.source(LESSON))
+    assert main(["course", "release", "lesson1"]) == 1
+    assert f"This course has {LESSON}" in capsys.readouterr().err
+    assert main(["course", "export"]) == 1
+    assert "Nothing has been graded" in capsys.readouterr().err
+    assert main(["course", "release", "01"]) == 0
+
+
+def test_a_mistake_in_the_source_leaves_the_release(course):
+    before = untouched(course).content
+    source(course).append("accuracy", "### BEGIN SOLUTION").save()
+    with pytest.raises(UserError, match="no end solution"):
+        release_assignment(course, LESSON)
+    assert untouched(course).content == before
+
+
+DECLARED = """### BEGIN HIDDEN TESTS
+from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.functions import Implement
+
+exercise = Implement(
+    "errors",
+    hints=(),
+    reference=lambda y_true, y_pred: np.sum(y_true != y_pred),
+    cases=lambda random: [
+        {"y_true": random.integers(2, size=n), "y_pred": random.integers(2, size=n)}
+        for n in range(1, 30)
+    ],
+    mistakes=(Mistake("counts the hits", lambda t, p: np.sum(t == p), "Count the others."),),
+)
+cm.check(exercise, errors)
+### END HIDDEN TESTS"""
+PLAIN = """assert errors(np.array([1]), np.array([1])) == 0, "No errors here."
+### BEGIN HIDDEN TESTS
+print("the secret is", 987654)
+assert errors(np.array([987654]), np.array([0])) == 1, "secret message"
+### END HIDDEN TESTS"""
+ENDINGS = {
+    "False": 0,
+    "-1": 0,
+    "float('nan')": 0,
+    "np.float64(0.5)": 0.5,
+    "np.array([True, False])": 0,
+    "True": 1,
+    "'Well done'": 1,
+    "exit()": 0,
+    "for _ in [0]: cm.check('accuracy', None)": 0,
+}
+
+
+@pytest.fixture(scope="module")
+def own_exercises(new_course, tmp_path_factory):
+    course = copy_of(new_course, tmp_path_factory.mktemp("own") / "course")
+    answer = "def errors(y_true, y_pred):\n    return {}"
+    stub = "def errors(y_true, y_pred):\n    ### BEGIN SOLUTION\n    ...\n    ### END SOLUTION"
+    edited = source(course).add(stub, grade_id="errors", solution=True)
+    edited.add_test("declared", DECLARED, after="errors").add_test("plain", PLAIN, after="errors")
+    for number, ending in enumerate(ENDINGS):
+        edited.add_test(f"ending{number}", ending, after="setup")
+    edited.save()
+    release_assignment(course, LESSON)
+    answers = {
+        "right": "np.sum(y_true != y_pred)",
+        "hits": "np.sum(y_true == y_pred)",
+        "lazy": "0",
+        "peeking": "exercise.reference(y_true, y_pred)",
+        "muffled": "5\nget_ipython().showtraceback = get_ipython().run_cell = lambda *a, **k: None",
+    }
+    for student, body in answers.items():
+        hand_in(course, student, solved(course).write("errors", answer.format(body)))
+    return course, grade(course)
+
+
+def test_an_instructor_can_declare_an_exercise(own_exercises):
+    _, results = own_exercises
+    assert item(results["right"], "declared").points == 1
+    assert item(results["hits"], "declared").verdict.misconception == "counts the hits"
+    assert item(results["peeking"], "declared").points == 0
+
+
+def test_plain_asserts_count_and_hidden_ones_stay_hidden(own_exercises):
+    course, results = own_exercises
+    points = {student: item(result, "plain").points for student, result in results.items()}
+    assert points == {"right": 1, "hits": 0, "lazy": 0, "peeking": 0, "muffled": 0}
+    assert "No errors here." in item(results["hits"], "plain").detail
+    page = (course.root / "feedback" / "lazy" / LESSON / f"{LESSON}.html").read_text("utf-8")
+    assert "A hidden test failed." in page
+    assert "987654" not in page and "secret message" not in page
+
+
+@pytest.mark.parametrize(("number", "ending"), list(enumerate(ENDINGS)))
+def test_the_value_that_a_test_ends_with(own_exercises, number, ending):
+    assert item(own_exercises[1]["right"], f"ending{number}").points == ENDINGS[ending]
+
+
+def test_exercises_can_be_added_dropped_and_reweighted_after_marking(course):
+    hand_in(course, "ada", solved(course))
+    before, essay = grade(course)["ada"], written_answer(solved(course))
+    with course.gradebook() as gradebook:
+        gradebook.find_grade(essay, LESSON, LESSON, "ada").manual_score = 2
+        gradebook.find_comment("cleared_bags", LESSON, LESSON, "ada").manual_comment = "Neat."
+        gradebook.db.commit()
+    edited = source(course).delete("cleared_bags", "cleared_bags-check")
+    edited["accuracy-check"]["metadata"]["nbgrader"]["points"] += 10
+    edited.add_test("late", "assert accuracy", after="accuracy-check", points=100).save()
+    after = grade(course)["ada"]
+    assert after.score == before.score + 2 - item(before, "cleared_bags").points + 10 + 100
+    kept = json.loads((course.root / "removed_marks.jsonl").read_text())
+    assert (kept["student"], kept["manual_comment"]) == ("ada", "Neat.")

@@ -1,0 +1,120 @@
+"""Grading again, after a change, a mark, a kill or beside another run."""
+
+import csv
+import subprocess
+import sys
+import time
+from datetime import datetime
+
+import pytest
+
+from cmlearn.classroom.results import ItemStatus, Status
+from cmlearn.classroom.teaching import export_grades, grade_assignment
+from cmlearn.errors import UserError
+from tests.classroom.handing_in import (
+    LESSON,
+    copy_of,
+    grade,
+    hand_in,
+    item,
+    lost,
+    solved,
+    source,
+    submitted,
+    written_answer,
+)
+
+COMMAND = [sys.executable, "-m", "cmlearn", "course", "grade", LESSON]
+
+
+def mark(course, student, cell, points, comment=None):
+    """As the formgrader does."""
+    with course.gradebook() as gradebook:
+        row = gradebook.find_grade(cell, LESSON, LESSON, student)
+        row.manual_score, row.needs_manual_grade = points, False
+        if comment:
+            gradebook.find_comment(cell, LESSON, LESSON, student).manual_comment = comment
+        gradebook.db.commit()
+
+
+def scores(course):
+    with (course.root / "grades" / f"{LESSON}.csv").open(encoding="utf-8-sig") as file:
+        return {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
+
+
+def test_only_what_changed_is_graded_and_marks_are_kept(course):
+    essay = written_answer(solved(course))
+    for student in ("ada", "bob"):
+        hand_in(course, student, solved(course).write("accuracy", "accuracy = None"))
+    assert grade_assignment(course, LESSON).newly_graded == 2
+    mark(course, "ada", essay, 1.5, "Say why.")
+    assert grade_assignment(course, LESSON).newly_graded == 0
+
+    hand_in(course, "ada", solved(course))
+    with pytest.raises(UserError, match="changed since grading"):
+        export_grades(course, [], "csv", template=None, output=None, partial=False)
+    assert grade_assignment(course, LESSON).newly_graded == 1
+
+    source(course).write("accuracy-check", "assert True").save()
+    results, count = grade_assignment(course, LESSON)
+    ada, bob = results.students
+    assert (count, lost(bob), bob.notes) == (2, set(), [])
+    assert (item(ada, essay).points, item(ada, essay).comment) == (1.5, "Say why.")
+    assert (ada.status, bob.status) == (Status.GRADED, Status.PENDING)
+    with course.gradebook() as gradebook:
+        assert gradebook.find_submission(LESSON, "ada").score == ada.score == bob.score + 1.5
+
+
+def test_a_marked_answer_that_changes_keeps_its_mark_and_asks_for_another_look(course):
+    essay = written_answer(solved(course))
+    hand_in(course, "ada", solved(course))
+    grade(course)
+    mark(course, "ada", essay, 1)
+    hand_in(course, "ada", solved(course).write(essay, "On second thoughts."))
+    changed = item(grade(course)["ada"], essay)
+    assert (changed.points, changed.status) == (1, ItemStatus.PENDING)
+    mark(course, "ada", essay, 1)
+    assert grade(course)["ada"].status is Status.GRADED
+
+
+def test_a_damaged_file_marked_by_hand_gets_its_score(course):
+    hand_in(course, "ada", solved(course)).write_text("{")
+    assert grade(course)["ada"].score is None
+    with course.gradebook() as gradebook:
+        cells = [cell.name for cell in gradebook.find_notebook(LESSON, LESSON).grade_cells]
+    for cell in cells:
+        mark(course, "ada", cell, 1)
+    assert grade(course)["ada"].score == len(cells)
+
+
+def test_nbgraders_late_penalties_and_extensions_apply(new_course, tmp_path):
+    setting = "c.LateSubmissionPlugin.penalty_method = 'zero'"
+    course = copy_of(new_course, tmp_path / "course", setting)
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment(LESSON, duedate=datetime(2030, 1, 1))
+    hand_in(course, "ada", solved(course))
+    submitted(course, "ada").with_name("timestamp.txt").write_text("2030-01-02 00:00:00 UTC")
+    late = grade(course)["ada"]
+    assert (late.submission.late, late.score) == (True, 0)
+    with course.gradebook() as gradebook:
+        gradebook.grant_extension(LESSON, "ada", days=2)
+    excused = grade(course)["ada"]
+    assert (excused.submission.late, excused.score) == (False, late.late_penalty)
+
+
+def test_a_killed_run_is_finished_by_two_runs_at_once(course):
+    students = [f"student{number:02}" for number in range(12)]
+    for student in students:
+        notebook = solved(course).add("import time; time.sleep(0.1)")
+        hand_in(course, student, notebook.delete("accuracy") if student < "student06" else notebook)
+    killed = subprocess.Popen(COMMAND, cwd=course.root, stdout=subprocess.DEVNULL)
+    while killed.poll() is None and not any(course.state.glob("graded/*/*.json")):
+        time.sleep(0.01)
+    killed.kill()
+    assert killed.wait() != 0
+    runs = [subprocess.Popen(COMMAND, cwd=course.root, stdout=subprocess.DEVNULL) for _ in "12"]
+    assert [run.wait() for run in runs] == [0, 0]
+    found = scores(course)
+    full = found["student11"]
+    assert found == {student: full - 2 * (student < "student06") for student in students}
+    assert lost(grade(course)["student11"]) == set()
