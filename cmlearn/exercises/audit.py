@@ -263,10 +263,11 @@ def _grouped(random: np.random.Generator) -> Iterator[Case]:
         yield case([actual], [predicted], ["north"])
     for size in (2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 8, *random.integers(12, 70, 20), 400):
         groups = random.choice(["north", "south", "east"][: 2 + size % 2], size)
-        yield case(*random.integers(2, size=(2, size)), groups)
+        y_true, y_pred = random.integers(2, size=(2, size))
+        yield case(y_true, y_pred, groups)
 
 
-def _in_group(rates: Callable[..., tuple[float, float]]) -> Callable[..., tuple[float, float]]:
+def _in_group(rates: Callable[..., Any]) -> Callable[..., Any]:
     """`rates` is given the matrix of the group, and that of everybody."""
 
     def of_records(y_true: np.ndarray, y_pred: np.ndarray, groups: np.ndarray, group: str) -> Any:

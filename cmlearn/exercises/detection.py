@@ -73,7 +73,14 @@ slipped_iou = Calculate(
 
 def _pairs_of_boxes(random: np.random.Generator) -> Iterator[Case]:
     square = (0, 0, 2, 2)
-    others = [(1, 1, 3, 3), square, (1, 0, 4, 2), (0, 0, 1, 1), (2, 0, 4, 2), (3, 3, 5, 5)]
+    others: list[Corners] = [
+        (1, 1, 3, 3),
+        square,
+        (1, 0, 4, 2),
+        (0, 0, 1, 1),
+        (2, 0, 4, 2),
+        (3, 3, 5, 5),
+    ]
     others += [(3, 0, 5, 2), (0, 3, 2, 5), (-1, -2, 3, 4), (0.5, 0.25, 1.25, 0.75)]
     for other in others:
         yield {"box_a": square, "box_b": other}
@@ -268,8 +275,8 @@ def _nearest_objects(random: np.random.Generator) -> Iterator[Case]:
             yield from (case([0] * size, overlaps, n_true) for n_true in (1, 2))
     for size in (2, 3, 3, 3, 4, 4, 5, 6, 8, *random.integers(9, 40, 12)):
         n_true = int(random.integers(2, size + 2))
-        nearest, overlaps = random.integers(n_true, size=size), random.uniform(0.1, 1, size)
-        yield case(nearest.tolist(), overlaps.round(2).tolist(), n_true)
+        nearest, fits = random.integers(n_true, size=size), random.uniform(0.1, 1, size)
+        yield case(nearest.tolist(), fits.round(2).tolist(), n_true)
     yield case([0, 1, 0], [0.8, 0.7, 0.6], 2)
 
 

@@ -205,11 +205,9 @@ def _each_resample(measure: Callable[..., object]) -> Callable[..., list[object]
     return lambda draws, y_true, y_pred: [measure(rows, y_true, y_pred) for rows in draws]
 
 
-_accuracies = _each_resample(lambda rows, t, p: cm.accuracy(t[rows], p[rows]))
-
 resampled_accuracies = Implement(
     "resampled_accuracies",
-    reference=_accuracies,
+    reference=_each_resample(lambda rows, t, p: cm.accuracy(t[rows], p[rows])),
     cases=_resamples,
     undefined=lambda *_: False,
     mistakes=(
@@ -244,18 +242,6 @@ resampled_accuracies = Implement(
             "divided by the number of resamples",
             lambda draws, t, p: (t == p)[draws].sum(axis=1) / len(draws),
             "`len(draws)` is how many resamples there are. Each has `len(rows)` records.",
-        ),
-        *(
-            Mistake(
-                "only one resample",
-                behaviour,
-                "Your list holds a single accuracy. Start the list before the loop, and return "
-                "it after the loop has ended.",
-            )
-            for behaviour in (
-                lambda *case: _accuracies(*case)[:1],
-                lambda *case: _accuracies(*case)[-1:],
-            )
         ),
     ),
     hints=(

@@ -73,7 +73,7 @@ def _draw_key(canvas: Canvas, frame: Box) -> None:
         canvas.text(x + 38, y, name, colour, bold=True)
 
 
-def _draw_area(canvas: Canvas, box: Box, title: str, true: Box, found: Box, both: bool) -> None:
+def _draw_area(canvas: Canvas, box: Box, title: str, true: Box, found: Box, *, both: bool) -> None:
     """The two boxes in miniature, shaded where both lie, or else where either does."""
     box, scale = draw_title(canvas, box, title).inset(top=-6), 0.55
     a, b = (
@@ -86,7 +86,8 @@ def _draw_area(canvas: Canvas, box: Box, title: str, true: Box, found: Box, both
         for each in (true, found)
     )
     if not both:
-        canvas.rects(*zip(a, b, strict=True), INK, opacity=0.3)
+        xs, ys, widths, heights = zip(a, b, strict=True)
+        canvas.rects(xs, ys, widths, heights, INK, opacity=0.3)
     elif a.overlap(b):
         x, y = max(a.x, b.x), max(a.y, b.y)
         shared = Box(x, y, min(a.right, b.right) - x, min(a.bottom, b.bottom) - y)

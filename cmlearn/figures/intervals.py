@@ -100,7 +100,9 @@ def bootstrap_view(
 
 def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: np.ndarray) -> None:
     plot = box.inset(left=54, right=12, bottom=42)
-    pitch, gap = (plot.width - 3 * 22) / m.total, 22
+    gap = 22
+    pitch = (plot.width - gap * (len(OUTCOMES) - 1)) / m.total
+    rise = min(12, plot.height / copies.max())
     canvas.text(box.x, plot.bottom + 14, "Test set", MUTED, size=12)
     canvas.text(box.x, plot.bottom + 32, "Drawn", size=12)
     first = 0
@@ -108,7 +110,6 @@ def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: np.ndar
         records = np.arange(first, first + getattr(m, outcome))
         xs, times = plot.x + (records + 0.5) * pitch + column * gap, copies[records]
         levels = np.concatenate([np.arange(n) for n in times])
-        rise = min(12, plot.height / copies.max())
         canvas.dots(np.repeat(xs, times), plot.bottom - 9 - rise * levels, colour, hollow=wrong)
         canvas.segments(xs - 4.5, plot.bottom, xs + 4.5, plot.bottom, colour, width=2.5)
         middle, label = xs.mean(), outcome.upper()
