@@ -22,7 +22,17 @@ def canvas_students(table: Table) -> list[list[str]] | None:
     if None in positions[:2] or table.find(*CANVAS_HEADER[2:]) is None:
         return None
     rows = [["" if at is None else row[at] for at in positions] for row in table.rows()]
-    return [row for row in rows if row[1] and row[0] != _CANVAS_TEST_STUDENT]
+    return [
+        [name, canvas_id.removesuffix(".0"), *rest]
+        for name, canvas_id, *rest in rows
+        if canvas_id and name != _CANVAS_TEST_STUDENT
+    ]
+
+
+def canvas_points(table: Table, column: int) -> float | None:
+    """What the assignment in this column is out of."""
+    rows = (row for row in table.rows() if fold(CANVAS_POINTS) in map(fold, row))
+    return next((points for row in rows if (points := number(row[column])) > 0), None)
 
 
 class Participant(NamedTuple):

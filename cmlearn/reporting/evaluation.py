@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from decimal import ROUND_FLOOR, Context, Decimal
 from functools import cached_property
 from typing import NamedTuple
 
@@ -61,7 +62,14 @@ class Scored:
         if self.are_probabilities:
             return USUAL_THRESHOLD
         counts = self.sweep.counts
-        return counts.thresholds.item(np.abs(counts.tp + counts.fp - counts.positives).argmin())
+        closest = np.abs(counts.tp + counts.fp - counts.positives).argmin()
+        return self.rounded(counts.thresholds.item(closest))
+
+    def rounded(self, threshold: float) -> float:
+        """The shortest number, at or below this one, that flags the same records."""
+        exact = Decimal(repr(threshold))
+        shorter = (float(Context(digits, ROUND_FLOOR).plus(exact)) for digits in range(2, 16))
+        return next((t for t in shorter if self.sweep.at(t) == self.sweep.at(threshold)), threshold)
 
     @property
     def round_thresholds(self) -> list[float]:
@@ -82,7 +90,10 @@ class TwoClasses:
 
     @cached_property
     def cheapest(self) -> OperatingPoint | None:
-        return self.costs.cheapest(*self.scored.records) if self.costs and self.scored else None
+        if not (self.costs and self.scored):
+            return None
+        threshold, m = self.costs.cheapest(*self.scored.records)
+        return OperatingPoint(self.scored.rounded(threshold), m)
 
     @property
     def cost_baseline(self) -> tuple[float, str]:

@@ -147,7 +147,10 @@ def on_classes(m: MulticlassMatrix) -> Iterator[Finding]:
     for actual, predicted, records in m.top_confusions(1):
         detail = f"That is {count(records)} of {plural(m.total - sum(m.hits), 'mistake')}."
         yield Finding(
-            "plain", f"Its commonest mistake is to call “{actual}” “{predicted}”.", detail, lesson
+            "plain",
+            f"Its commonest mistake is to take “{actual}” for “{predicted}”.",
+            detail,
+            lesson,
         )
     if unused := [each.pos_label for each in classes if not each.flagged]:
         headline = f"It never predicts {plural(len(unused), 'class', 'classes')}."

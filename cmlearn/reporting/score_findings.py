@@ -12,6 +12,7 @@ from cmlearn.reporting.evaluation import Scored, TwoClasses
 from cmlearn.reporting.findings import Finding
 
 NOTABLE_GAP = 0.05  # Between a bin's mean score and its share of positives.
+FEWEST_SURPRISES = 5  # Wilson's interval is too narrow for a bin of a few records.
 FLATTERING_GAP = 0.3  # Between ROC AUC and average precision.
 
 
@@ -69,8 +70,9 @@ def _on_calibration(scored: Scored) -> Finding:
         # One of ten bins would often stray by luck, so each gets a tenth of the usual leeway.
         low, high = wilson_interval(round(seen * size), size, 1 - 0.05 / BINS)
         notable = min(NOTABLE_GAP, max(score, seen) / 2)
-        if not low <= score <= high and abs(score - seen) > notable:
-            misses.append((size * abs(score - seen), size, score, seen))
+        gap = abs(score - seen)
+        if not low <= score <= high and gap > notable and size * gap >= FEWEST_SURPRISES:
+            misses.append((size * gap, size, score, seen))
     if not misses:
         detail = "In no band of scores does the share of positives clearly differ from the score."
         return Finding(

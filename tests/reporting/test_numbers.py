@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -60,8 +62,17 @@ def test_costs_and_groups():
     assert found["groups"]["1"]["recall"] == metrics.recall_score(Y[1::2], SCORES[1::2] >= 0.5)
 
 
+def test_calibrated_scores_are_seldom_accused(monkeypatch):
+    monkeypatch.setattr(estimates, "RESAMPLES", 10)
+    rng, accused = np.random.default_rng(2), 0
+    for _ in range(60):
+        scores = rng.beta(0.5, 4, 1000)
+        accused += "face value" in str(cm.report(rng.random(1000) < scores, scores).findings)
+    assert accused <= 3
+
+
 def test_other_scores_get_a_threshold_on_their_own_scale():
-    found = cm.report([0, 0, 1, 0, 1], [10, 20, 30, 40, 50]).to_dict()
+    found = cm.report([0, 0, 1, 0, 1], [10, 20, 30, 40.12345, 50]).to_dict()
     assert (found["threshold"], found["tp"], found["fp"]) == (40, 1, 1)
     assert "brier_score" not in found
 
@@ -136,3 +147,12 @@ def test_any_small_data_gives_every_form_without_a_warning(data):
         arguments["y_true"]
     )
     assert "nan" not in f"{report} {report._repr_html_()}"
+
+
+def test_a_notebooks_report_needs_only_what_pyodide_has():
+    script = (
+        "import sys, cmlearn as cm, cmlearn.reporting.upload;"
+        "cm.report([0, 1], [0.2, 0.7])._repr_html_(); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"nbgrader", "pandas", "python_calamine", "scipy"} & set(loaded)

@@ -1,4 +1,3 @@
-
 from cmlearn.reporting.upload import explore_file
 
 

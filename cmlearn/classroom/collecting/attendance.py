@@ -16,27 +16,18 @@ def whole_class(
     if not roster.enrolments:
         return submissions
     rows = roster.match([submission.student for submission in submissions])
-    # A submission that fits several rows by name alone: so many of these rows have handed in.
-    unsure = Counter(
-        row
-        for each in submissions
-        if each.student not in rows
-        for row in roster.namesakes(each.student)
-    )
-    everyone = [
-        _enrolled(each, roster.enrolments[rows[each.student]])
-        if each.student in rows
-        else _noted(
-            each,
-            "Shares a name with another student."
-            if roster.namesakes(each.student)
-            else "Not on the roster.",
-        )
-        for each in submissions
-    ]
-    return everyone + list(
-        _missing(roster, set(rows.values()), unsure, register, {s.student.id for s in submissions})
-    )
+    everyone = []
+    # How many submissions might be this row's, going by a name that several students share.
+    unsure: Counter[int] = Counter()
+    for submission in submissions:
+        if submission.student in rows:
+            everyone.append(_enrolled(submission, roster.enrolments[rows[submission.student]]))
+        else:
+            unsure.update(namesakes := roster.namesakes(submission.student))
+            note = "Shares a name with another student." if namesakes else "Not on the roster."
+            everyone.append(replace(submission, notes=[*submission.notes, note]))
+    ids = {submission.student.id for submission in submissions}
+    return [*everyone, *_missing(roster, set(rows.values()), unsure, register, ids)]
 
 
 def _enrolled(submission: Submission, enrolment: Enrolment) -> Submission:
@@ -47,17 +38,12 @@ def _enrolled(submission: Submission, enrolment: Enrolment) -> Submission:
     return replace(submission, student=student, late=late)
 
 
-def _noted(submission: Submission, note: str) -> Submission:
-    return replace(submission, notes=[*submission.notes, note])
-
-
 def _missing(
     roster: Roster, present: set[int], unsure: Counter[int], register: Register, ids: set[str]
 ) -> Iterator[Submission]:
     for row, enrolment in enumerate(roster.enrolments):
-        if row in present or unsure[row] >= max(
-            1, len(roster.namesakes(enrolment.student) - present)
-        ):
+        absent_namesakes = roster.namesakes(enrolment.student) - present
+        if row in present or unsure[row] >= max(1, len(absent_namesakes)):
             continue
         student = register.known(enrolment.student)
         if student.id in ids:

@@ -27,23 +27,21 @@ def take_in(
 ) -> list[UnmatchedFile]:
     """Returns the files that were not taken in."""
     with open_download(source) as entries:
-        attempts, rest = _sort(entries, submitted.handouts, roster)
+        attempts, rest = _sort([e for e in entries if not e.escapes], submitted.handouts, roster)
+        rest += [entry for entry in entries if entry.escapes]
         unmatched = [
             UnmatchedFile(str(file.path), file.refusal or "does not say whose it is")
             for file in rest
             if CHECKPOINTS not in file.path.parts
         ]
         if not attempts:
-            found = (
-                "; ".join(f"{quoted([f.path])} {f.reason}" for f in unmatched[:5]) or "it is empty"
-            )
+            found = "; ".join(f"{quoted([file.path])} {file.reason}" for file in unmatched[:5])
             raise UserError(
-                f"{source} holds no submissions: {found}. Expected an LMS's download, or a "
-                "notebook or folder named after each student."
+                f"{source} holds no submissions: {found or 'it is empty'}. Expected an LMS's "
+                "download, or a notebook or folder named after each student."
             )
-        admitted = Register(submitted).admit(
-            list(dict.fromkeys(a.student for a in attempts)), roster
-        )
+        students = list(dict.fromkeys(attempt.student for attempt in attempts))
+        admitted = Register(submitted).admit(students, roster)
         by_id = defaultdict(list)
         for attempt in attempts:
             attempt.student = admitted[attempt.student]
@@ -56,17 +54,20 @@ def take_in(
 def _sort(
     entries: list[Entry], handouts: Handouts, roster: Roster
 ) -> tuple[list[Attempt], list[Entry]]:
-    escaping = [entry for entry in entries if entry.escapes]
-    entries = [entry for entry in entries if not entry.escapes]
-    attempts, rest = sort_download(entries, handouts.assignment)
-    work = list(filter(may_hold_work, rest))
-    if not attempts and len(work) == 1 and work[0].is_zip:  # The download itself, wrapped again.
+    def sort(files: list[Entry]) -> tuple[list[Attempt], list[Entry]]:
+        attempts, rest = sort_download(files, handouts.assignment)
+        return (attempts, rest) if attempts else sort_folder(files, handouts.titles, roster)
+
+    attempts, rest = sort(entries)
+    if any(attempt.student.lms for attempt in attempts):
+        return attempts, rest
+    work = list(filter(may_hold_work, entries))
+    if len(work) == 1 and work[0].is_zip:  # One student's zip, or the download wrapped again.
         with suppress(Unreadable):
-            entries = [entry for entry in entries if entry is not work[0]] + unpack(work[0])
-            attempts, rest = sort_download(entries, handouts.assignment)
-    if not attempts:
-        attempts, rest = sort_folder(rest, handouts.titles, lambda s: roster.find(s) is not None)
-    return attempts, rest + escaping
+            inner, unsorted = sort(unpack(work[0]))
+            if len(inner) > len(attempts) or any(attempt.student.lms for attempt in inner):
+                return inner, unsorted + [entry for entry in entries if entry is not work[0]]
+    return attempts, rest
 
 
 def _latest(attempts: list[Attempt], handouts: Handouts) -> tuple[Attempt, list[Entry], Choice]:
@@ -103,27 +104,17 @@ def _take_latest(
         renamings=choice.renamings,
         digests=[*old.digests, _digest(attempt, packed, left_out)],
     )
-    if (
-        folder.is_symlink()
-        or folder.parent.is_symlink()
-        or folder.is_file()
-        or folder.parent.is_file()
-    ):
+    if any(path.is_symlink() or path.is_file() for path in (folder, folder.parent)):
         return _passed_over(attempt, f"cannot go to {folder}, which is not an ordinary folder")
     if folder.exists() and old.digests[-1:] == new.digests[-1:]:
         # The folder may hold the instructor's own mending; only an extension can change anything.
         if new.time > old.time and new.late != old.late:
             submitted.save(replace(old, late=new.late, time=new.time))
-    elif not folder.exists() or _supersedes(
-        new, old, choice, choose_in(folder, submitted.handouts)
-    ):
-        submitted.install(packed, new)
-    elif not choice.attempted:
-        return _passed_over(
-            attempt, "does not hold the notebook, so the attempt in submitted/ stays"
-        )
-    else:
-        return _passed_over(attempt, "is older than the attempt in submitted/, which stays")
+        return []
+    if folder.exists() and not _supersedes(new, old, choice, choose_in(folder, submitted.handouts)):
+        why = "is the older attempt" if choice.attempted else "does not hold the notebook"
+        return _passed_over(attempt, f"{why}, so the one in submitted/ stays")
+    submitted.install(packed, new)
     return []
 
 

@@ -20,8 +20,9 @@ _PATTERNS = [
     for lms, pattern in [
         ("moodle", r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)"),
         (
-            "blackboard",  # The word before the time is "attempt" in the course's language.
-            r"(?P<id>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))?",
+            "blackboard",
+            r"(?P<id>.+?_.+?)_(?:attempt|poging|versuch|intento|tentativ[aeo])"
+            r"_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))?",
         ),
         (
             "brightspace",
@@ -50,13 +51,24 @@ def sort_download(entries: list[Entry], assignment: str) -> tuple[list[Attempt],
     rest = [entry for entry, claim in zip(entries, claims, strict=True) if not claim]
     found = [claim for claim in claims if claim]
     systems = {claim.lms for claim in found}
-    # Canvas's pattern is loose enough for a name such as ps1_2026_03_final to fit by chance.
-    if systems == {"canvas"} and len(found) < sum(map(may_hold_work, rest)):
+    if systems == {"canvas"} and _fit_canvas_by_chance(found, rest):
         return [], entries
     if "brightspace" in systems:
         rest = [entry for entry in rest if entry.path.name != "index.html"]
     _identify_blackboard([claim for claim in found if claim.lms == "blackboard"], assignment)
     return _attempts(found), rest
+
+
+def _fit_canvas_by_chance(claims: list[Claim], rest: list[Entry]) -> bool:
+    """Names such as sam_2026_03_ps1 and hw_2_1_sam must not turn a class into one student."""
+    accounts = {(claim.fields["id"], claim.fields.get("name")) for claim in claims}
+    uploads = {(claim.fields["id"], claim.file.upload) for claim in claims}
+    work = {claim.file.path.parts[0] for claim in claims if may_hold_work(claim.file)}
+    return (
+        len(claims) < sum(map(may_hold_work, rest))
+        or len(accounts) >= 2 * len(dict(accounts))
+        or len(uploads) == 1 < len(work)
+    )
 
 
 def _claim(entry: Entry) -> Claim | None:

@@ -182,7 +182,10 @@ def _pick(choice: Choice, name: str, candidates: list[_Candidate], handout: Fing
     if not candidates:
         choice.notes.append(f"{name} was not handed in.")
         return
-    best = choice.files[name] = max(candidates, key=merit).file
+    winner = max(candidates, key=merit)
+    best = choice.files[name] = winner.file
+    if winner.notebook == handout:
+        choice.notes.append(f"{name} is just as it was handed out. Is it the wrong copy?")
     if len(candidates) > 1:
         others = quoted([each.file.path for each in candidates if each.file is not best], most=5)
         choice.notes.append(f"Of several notebooks, {best.path} was graded, and not {others}.")

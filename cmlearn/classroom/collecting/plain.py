@@ -3,7 +3,6 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from cmlearn.classroom.collecting.attempts import Attempt, may_hold_work
 from cmlearn.classroom.collecting.entries import Entry, Unreadable
 from cmlearn.classroom.collecting.names import NOTEBOOK_SUFFIX, safe_id, words
 from cmlearn.classroom.collecting.records import TIMESTAMP, parse_timestamp
+from cmlearn.classroom.collecting.roster import Roster
 from cmlearn.classroom.results import Student
 
 _COPY = re.compile(r"(\s*\(\d+\)|-Copy\d+| (- )?copy( \d+)?)+$", re.IGNORECASE)
@@ -21,7 +21,7 @@ _NOBODY = re.compile(
 
 
 def sort_folder(
-    entries: list[Entry], titles: list[str], is_enrolled: Callable[[Student], bool]
+    entries: list[Entry], titles: list[str], roster: Roster
 ) -> tuple[list[Attempt], list[Entry]]:
     """Each student's attempt, and the files that are nobody's.
 
@@ -41,7 +41,7 @@ def sort_folder(
         wrapped, parts = entry.path.parts[: len(wrapper)], entry.path.parts[len(wrapper) :]
         owner = _owner(parts, title) if wrapped == wrapper and parts else ""
         student = Student(safe_id(owner), name=owner if " " in owner else "")
-        if owner and (not is_loose(entry) or owner in attempts or is_enrolled(student)):
+        if owner and (not is_loose(entry) or owner in attempts or roster.find(student) is not None):
             attempts.setdefault(owner, Attempt(student)).files.append(entry.at(*parts[1:] or parts))
         else:
             rest.append(entry)

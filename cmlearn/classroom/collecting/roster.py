@@ -82,25 +82,31 @@ class Roster:
                 self._by_id[alias.casefold()].add(index)
 
     def namesakes(self, student: Student) -> set[int]:
-        return self._by_name.get("".join(words(student.label)), set())
+        return self._possible(self._by_name.get("".join(words(student.label)), set()), student)
 
     def find(self, student: Student) -> int | None:
         """The one row that is this student."""
-        # Moodle's participant number means nothing outside its own worksheet.
-        own_id = "" if student.lms == "moodle" else student.lms_id
-        id_words = [] if student.lms else re.split(r"[_-]", student.id)
-        clues = [
-            self._with_id(f"{student.lms}:{student.lms_id}" if student.lms else ""),
-            self._with_id(own_id),
-            self._with_id(student.id)
-            if len(self.namesakes(student)) < 2 or not student.lms
-            else set(),
-            self.namesakes(student),
-            set().union(
-                *(self._with_id(word) for word in id_words if not re.fullmatch(r"\d{1,3}", word))
-            ),
-        ]
-        return next((min(rows) for rows in clues if len(rows) == 1), None)
+        namesakes = self.namesakes(student)
+        if student.lms:
+            clues = [
+                self._with_id(f"{student.lms}:{student.lms_id}"),
+                # Moodle's participant number means nothing outside its own worksheet.
+                set() if student.lms == "moodle" else self._with_id(student.lms_id),
+                namesakes or self._with_id(student.id),
+            ]
+        else:
+            # A file may be called slee_final, but the 2 of slee_2 is nobody's id.
+            parts = [p for p in re.split(r"[_-]", student.id) if not re.fullmatch(r"\d{1,3}", p)]
+            clues = [self._with_id(student.id), namesakes, set().union(*map(self._with_id, parts))]
+        possible = (self._possible(rows, student) for rows in clues)
+        return next((min(rows) for rows in possible if len(rows) == 1), None)
+
+    def _possible(self, rows: set[int], student: Student) -> set[int]:
+        """Two accounts in one LMS are two people, whatever their names."""
+        listed = {row: self.enrolments[row].student for row in rows}
+        return {
+            row for row, s in listed.items() if s.lms != student.lms or s.lms_id == student.lms_id
+        }
 
     def _with_id(self, alias: str) -> set[int]:
         return self._by_id.get(alias.casefold(), set())

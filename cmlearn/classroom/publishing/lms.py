@@ -11,10 +11,8 @@ from cmlearn.classroom.results import AssignmentResults, Status, StudentResult
 from cmlearn.errors import UserError
 from cmlearn.figures.words import count
 from cmlearn.tables import Table, fold, read_table
-from cmlearn.tables.table import number, quoted
+from cmlearn.tables.table import quoted
 from cmlearn.tables.writing import Cell
-
-_CANVAS_SUFFIX = re.compile(r"\s*\(\d+\)$")
 
 
 @dataclass
@@ -84,7 +82,7 @@ def canvas_rows(
         if people is None:
             raise table.lacking("'Student', 'ID' and 'Section' columns, as Canvas's gradebook has")
         enrolments = enrolments_in(table)
-        columns = [_canvas_column(table, results) for results in assignments]
+        columns = [_canvas_column(table, results, grader) for results in assignments]
     else:
         enrolments = _accounts(assignments, "canvas", "the gradebook exported from Canvas")
         people = [[each.student.label, each.student.lms_id, "", "", ""] for each in enrolments]
@@ -104,21 +102,20 @@ def canvas_rows(
     ]
 
 
-def _canvas_column(table: Table, results: AssignmentResults) -> tuple[str, float]:
+def _canvas_column(table: Table, results: AssignmentResults, grader: Grader) -> tuple[str, float]:
     """The gradebook's heading and points for the assignment, or those of a new column."""
-    ours = fold(results.assignment)
-    titles = {
-        i: fold(_CANVAS_SUFFIX.sub("", h))
-        for i, h in enumerate(table.header)
-        if _CANVAS_SUFFIX.search(h) or fold(h) == ours
-    }
-    found = [i for i, title in titles.items() if title == ours] or [
-        i for i, title in titles.items() if re.search(rf"{re.escape(ours)}(?!\d)", title)
-    ]
-    if len(found) != 1:
-        return results.assignment, results.max_score
-    points = [number(row[found[0]]) for row in table.rows() if sheets.CANVAS_POINTS in row]
-    return table.header[found[0]], points[0] if points and points[0] > 0 else results.max_score
+    ours, headings = re.escape(fold(results.assignment)), list(map(fold, table.header))
+    # Canvas adds the assignment's number in brackets to its title.
+    for pattern in (rf"{ours}(\(\d+\))?", rf".*{ours}(?!\d).*\(\d+\)"):
+        found = [i for i, heading in enumerate(headings) if re.fullmatch(pattern, heading)]
+        if len(found) == 1:
+            points = sheets.canvas_points(table, found[0])
+            return table.header[found[0]], points or results.max_score
+    grader.remarks.append(
+        f"{results.assignment}: no single column of the gradebook has this name, so the points "
+        "are not scaled. Canvas will ask where they belong."
+    )
+    return results.assignment, results.max_score
 
 
 def moodle_rows(

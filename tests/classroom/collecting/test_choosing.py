@@ -51,6 +51,12 @@ def test_a_broken_notebook_goes_to_grading_before_an_untouched_one(course):
     assert "ps1 (1).ipynb was graded" in submission.notes[0]
 
 
+def test_an_untouched_notebook_is_graded_and_queried(course):
+    (submission,) = hand_in(course, {"ps1.ipynb": notebook()}).submissions
+    assert submission.notebooks
+    assert "wrong copy" in submission.notes[0]
+
+
 def test_a_students_own_modules_stay_beside_the_notebook(course):
     hand_in(course, {"hw/ps1.ipynb": A, "hw/helper.py": b"x", "hw/timestamp.txt": b"1999-01-01"})
     files = snapshot(course.root / "submitted/sam/ps1")

@@ -89,6 +89,14 @@ DOWNLOADS = {
         },
         {"sam": "a", "jo": "b", "kim": None, "al": "a"},
     ),
+    "dates in names": (
+        {"sam_2026_03_01.ipynb": A, "jo_2026_03_02.ipynb": B},
+        {"sam_2026_03_01": "a", "jo_2026_03_02": "b"},
+    ),
+    "numbers in names": (
+        {"hw_2_1_sam.ipynb": A, "hw_2_1_jo.ipynb": B},
+        {"hw_2_1_sam": "a", "hw_2_1_jo": "b"},
+    ),
     "one folder": ({"sam/ps1.ipynb": A}, {"sam": "a"}),
     "a zip each": (
         {
@@ -171,6 +179,12 @@ def test_files_that_are_nobodys_are_listed(course):
 def test_a_file_name_cannot_claim_to_be_a_classmates(course):
     name = "Al_5_assignsubmission_file_x_6_assignsubmission_file_ps1.ipynb"
     assert [each.student.lms_id for each in course.collect({name: A}).submissions] == ["5"]
+
+
+def test_a_lone_zip_is_one_students_or_the_whole_class(course):
+    assert marks(course.collect({"sam.zip": zipped({"hw/ps1.ipynb": A})})) == {"sam": "a"}
+    everyone = zipped({"jo.ipynb": B, "al.ipynb": A})
+    assert set(marks(course.collect({"class.zip": everyone}))) == {"sam", "jo", "al"}
 
 
 def test_names_that_fold_to_one_id_stay_apart(course):

@@ -57,6 +57,11 @@ def test_a_roster_given_later_changes_no_id(course):
     assert marks(course.collect(assignment="ps2")) == {"leesam_11": None}
 
 
+def test_a_namesake_with_another_account_is_somebody_else(course):
+    collection = course.collect({"leesam_77_1_ps1.ipynb": A}, roster=CANVAS)
+    assert marks(collection) == {"leesam_11": None, "leesam_77": "a", "rayjo_12": None}
+
+
 def test_moodles_worksheet_gives_lateness(course):
     collection = course.collect({"Sam Lee_5_assignsubmission_file_ps1.ipynb": A}, roster=MOODLE)
     assert [each.late for each in collection.submissions] == [True, False]
