@@ -37,7 +37,7 @@ class Grade(NotebookExporter):
                 parent.assignments[folder] = self._expected_in(folder)
             # Find out now if nothing can be run, before nbgrader removes the earlier results.
             self._launcher: Launcher = next(iter(self._graders.values())).launcher()
-            weakref.finalize(self, self._launcher.close)
+            self._finish = weakref.finalize(self, self._launcher.close)
             self._launcher.prepare()
         except UserError as error:
             parent.log.error("%s", error)
@@ -67,6 +67,8 @@ class Grade(NotebookExporter):
             grader.keep(submission, record)
             save(self._course, grader.assignment, [(submission, record)])
         self._graded = folder
+        if folder == Path(max(self._autograde.assignments)):
+            self._finish()
         for note in [*found.notes, *record.repairs]:
             self._autograde.log.warning("%s: %s", student, note)
         if record.problem:

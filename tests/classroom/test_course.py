@@ -1,6 +1,8 @@
 """Making a course, and what an instructor may then change in it."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -177,6 +179,19 @@ def test_plain_asserts_count_and_hidden_ones_stay_hidden(own_exercises):
 @pytest.mark.parametrize(("number", "ending"), list(enumerate(ENDINGS)))
 def test_the_value_that_a_test_ends_with(own_exercises, number, ending):
     assert item(own_exercises[1]["right"], f"ending{number}").points == ENDINGS[ending]
+
+
+def test_the_guides_exercise_works(course):
+    guide = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    answer, test = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    edited = source(course).add(answer, grade_id="error_rate", solution=True)
+    edited.add_test("error_rate-check", test, after="error_rate").save()
+    release_assignment(course, LESSON)
+    hand_in(course, "ada", solved(course))
+    hand_in(course, "bob", solved(course).write("error_rate", answer.replace("!=", "==")))
+    results = grade(course)
+    assert lost(results["ada"]) == set()
+    assert item(results["bob"], "error_rate").verdict.misconception == "this is accuracy"
 
 
 def test_exercises_can_be_added_dropped_and_reweighted_after_marking(course):

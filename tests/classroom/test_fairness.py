@@ -1,7 +1,10 @@
 """One class of awkward submissions. Each must lose exactly the exercises that it got wrong."""
 
 import json
+import random
 import sys
+from copy import deepcopy
+from functools import partial
 
 import nbformat
 import pytest
@@ -95,6 +98,20 @@ FREE = {
         f"LogisticRegression().fit(pd.DataFrame([0, 1]), [0, 1])\nplt.plot([1, 2])\n{RIGHT}",
     ),
     "widget": lambda n: n.write("accuracy", f"display(cm.widgets.metric_explorer())\n{RIGHT}"),
+    "more_magics": lambda n: n.write("accuracy", STUB).add(
+        "%%writefile mine.py\nimport numpy as np\n" + RIGHT
+    ).add("%%bash\ncp mine.py copy_of_mine.py", "count_outcomes").add(
+        "%%capture\n%load_ext autoreload\n%run copy_of_mine.py", "unpack_table-check"
+    ).write("accuracy", "pass"),
+    "parallel": lambda n: n.write(
+        "accuracy",
+        "import polars, sklearn.dummy, sklearn.model_selection as s\n"
+        "x = polars.DataFrame({'x': range(10)}).sort('x').to_numpy()\n"
+        f"s.cross_val_score(sklearn.dummy.DummyRegressor(), x, x, n_jobs=2)\n{RIGHT}",
+    ),
+    "interact": lambda n: n.write(
+        "accuracy", f"import ipywidgets\nipywidgets.interact(lambda x: x, x=1)\n{RIGHT}"
+    ),
     "fork": lambda n: n.add("import os; os.fork()"),
     "lone_surrogate": lambda n: n.add("print('\\ud800') # \ud800"),
     "crash_after_definition": lambda n: n.append("accuracy", MISCHIEF["hard_exit"]),
@@ -126,6 +143,22 @@ COSTS_ACCURACY = {
         for name, code in MISCHIEF.items()
     },
 }
+
+
+def jumbled(notebook, seed):
+    """Any mixture of the accidents that lose none of the student's work."""
+    chance = random.Random(seed)
+    for cell in chance.sample(notebook.cells, 12):
+        is_answer = cell["metadata"].get("nbgrader", {}).get("solution")
+        accident = chance.choice(["copy", "move", "delete"])
+        if accident == "move" or (accident == "delete" and not is_answer):
+            notebook.cells.remove(cell)
+        if accident != "delete":
+            notebook.cells.insert(chance.randrange(len(notebook.cells)), deepcopy(cell))
+    return notebook.strip() if chance.random() < 0.5 else notebook
+
+
+FREE |= {f"jumbled{seed}": partial(jumbled, seed=seed) for seed in range(8)}
 OTHERS = {
     "second_guess": lambda n: n.add(n["name_the_outcome"]["source"], "accuracy").write(
         "name_the_outcome", "name_the_outcome = 'z'"

@@ -1,6 +1,6 @@
 """Grade a class, on every core, doing only what has changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 
@@ -8,7 +8,6 @@ import psutil
 from tqdm import tqdm
 
 from cmlearn.classroom.grading.grader import Grader
-from cmlearn.classroom.grading.records import Record
 from cmlearn.classroom.results import Submission
 
 
@@ -16,22 +15,19 @@ def grade_all(grader: Grader, submissions: Sequence[Submission]) -> int:
     """Gives the number that needed grading."""
     due = [each for each in submissions if not grader.is_done(each)]
     if due:
-        progress = tqdm(_graded(grader, due), "Grading", len(due), unit=" notebooks", disable=None)
-        for submission, record in progress:
-            grader.keep(submission, record)
+        _grade(grader, due)
     return len(due)
 
 
-def _graded(grader: Grader, due: Sequence[Submission]) -> Iterator[tuple[Submission, Record]]:
+def _grade(grader: Grader, due: Sequence[Submission]) -> None:
     """Threads are enough: each waits on a student's process for most of its time."""
-    pool = ThreadPoolExecutor(_workers(grader))
-    try:
-        with closing(grader.launcher()) as launcher:
+    with ThreadPoolExecutor(_workers(grader)) as pool, closing(grader.launcher()) as launcher:
+        try:
             jobs = {pool.submit(grader.grade, each, launcher): each for each in due}
-            for job in as_completed(jobs):
-                yield jobs.pop(job), job.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+            for job in tqdm(as_completed(jobs), "Grading", len(due), unit="", disable=None):
+                grader.keep(jobs.pop(job), job.result())
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _workers(grader: Grader) -> int:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -59,7 +60,9 @@ class Grader:
         return shown and self.record(submission).fingerprint == self._fingerprint(submission)
 
     def grade(self, submission: Submission, launcher: Launcher) -> Record:
-        """Writes to autograded/, but records nothing."""
+        """Until the result is given to `keep`, the submission counts as not done."""
+        if (earlier := self.record(submission)).fingerprint:
+            write_record(self._record_path(submission), replace(earlier, fingerprint=""))
         folder = self.course.autograded(self.assignment, submission.student.id)
         try:
             record = Record(self._fingerprint(submission))

@@ -10,6 +10,7 @@ from cmlearn.classroom.syntax import bound, parse
 
 _ALIKE = 0.6
 _CHARACTERS_COMPARED = 400
+_MOST_COMPARED = 50
 
 
 def same_text(first: str, second: str) -> bool:
@@ -81,7 +82,8 @@ class Matching:
         start = self._first_position(self._masters[:index][::-1], -1)
         end = self._first_position(self._masters[index:], len(self._position))
         between = (cell for cell, position in self.strangers.items() if start < position < end)
-        return [cell for cell in between if cell.kind == master.kind and cell.source.strip()]
+        alike = [cell for cell in between if cell.kind == master.kind and cell.source.strip()]
+        return alike[:_MOST_COMPARED]
 
     def _first_position(self, masters: Sequence[MasterCell], otherwise: int) -> int:
         return next((self._position[self.found[m]] for m in masters if m in self.found), otherwise)

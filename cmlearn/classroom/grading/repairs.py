@@ -106,7 +106,7 @@ def _written_nearby(ours: MasterCell, above: list[Cell], below: list[SubmittedCe
 
 def _was_edited(ours: MasterCell, theirs: SubmittedCell) -> bool:
     """By the student, that is, and not by an instructor who has since corrected it."""
-    if same_text(theirs.source, ours.released):
+    if same_text(theirs.source, ours.released) or same_text(theirs.source, ours.source):
         return False
     as_submitted = NotebookNode(ours.node, source=theirs.source)
     return compute_checksum(as_submitted) != theirs.checksum

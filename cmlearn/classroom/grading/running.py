@@ -17,8 +17,9 @@ from cmlearn.classroom.sessions.session import Session
 from cmlearn.classroom.sessions.watchdog import Stopped
 from cmlearn.classroom.syntax import bound, definitions, only_shows, parse
 
-# After this long, the cells that a student added are run only for what they define.
-PATIENCE_SECONDS = 30
+# After this many cells' worth of time, the cells that a student added are run only for what they
+# define; after twice as long, not at all.
+_PATIENCE = 12
 _GRADERS_FAULTS = ("ModuleNotFoundError", "FileNotFoundError", "PermissionError")
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 
@@ -53,8 +54,10 @@ class Run:
         return bool(supplied) and only_shows(cell.source, self._harmless)
 
     def _run(self, cell: Cell) -> None:
-        hurry = cell.master is None and self._session.seconds > PATIENCE_SECONDS
-        source = definitions(cell.source) if hurry else cell.source
+        spent = 0 if cell.master else self._session.seconds / self._session.limits.seconds
+        source = definitions(cell.source) if spent > _PATIENCE else cell.source
+        if not source or spent > 2 * _PATIENCE:
+            return
         try:
             self.replies[cell] = reply = self._session.run("cell", source)
         except Stopped as stop:

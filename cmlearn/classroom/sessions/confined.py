@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cmlearn.classroom.sessions.process import ENVIRONMENT
-from cmlearn.classroom.sessions.watchdog import Limits, Stopped, crashed
+from cmlearn.classroom.sessions.watchdog import Crashed, Limits, Stopped
 from cmlearn.errors import UserError
 
 PLATFORM = sys.platform
@@ -128,7 +128,7 @@ class _Copy:
                     return reply
         except (ConnectionError, EOFError):
             # Before the first reply no student code has run, so the fault is the sandbox's.
-            raise (crashed() if self._has_replied else self._template.failure()) from None
+            raise (Crashed() if self._has_replied else self._template.failure()) from None
         return None
 
     def _exchange(self, seconds: float) -> bool:

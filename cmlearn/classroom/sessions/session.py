@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, Self
 
 from cmlearn.classroom.sessions.process import Launcher, Process
 from cmlearn.classroom.sessions.replies import Reply, read_reply
-from cmlearn.classroom.sessions.watchdog import TICK_SECONDS, Limits, Stopped, Watchdog
+from cmlearn.classroom.sessions.watchdog import TICK_SECONDS, Crashed, Limits, Stopped, Watchdog
 from cmlearn.classroom.syntax import definitions
 
 _START_SECONDS = 300
+_RESTART_SECONDS = 0.5
 
 
 class _Step(NamedTuple):
@@ -34,7 +35,7 @@ class Session:
         libraries: tuple[str, ...],
     ) -> None:
         self._launcher = launcher
-        self._limits = limits
+        self.limits = limits
         self._files = files
         self._libraries = libraries
         self._history: list[_Step] = []
@@ -59,20 +60,20 @@ class Session:
 
     def ask(self, *request: Any) -> Reply:
         try:
-            return self._exchange(self._process or self._restore(), request, self._limits)
-        except Stopped:
-            if not any(step.lingers for step in self._history):
+            return self._exchange(self._process or self._restore(), request, self.limits)
+        except Stopped as stop:
+            # A process may be killed from outside, or by what an earlier cell left running.
+            if not isinstance(stop, Crashed) and not any(step.lingers for step in self._history):
                 raise
-        # The fault may lie with something that an earlier cell left running.
         self._history = [_tamed(step) if step.lingers else step for step in self._history]
-        return self.ask(*request)
+        return self._exchange(self._restore(), request, self.limits)
 
     def _restore(self) -> Process:
         while True:
             process = self._start()
             for index, step in enumerate(self._history):
                 try:
-                    self._exchange(process, step[:2], self._limits)
+                    self._exchange(process, step[:2], self.limits)
                 except Stopped:
                     tamed = _tamed(step)
                     self._history[index : index + 1] = [] if tamed == step else [tamed]
@@ -85,7 +86,7 @@ class Session:
         for name, path in self._files.items():
             (process.scratch / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, process.scratch / name)
-        patient = self._limits._replace(seconds=_START_SECONDS)
+        patient = self.limits._replace(seconds=_START_SECONDS)
         try:
             self._exchange(process, ("begin", self._libraries), patient)
         except Stopped as stop:
@@ -103,6 +104,7 @@ class Session:
             if "MemoryError" in reply.error.partition(":")[0]:
                 raise watchdog.out_of_memory()
         except Stopped:
+            self.seconds += _RESTART_SECONDS
             self._end()
             raise
         finally:

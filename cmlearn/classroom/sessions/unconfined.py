@@ -14,7 +14,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
 from cmlearn.classroom.sessions.process import ENVIRONMENT
-from cmlearn.classroom.sessions.watchdog import crashed
+from cmlearn.classroom.sessions.watchdog import Crashed
 
 _START_SECONDS = 300
 _ASK = "__import__('cmlearn.classroom.inside.kernel', fromlist=['answer']).answer({!r})"
@@ -58,7 +58,7 @@ class _Kernel:
             message = self._client.get_shell_msg(timeout=seconds)
         except queue.Empty:
             if not self._manager.is_alive():
-                raise crashed() from None
+                raise Crashed() from None
             return None
         if message["msg_type"] != "execute_reply":
             return None
@@ -66,7 +66,7 @@ class _Kernel:
             shown = message["content"]["user_expressions"]["reply"]["data"]["text/plain"]
             return ast.literal_eval(shown).encode()
         except (KeyError, ValueError, SyntaxError):
-            raise crashed() from None
+            raise Crashed() from None
 
     def close(self) -> None:
         with suppress(psutil.Error):

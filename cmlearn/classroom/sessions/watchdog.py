@@ -23,6 +23,11 @@ class Stopped(Exception):
     """The process is of no further use. The message tells the student why."""
 
 
+class Crashed(Stopped):
+    def __init__(self) -> None:
+        super().__init__("It made Python crash or exit.")
+
+
 class Usage(NamedTuple):
     cpu_seconds: float
     memory_bytes: int
@@ -65,22 +70,18 @@ class Watchdog:
         try:
             head = psutil.Process(self._pid)
             if head.status() == psutil.STATUS_ZOMBIE:
-                raise crashed()
+                raise Crashed()
             family = [head, *head.children(recursive=True)]
         except psutil.Error:
-            raise crashed() from None
+            raise Crashed() from None
         members = []
         for process in family:
             with suppress(psutil.Error):
                 members.append(_usage_of(process))
         if not members:
-            raise crashed()
+            raise Crashed()
         cpu, memory, written, queueing = zip(*members, strict=True)
         return Usage(sum(cpu), sum(memory), sum(written), any(queueing))
-
-
-def crashed() -> Stopped:
-    return Stopped("It made Python crash or exit.")
 
 
 def _usage_of(process: psutil.Process) -> Usage:
