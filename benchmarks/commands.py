@@ -14,7 +14,7 @@ import pandas as pd
 RUNS = 5
 CMLEARN = [sys.executable, "-m", "cmlearn"]
 SCORES = ["--truth", "truth", "--score", "score"]
-EVERYTHING = [*SCORES, "--group", "group", "--cost-fp", "1", "--cost-fn", "9"]
+EVERYTHING = [*SCORES, "--group", "group", "--fp-cost", "1", "--fn-cost", "9"]
 PEER = """
 import sys, pandas
 from sklearn import metrics

@@ -60,6 +60,7 @@ if TYPE_CHECKING:
     from cmlearn import widgets as widgets
     from cmlearn.checking.verdict import CheckFailed as CheckFailed
     from cmlearn.reporting import report as report
+    from cmlearn.reporting.upload import explore_file as explore_file
     from cmlearn.tutor import check as check
     from cmlearn.tutor import hint as hint
     from cmlearn.tutor import progress as progress
@@ -140,6 +141,7 @@ _LAZY_NAMES = {
     "progress": "cmlearn.tutor",
     "solution": "cmlearn.tutor",
     "start_assignment": "cmlearn.tutor",
+    "explore_file": "cmlearn.reporting.upload",
     "report": "cmlearn.reporting",
 }
 

@@ -30,8 +30,8 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
         help="flag scores of T or more (default: 0.5 for probabilities)",
     )
     add("--group", metavar="COL", help="compare error rates between this column's groups")
-    add("--cost-fp", type=float, metavar="COST", help="the cost of a false alarm")
-    add("--cost-fn", type=float, metavar="COST", help="the cost of a miss")
+    add("--fp-cost", type=float, metavar="COST", help="the cost of a false alarm")
+    add("--fn-cost", type=float, metavar="COST", help="the cost of a miss")
     add(
         "--html",
         type=Path,
@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> None:
     if page.exists() and page.samefile(options.file):
         raise UserError(f"{page} holds the predictions. Give the page another name.")
     columns = Columns(options.truth, options.score, options.pred, options.group)
-    settings = Settings(options.threshold, options.cost_fp, options.cost_fn)
+    settings = Settings(options.threshold, options.fp_cost, options.fn_cost)
     report = report_on_file(options.file, columns, options.positive, settings)
     print(
         json.dumps(report.to_dict(), indent=2, allow_nan=False) if options.json else f"{report}\n"

@@ -17,8 +17,8 @@ def report(
     pos_label: Label = None,
     threshold: float | None = None,
     groups: ArrayLike | None = None,
-    cost_fp: float | None = None,
-    cost_fn: float | None = None,
+    fp_cost: float | None = None,
+    fn_cost: float | None = None,
 ) -> Report:
     """Evaluate a model from its scores, its predicted labels, or both.
 
@@ -29,5 +29,5 @@ def report(
     >>> result["roc_auc"], result["tp"], result["fp"]
     (1.0, 2, 1)
     """
-    settings = Settings(threshold, cost_fp, cost_fn)
+    settings = Settings(threshold, fp_cost, fn_cost)
     return Report(evaluate(y_true, scores, y_pred, pos_label, groups, settings))

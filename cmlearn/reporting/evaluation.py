@@ -29,19 +29,19 @@ TABLE_ROWS = 10
 
 class Settings(NamedTuple):
     threshold: float | None = None
-    cost_fp: float | None = None
-    cost_fn: float | None = None
+    fp_cost: float | None = None
+    fn_cost: float | None = None
 
     @property
     def costs(self) -> Costs | None:
-        if self.cost_fp is None and self.cost_fn is None:
+        if self.fp_cost is None and self.fn_cost is None:
             return None
-        if self.cost_fp is None or self.cost_fn is None:
+        if self.fp_cost is None or self.fn_cost is None:
             raise ValueError(
                 "Give the cost of both mistakes, a false alarm and a miss, or neither."
             )
         return Costs(
-            amount(self.cost_fp, "A false alarm's cost"), amount(self.cost_fn, "A miss's cost")
+            amount(self.fp_cost, "A false alarm's cost"), amount(self.fn_cost, "A miss's cost")
         )
 
 

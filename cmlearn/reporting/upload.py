@@ -12,7 +12,10 @@ from cmlearn.widgets.thresholds import threshold_explorer
 
 _TRUTH = ("y_true", "truth", "label", "actual", "target", "class", "outcome", "y")
 _SCORE = ("score", "scores", "y_score", "y_prob", "probability", "prob", "proba", "risk", "p")
-_INVITATION = "Choose a CSV, TSV or xlsx file of up to 10 MB, with true labels and scores."
+_INVITATION = (
+    "Choose a CSV, TSV or xlsx file with true labels and scores: up to 200 MB, or 10 MB if this "
+    "Jupyter was not opened by “cmlearn start”."
+)
 
 
 class FileExplorer(ipywidgets.VBox):

@@ -84,7 +84,7 @@ def test_labels_stay_text_and_the_page_loads_nothing(run, flags):
 
 def test_the_full_page_is_accessible_and_fits_a_phone(run):
     rows = [f"{int(n % 7 < n / 10)},{n / 70}" for n in range(70)]
-    run(rows, "--score", "out", "--group", "y", "--cost-fp", "1", "--cost-fn", "4")
+    run(rows, "--score", "out", "--group", "y", "--fp-cost", "1", "--fn-cost", "4")
     with chromium() as browser:
         page = browser.new_page(color_scheme="dark", viewport={"width": 375, "height": 800})
         page.goto(Path("data-report.html").resolve().as_uri())

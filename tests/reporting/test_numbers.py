@@ -51,7 +51,7 @@ def test_many_classes_agree_with_scikit_learn():
 
 
 def test_costs_and_groups():
-    found = cm.report(Y, SCORES, groups=np.arange(500) % 2, cost_fp=1, cost_fn=5).to_dict()
+    found = cm.report(Y, SCORES, groups=np.arange(500) % 2, fp_cost=1, fn_cost=5).to_dict()
 
     def cost(threshold):
         return np.mean(np.where(Y, 5 * (threshold > SCORES), threshold <= SCORES))
@@ -107,7 +107,7 @@ def test_findings_fit_the_data(arguments, headline):
         ({"y_true": Y}, "scores, its predicted labels"),
         ({"y_true": ["a", "b"], "scores": [0, 1]}, "Which class is positive"),
         ({"y_true": [0, 1, 2], "scores": [0, 1, 2]}, "need two classes"),
-        ({"y_true": Y, "scores": SCORES, "cost_fp": 1}, "both mistakes"),
+        ({"y_true": Y, "scores": SCORES, "fp_cost": 1}, "both mistakes"),
         ({"y_true": Y, "y_pred": Y, "threshold": 0.3}, "nothing to do"),
     ],
 )
@@ -132,8 +132,8 @@ def test_any_small_data_gives_every_form_without_a_warning(data):
     else:
         arguments = {"y_true": column(st.booleans()), "groups": column(st.sampled_from("ab"))}
         arguments |= {
-            "cost_fp": data.draw(st.integers(0, 2)),
-            "cost_fn": data.draw(st.integers(0, 2)),
+            "fp_cost": data.draw(st.integers(0, 2)),
+            "fn_cost": data.draw(st.integers(0, 2)),
         }
         if kind == "two":
             arguments["y_pred"] = column(st.booleans())
