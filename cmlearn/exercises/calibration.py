@@ -87,7 +87,7 @@ def _dot(
     return dot
 
 
-_EDGES = "A score on an edge belongs to the bin below it: `low < score <= high`."
+_EDGES = "A score on an edge belongs to the bin below it: above `low`, and at most `high`."
 _HEIGHT = "Divide the positives in the bin by all the records in the bin."
 
 reliability_point = Implement(
@@ -129,6 +129,11 @@ reliability_point = Implement(
             "the labels not narrowed to the bin",
             _dot(height=lambda y, *_: y.mean()),
             "Your second number is the prevalence. Put the same mask on `y_true` as on `scores`.",
+        ),
+        Mistake(
+            "the share flagged instead of the share of positives",
+            _dot(height=lambda _, s, inside: (s[inside] >= 0.5).mean()),
+            "A record is positive if its *label* is 1, whatever its score. Count in `y_true`.",
         ),
         Mistake(
             "accuracy instead of the share of positives",
@@ -206,7 +211,8 @@ brier_score = Implement(
             Mistake(
                 "gaps that cancel",
                 formula,
-                "Gaps above and below 0 cancel in your mean. Square each gap first, with `** 2`.",
+                "Gaps above and below 0 cancel in your mean. Put the whole gap in brackets, and "
+                "square it with `** 2` before you take the mean.",
             )
             for formula in (
                 lambda y, s: (s - y).mean(),
@@ -275,8 +281,8 @@ def _probabilities(value: Plain) -> np.ndarray:
     return scores
 
 
-right_order_wrong_odds = Construct(
-    "right_order_wrong_odds",
+right_order_wrong_chances = Construct(
+    "right_order_wrong_chances",
     fields={"y_true": fields.labels, "scores": _probabilities},
     conditions=(
         Condition(
@@ -319,9 +325,19 @@ log_loss = FindTheBug(
             "You charged every record as a positive. A negative was given the chance `1 - score`.",
         ),
         Mistake(
+            "every record charged as a negative",
+            lambda _, s: -np.log(1 - s).mean(),
+            "`1 - score` is right for a negative. A positive was given the chance `score`.",
+        ),
+        Mistake(
             "the negatives left out",
             lambda y, s: -np.log(s[y == 1]).mean(),
             "Then a score of 1 for everything would be perfect. Negatives must pay too.",
+        ),
+        Mistake(
+            "the positives charged twice",
+            lambda y, s: _positives_only(y, s) - np.log(1 - s).mean(),
+            "Your new penalty falls on every record. Only the negatives should pay it.",
         ),
         Mistake(
             "only the negatives charged",
@@ -430,6 +446,13 @@ cost_of_trusting = Calculate(
             "You either flag the group or clear it, and pay for one. Take the difference.",
         ),
         Mistake(
+            "the cost per email",
+            lambda g: (
+                ((g.flagged - g.really_spam) * g.fp_cost - g.really_spam * g.fn_cost) / g.flagged
+            ),
+            "That is the extra cost of one email, on average. Give the total for the group.",
+        ),
+        Mistake(
             "the difference backwards",
             lambda g: g.really_spam * g.fn_cost - (g.flagged - g.really_spam) * g.fp_cost,
             "Flagging is the dearer choice here. Take the cost of clearing from it.",
@@ -456,7 +479,7 @@ EXERCISES = (
     reliability_point,
     brier_by_hand,
     brier_score,
-    right_order_wrong_odds,
+    right_order_wrong_chances,
     log_loss,
     what_brier_says,
     cost_of_trusting,

@@ -127,6 +127,13 @@ THRESHOLD_MISTAKES = tabulated(
         partial(_search, among=np.unique),
     ),
     (
+        "always flagging nothing",
+        "You always return infinity. On an array, `scores + [np.inf]` does arithmetic; to "
+        "lengthen it, write `list(scores) + [np.inf]`. If that is not it, does your loop ever "
+        "replace its first guess?",
+        lambda *_: np.inf,
+    ),
+    (
         "`>` instead of `>=`",
         "A score *at* the threshold is flagged too. With `>`, you land one score too low.",
         partial(_search, strict=True),

@@ -60,6 +60,15 @@ cost_per_payment = Calculate(
             known.SWAPPED[1],
         ),
         Mistake(
+            "the cost per error",
+            lambda g: (
+                _bill(g, g.blocked - g.caught, g.frauds - g.caught)
+                * g.payments
+                / (g.blocked + g.frauds - 2 * g.caught)
+            ),
+            "Share the bill among all the payments, the rightly handled ones too.",
+        ),
+        Mistake(
             "the total instead of the mean",
             lambda g: _bill(g, g.blocked - g.caught, g.frauds - g.caught) * g.payments,
             "That is the whole bill. Share it among all the payments.",
@@ -107,7 +116,7 @@ cheapest_threshold = Implement(
     off_limits=("best_threshold",),
     mistakes=known.THRESHOLD_MISTAKES,
     hints=(
-        "The candidates are `list(scores) + [np.inf]`. Loop over them.",
+        "Loop over the candidates, and work out the bill for each as in exercise 2.",
         "For each, `scores >= threshold` gives the predictions. Count the errors and price them.",
         "Keep the lowest cost so far, starting from `np.inf`, and the threshold that gave it.",
     ),
@@ -206,8 +215,8 @@ youden_assumes = Choose(
         ),
         "d": Option(
             None,
-            "One miss takes 1/10 off J, and one false alarm 1/990. So J will accept up to 99 "
-            "false alarms to save one miss, whether or not you would.",
+            "Among 1,000 people, one miss takes 1/10 off J, and one false alarm 1/990. So J will "
+            "accept up to 99 false alarms to save one miss, whether or not you would.",
         ),
     },
     hints=(
@@ -323,6 +332,17 @@ honest_cost = Calculate(
             "the records not split",
             lambda g: _biopsy_cost(g, ALL, ALL),
             "You chose and measured on all the records. Each half has one job.",
+        ),
+        Mistake(
+            "tuned on all the records",
+            lambda g: _biopsy_cost(g, ALL, TEST),
+            "The test records helped to choose your threshold. Choose on the first half alone.",
+        ),
+        Mistake(
+            "measured on all the records",
+            lambda g: _biopsy_cost(g, VALIDATION, ALL),
+            "Your threshold is right, but half of the records that measured it also chose it. "
+            "Measure on the second half alone.",
         ),
         Mistake(
             "the halves swapped",

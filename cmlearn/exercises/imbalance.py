@@ -83,6 +83,14 @@ kappa_by_hand = Calculate(
             "model, but at random.",
         ),
         Mistake(
+            "the random baseline used as chance",
+            lambda g: _gain_over(
+                as_matrix(g).prevalence ** 2 + (1 - as_matrix(g).prevalence) ** 2, g
+            ),
+            "Your guesser flags as often as positives occur. Kappa's guesser flags as often as "
+            "the *model* does.",
+        ),
+        Mistake(
             "lucky positives left out",
             lambda g: _gain_over((g.tn + g.fp) * (g.tn + g.fn) / as_matrix(g).total ** 2, g),
             "A guesser is right in two ways: it flags a positive, or it clears a negative.",
@@ -120,36 +128,6 @@ mcc_from_counts = Implement(
     ),
 )
 
-guessing_curve = Choose(
-    "guessing_curve",
-    options={
-        "a": Option(
-            "the PR baseline is a diagonal",
-            "That is guessing on a *ROC* plot. Flagging more at random raises recall, but does "
-            "nothing to the share of the flags that is fraud.",
-        ),
-        "b": Option(
-            "guessing always scores a half",
-            "A half is the *AUC* of guessing. Random flags would be half fraud only if half of all "
-            "payments were.",
-        ),
-        "c": Option(
-            None,
-            "Any random handful of payments is about 2% fraud, whatever its size. So precision "
-            "stays near the prevalence while recall runs from 0 to 1.",
-        ),
-        "d": Option(
-            "the trade-off taken for granted",
-            "Precision starts high only if the top scores are mostly fraud. Random top scores "
-            "are no richer in fraud than the rest.",
-        ),
-    },
-    hints=(
-        "Pick 1,000 of the payments at random. About how many are fraud?",
-        "Now pick 100,000. Recall is far higher. What has happened to precision?",
-    ),
-)
-
 
 def short_scored(random: np.random.Generator) -> Iterator[Case]:
     """Scored records, few enough for an answer that loops over them inside a loop."""
@@ -183,33 +161,33 @@ average_precision = Implement(
     ),
 )
 
-rarer_attacks = Choose(
-    "rarer_attacks",
+two_reports = Choose(
+    "two_reports",
     options={
         "a": Option(
-            None,
-            "TPR and FPR are each a share of one class, so the ROC curve stays. Precision sets "
-            "true alarms against false ones, and there are now far more false ones.",
+            "average precision taken to need a threshold",
+            "A threshold picks one point of the PR curve. Average precision is the area under "
+            "all of it, so nobody chooses a threshold.",
         ),
         "b": Option(
-            "imbalance changes the ROC curve",
-            "There are more false alarms, but out of more negatives: the false positive *rate* is "
-            "the same. So are the ROC curve and its area.",
+            "the effect of prevalence reversed",
+            "With more attacks and less harmless traffic, more of the alerts are real. That "
+            "would *raise* average precision.",
         ),
         "c": Option(
-            "precision taken for a property of the model",
-            "The model is the same, but precision also depends on what it meets. Each real attack "
-            "now comes with a hundred times as many false alarms.",
+            None,
+            "TPR and FPR are each a share of one class, so the ROC curve stays. But each real "
+            "alert now comes with more false ones, so precision is lower.",
         ),
         "d": Option(
-            "AUC confused with accuracy",
-            "Extra true negatives can raise *accuracy*. AUC compares one positive with one "
-            "negative, however many there are of each.",
+            "precision taken for a property of the model",
+            "Both can be right. Unlike AUC, average precision depends on how much of each class "
+            "the detector meets.",
         ),
     },
     hints=(
+        "In the widget, which slider changes average precision? Does it change AUC?",
         "Multiply FP and TN by 100 and leave the rest. Which of TPR, FPR and precision move?",
-        "AUC is made from TPR and FPR. Average precision is made from precision and recall.",
     ),
 )
 
@@ -265,6 +243,11 @@ precision_in_service = Calculate(
             "were thinned out.",
         ),
         Mistake(
+            "the true alerts left out",
+            lambda g: g.caught / (g.one_in * g.false_alarms),
+            "You divided by the false alarms alone. The frauds that were caught are alerts too.",
+        ),
+        Mistake(
             "the precision scaled instead of the count",
             lambda g: g.caught / (g.caught + g.false_alarms) / g.one_in,
             "Only the false alarms grow. Multiply them first, then work out the precision.",
@@ -317,6 +300,14 @@ weighted_precision = FindTheBug(
             "with label 0 that was flagged.",
         ),
         Mistake(
+            "every negative counted as a false alarm",
+            lambda y_true, y_pred, weights: (
+                _weighted_matrix(y_true, np.where(y_true, y_pred, 1), weights).precision
+            ),
+            "You added the weights of all the negatives. Only those that were flagged are false "
+            "positives.",
+        ),
+        Mistake(
             "weights divided by a count",
             lambda y_true, y_pred, weights: weights @ (y_true * y_pred) / int(np.sum(y_pred)),
             "The numerator is a sum of weights, so the denominator must be one too.",
@@ -332,9 +323,8 @@ EXERCISES = (
     balanced_accuracy,
     kappa_by_hand,
     mcc_from_counts,
-    guessing_curve,
     average_precision,
-    rarer_attacks,
+    two_reports,
     high_auc_low_ap,
     precision_in_service,
     weighted_precision,

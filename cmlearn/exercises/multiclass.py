@@ -85,6 +85,11 @@ confusion_table = Implement(
             "`np.zeros((k, k), dtype=int)`.",
         ),
         Mistake(
+            "the table sized from the labels",
+            lambda t, p, k: _table(t, p, max(*t, *p) + 1),
+            "A class that never occurs still has its row and column. Take the size from `k`.",
+        ),
+        Mistake(
             "only right answers counted",
             lambda t, p, k: np.diag(_table(t, p, k).diagonal()),
             "The mistakes belong in the table too, off the diagonal.",
@@ -375,6 +380,10 @@ _MACRO_MISTAKES: dict[str, tuple[Callable[[np.ndarray], float], str]] = {
     "always three classes": (
         lambda table: _average("f1", None, table)[:3].sum() / 3,
         "The table can be of any size. It has `len(table)` classes.",
+    ),
+    "always divided by 3": (
+        lambda table: _average("f1", None, table).sum() / 3,
+        "The table can be of any size. Divide by the number of classes, `len(table)`.",
     ),
     "the 2 left out of F1": (
         lambda table: _average("f1", "macro", table) / 2,

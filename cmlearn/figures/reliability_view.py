@@ -6,13 +6,14 @@ from cmlearn.figures.axis import Axis, plain
 from cmlearn.figures.calibration import describe_reliability, draw_reliability
 from cmlearn.figures.canvas import Canvas
 from cmlearn.figures.chart import Chart
+from cmlearn.figures.costs import COST_AXIS, policy
 from cmlearn.figures.figure import Figure
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import MUTED, SERIES
+from cmlearn.figures.palette import ACCENT, MUTED
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.words import decimal, percent, plural
 from cmlearn.metrics.calibration import brier_score, calibration_curve, log_loss
-from cmlearn.metrics.costs import cost_threshold, expected_cost
+from cmlearn.metrics.costs import best_threshold, cost_threshold, expected_cost
 from cmlearn.metrics.inputs import Array
 from cmlearn.metrics.thresholds import threshold_counts
 
@@ -50,15 +51,23 @@ def reliability_view(y_true: Array, scores: Array, auc: float, n_bins: int) -> F
 
 
 def _draw_costs(canvas: Canvas, box: Box, y_true: Array, scores: Array) -> str:
-    """The cost of each threshold, with the one that the cost ratio gives marked and described."""
+    """The cost of each threshold. It marks the break-even one, and the cheapest if that differs."""
     counts = threshold_counts(y_true, scores)
-    costs = np.array([expected_cost(counts.at(t), **COSTS) for t in THRESHOLDS.tolist()])
+    best = best_threshold(y_true, scores, fp_cost=COSTS["fp_cost"], fn_cost=COSTS["fn_cost"])
+    lowest = expected_cost(best.matrix, **COSTS)
+    thresholds = np.union1d(THRESHOLDS, best.threshold)
+    costs = np.array([expected_cost(counts.at(t), **COSTS) for t in thresholds.tolist()])
     threshold = cost_threshold(**COSTS)
     cost = expected_cost(counts.at(threshold), **COSTS)
-    up = Axis("Cost per record", 0, max(2 * expected_cost(counts.at(np.inf), **COSTS), 1.2 * cost))
+    up = Axis(COST_AXIS, 0, max(2 * expected_cost(counts.at(np.inf), **COSTS), 1.2 * cost))
     title = f"If a false alarm costs {COSTS['fp_cost']} and a miss {COSTS['fn_cost']}"
     chart = Chart(canvas, box, Axis("Threshold"), up, title)
-    chart.line(THRESHOLDS, np.where(costs <= up.high, costs, np.nan), SERIES[1])
+    chart.line(thresholds, np.where(costs <= up.high, costs, np.nan), ACCENT)
+    summary = f"{title}, a threshold of {plain(threshold)} costs {decimal(cost)} a record."
     chart.marker(threshold, cost)
+    if lowest < cost:
+        chart.marker(best.threshold, lowest, ACCENT)
+        chart.label(best.threshold, lowest, "cheapest", ACCENT, side="below")
+        summary += f" The cheapest is {policy(best.threshold)}, at {decimal(lowest)}."
     chart.label(threshold, cost, f"{decimal(cost)} at {plain(threshold)}", side="above")
-    return f"{title}, a threshold of {plain(threshold)} costs {decimal(cost)} a record."
+    return summary

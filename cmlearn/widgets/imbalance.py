@@ -18,7 +18,7 @@ PAYMENTS = 500
 RIVALS = {"Clear everything": (0, 1), "Toss a coin": (0.5, 0.5), "Fraud detector": (0.8, 0.9)}
 
 CONNECTIONS = 1_000_000
-ATTACK_SHARES = (0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
+ATTACK_SHARES = (0.0001, 0.0003, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
 SCORES = np.linspace(0, 100, 401)
 TYPICAL_SCORES = (35, 62)  # of a harmless connection, and of an attack
 SCORE_SPREAD = 10

@@ -44,6 +44,11 @@ def ap_by_trapezoid(y_true, scores):
     return -np.trapezoid(precision, recall)
 
 
+def precision_of_all_negatives(y_true, y_pred, weights):
+    tp, fp = np.sum(weights * y_true * y_pred), np.sum(weights[y_true == 0])
+    return tp / (tp + fp) if tp + fp > 0 else 0.0
+
+
 def cost_by_shares(y_true, y_pred, fp_cost, fn_cost):
     return np.mean(y_pred > y_true) * fp_cost + np.mean(y_pred < y_true) * fn_cost
 
@@ -93,6 +98,17 @@ BORROWED = "the library did the work"
         ("average_precision", ap_by_rank, "ties ranked by row order"),
         ("cheapest_threshold", search(list), "flagging nothing never tried"),
         ("cheapest_threshold", search(with_infinity, np.greater), "`>` instead of `>=`"),
+        ("cheapest_threshold", search(lambda s: np.add(s, [np.inf])), "always flagging nothing"),
+        ("kappa_by_hand", (0.91 - 0.905) / (1 - 0.905), "the random baseline used as chance"),
+        ("precision_in_service", 160 / 3000, "the true alerts left out"),
+        (
+            "weighted_precision",
+            precision_of_all_negatives,
+            "every negative counted as a false alarm",
+        ),
+        ("cost_per_payment", 9600 / 430, "the cost per error"),
+        ("honest_cost", 91 / 285, "tuned on all the records"),
+        ("honest_cost", 219 / 569, "measured on all the records"),
         ("costs_for_a_corner", {"fp_cost": 1, "fn_cost": 1}, "false alarms are too dear"),
         ("costs_for_a_corner", {"fp_cost": 1, "fn_cost": 3}, "misses are too dear"),
         ("costs_for_a_corner", {"fp_cost": 0, "fn_cost": 0}, "an error is free"),

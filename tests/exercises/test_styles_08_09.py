@@ -72,7 +72,7 @@ def f1s(table):
         ("brier_score", lambda y, s: sum(abs(y - s) ** 2) / len(y)),
         ("log_loss", loss_by_loop),
         ("log_loss", loss_clipped),
-        ("right_order_wrong_odds", {"y_true": (1, 1, 0), "scores": np.array([0.2, 0.1, 0])}),
+        ("right_order_wrong_chances", {"y_true": (1, 1, 0), "scores": np.array([0.2, 0.1, 0])}),
         ("confusion_table", table_by_masks),
         ("row_shares", lambda table: [row / sum(row) for row in table]),
         ("row_shares", lambda table: (table.T / table.sum(axis=1)).T),
@@ -97,6 +97,19 @@ def test_a_right_answer_passes(name, answer):
         ("brier_score", lambda y, s: cm.brier_score(y, s), BORROWED),
         ("brier_score", metrics.brier_score_loss, BORROWED),
         ("log_loss", lambda y, s: metrics.log_loss(y, s, labels=[0, 1]), BORROWED),
+        ("log_loss", lambda y, s: -np.log(1 - s).mean(), "every record charged as a negative"),
+        (
+            "log_loss",
+            lambda y, s: np.mean(-y * np.log(s) - np.log(1 - s)),
+            "the positives charged twice",
+        ),
+        ("cost_of_trusting", 0.75, "the cost per email"),
+        (
+            "confusion_table",
+            lambda t, p, k: table_by_masks(t, p, max(*t, *p) + 1),
+            "the table sized from the labels",
+        ),
+        ("macro_f1", lambda table: np.nansum(f1s(table)) / 3, "always divided by 3"),
         ("confusion_table", table_at_once, "whether instead of how many"),
         (
             "confusion_table",

@@ -53,6 +53,14 @@ def test_the_example_is_calibrated_until_it_is_bent():
     assert "about 0.06, 6% positive" not in widget.figure.alt
 
 
+@pytest.mark.parametrize(("boldness", "cheapest"), [(2, "0.95"), (0.5, "0.68")])
+def test_the_cheapest_threshold_is_marked_once_it_leaves_break_even(boldness, cheapest):
+    widget = cm.widgets.reliability_explorer()
+    assert "cheapest" not in widget.figure.html
+    widget.controls["boldness"].value = boldness
+    assert f"The cheapest is threshold {cheapest}" in widget.figure.alt
+
+
 @pytest.mark.parametrize(("boldness", "lean"), [(1, 1), (0.5, 3), (2, 0.2)])
 def test_the_widgets_readings_are_scikit_learns(boldness, lean):
     y_true, scores = EMAILS.y_true, bend(EMAILS.forest_scores, boldness, lean)

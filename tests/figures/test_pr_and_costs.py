@@ -74,6 +74,11 @@ def test_prevalence_moves_average_precision_and_not_auc():
     assert [each.counts.at(55).prevalence for each in traffic] == pytest.approx(ATTACK_SHARES)
 
 
+def test_each_share_of_attacks_is_labelled_exactly():
+    labels, shares = zip(*cm.widgets.roc_beside_pr().controls["prevalence"].options, strict=True)
+    assert [float(label.removesuffix("%")) / 100 for label in labels] == pytest.approx(shares)
+
+
 def test_optimism_shrinks_as_the_sample_grows():
     gaps = [np.mean([t.delivered - t.promised for t in _tunings(size)]) for size in (50, 200, 2000)]
     assert gaps[0] > gaps[1] > gaps[2] > 0

@@ -34,11 +34,10 @@ def test_the_paradox():
 
 
 def test_the_worked_examples():
-    m = cm.ConfusionMatrix(tp=25, fp=10, fn=5, tn=10)
-    chance = cm.random_baseline([1] * 30 + [0] * 20, rate=m.flagged / m.total).accuracy
+    m = cm.ConfusionMatrix(tp=25, fp=10, fn=5, tn=60)
+    chance = cm.random_baseline([1] * 30 + [0] * 70, rate=m.flagged / m.total).accuracy
     eager = cm.ConfusionMatrix(tp=90, fp=9, fn=1, tn=0)
-    tied = [0, 0, 1, 0, 0], [0.5] * 5
-    precision, recall, _ = cm.pr_curve(*tied)
+    assert round(3 * m.kappa) == 2
     assert np.isclose(m.kappa, (m.accuracy - chance) / (1 - chance))
     assert np.isclose(
         cm.average_precision([1, 0, 1, 0, 1], [0.9, 0.8, 0.6, 0.6, 0.2]), (1 + 0.5 + 0.6) / 3
@@ -50,8 +49,6 @@ def test_the_worked_examples():
         f"{eager.positives} of {eager.total} records are positive",
         f"√({eager.flagged} × {eager.cleared} × {eager.positives} × {eager.negatives})",
         f"F1 says {eager.f1:.2f} and the MCC says −{-eager.mcc:.2f}",
-        f"Its AP is {cm.average_precision(*tied)}",
-        f"trapezoid with an area of {-np.trapezoid(precision, recall):.1f}",
     )
 
 
@@ -68,6 +65,7 @@ def test_the_snails():
     assert_prose_says(
         LESSON,
         f"{m.positives} of the {m.total:,} snails are old, a prevalence of {m.prevalence:.1%}",
+        f"flagged at random, about {m.prevalence:.1%} are old",
         f"{m.accuracy:.1%} is barely above the {cm.majority_baseline(y_true).accuracy:.1%}",
         f"Ours gets {m.balanced_accuracy:.3f}, because it finds only {m.tp} of the {m.positives}",
         f"{low.fpr:.0%} of a large class is {low.fp} false alarms, against {low.tp} real finds",

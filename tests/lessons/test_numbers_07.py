@@ -22,7 +22,8 @@ def test_the_worked_examples():
         f"a lost email costs {SPAM_COSTS.fp_cost} and a delivered spam {SPAM_COSTS.fn_cost}",
         f"30 / 50 = {SPAM_COSTS.of(unfiltered)}",
         f"At a score of {cm.cost_threshold(**SPAM_COSTS._asdict())} the two choices break even",
-        f"From {corners[1]} to {corners[2]} you gain {found[1]:.0f} positives for {alarms[1]:.0f}",
+        f"marked {corners[1]} to the one marked {corners[2]}, "
+        f"you save {found[1]:.0f} misses and add {alarms[1]:.0f} false alarm",
     )
 
 
@@ -31,6 +32,7 @@ def test_the_biopsies():
     equal, wary = (
         cm.best_threshold(biopsies.y_true, biopsies.radius, fn_cost=cost).matrix for cost in (1, 10)
     )
+    assert cm.youden_threshold(biopsies.y_true, biopsies.radius).matrix == equal
     assert_prose_says(
         LESSON,
         f"it misses {equal.fn} cancers",
@@ -63,12 +65,10 @@ def test_the_optimism():
     )
     honest = SPAM_COSTS.of(cm.confusion_at(*test, SPAM_COSTS.cheapest(*validation).threshold))
     peeking = SPAM_COSTS.of(SPAM_COSTS.cheapest(*test).matrix)
-    flawless = cm.recall_at_precision(*validation, 1).threshold
     promised, delivered = np.mean([(t.promised, t.delivered) for t in _tunings(50)], axis=0)
     assert_prose_says(
         LESSON,
         f"promises {promised:.3f} on average and delivers {delivered:.3f}",
         f"The honest figure is {honest:.3f}",
         f"reports {peeking:.3f}, about {1 - peeking / honest:.0%} less",
-        f"gives only {cm.confusion_at(*test, flawless).precision:.0%} on the second",
     )

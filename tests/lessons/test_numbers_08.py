@@ -46,17 +46,18 @@ def test_three_filters():
         f"puts {(bins[0] + bins[-1]) / len(Y):.0%} of the emails in the two end bins",
         f"as few as {bins.min()} emails",
         f"The forest wins, with {cm.brier_score(Y, FOREST):.3f}",
+        f"1.4 takes it from {cm.log_loss(Y, FOREST):.3f} "
+        f"to {cm.log_loss(Y, bend(FOREST, 1.4, 1)):.3f}",
         f"Since {Y.mean():.0%} of the mail is spam",
         f"Its {same_for_all:.3f} is far worse than the {cm.brier_score(Y, BAYES):.3f}",
     )
     assert mean_gap(Y, EMAILS.scores) < min(mean_gap(Y, FOREST), mean_gap(Y, BAYES))
-    assert cm.log_loss(Y, bend(FOREST, 1.4, 1)) < cm.log_loss(Y, FOREST)
     assert cm.log_loss(Y, bend(BAYES, 0.5, 1)) < cm.log_loss(Y, BAYES)
 
 
 def test_recalibration():
-    recalibrate = cm.platt_scaling(Y[0::2], FOREST[0::2])
-    y_test, raw = Y[1::2], FOREST[1::2]
+    recalibrate = cm.platt_scaling(Y[:2300], FOREST[:2300])
+    y_test, raw = Y[2300:], FOREST[2300:]
     before, after = (cm.confusion_at(y_test, scores, 0.8) for scores in (raw, recalibrate(raw)))
     assert_prose_says(
         LESSON,
@@ -64,8 +65,11 @@ def test_recalibration():
         f"The cost fell from {4 * before.fp + before.fn} to {4 * after.fp + after.fn}",
     )
     assert cm.roc_auc(y_test, raw) == cm.roc_auc(y_test, recalibrate(raw))
-    shares, scores = cm.calibration_curve(y_test, recalibrate(raw), n_bins=5)
-    assert np.abs(shares - scores)[[0, -1]].max() < 0.02
+    curve = cm.calibration_curve(y_test, recalibrate(raw), n_bins=5)
+    strays = curve.counts[np.abs(curve.prob_true - curve.prob_pred) > 0.03]
+    assert len(strays) == 2
+    assert strays.max() < 100
+    assert mean_gap(y_test, recalibrate(raw)) < mean_gap(y_test, raw) / 2
 
 
 def test_written_answer():

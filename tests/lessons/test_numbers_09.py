@@ -14,6 +14,8 @@ def test_help_desk():
     desk = help_desk(frauds=10, recall=0.2)
     assert desk.counts.tolist() == [[63, 5, 2], [4, 15, 1], [1, 7, 2]]
     f1s = " + ".join(f"{f1:.3f}" for f1 in desk.average("f1", None))
+    sized = zip(desk.counts.sum(axis=1), desk.average("f1", None), strict=True)
+    weighted = " + ".join(f"{size} × {f1:.3f}" for size, f1 in sized)
     of_averages = cm.fbeta_from(desk.average("precision"), desk.average("recall"))
     orders, _, frauds = desk.normalised("true")[:, 1]
     assert_prose_says(
@@ -22,6 +24,7 @@ def test_help_desk():
         f"{orders:.0%} of the orders and {frauds:.0%} of the frauds",
         f"The {desk.one_vs_rest('fraud').tn} true negatives",
         f"macro-F1 is ({f1s}) / 3, or {desk.average('f1'):.3f}",
+        f"weighted F1 is ({weighted}) / {desk.total}, or {desk.average('f1', 'weighted'):.3f}",
         f"Micro-F1 is {desk.average('f1', 'micro')}",
         f"No: {of_averages:.3f} against {desk.average('f1'):.3f}",
     )
