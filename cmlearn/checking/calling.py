@@ -23,7 +23,7 @@ from cmlearn.checking.plain import BLANK, MAX_TEXT, Plain, to_plain
 
 Case = dict[str, Any]  # arguments by name, in the order that the function takes them
 
-CPU_SECONDS = 3
+CPU_SECONDS = 3  # for each call, so that a right answer is not failed for being slow
 _OTHER_LIBRARIES = ("sklearn.metrics", "scipy.stats", "statsmodels", "pycocotools")
 _LIBRARIES = ("cmlearn.metrics", *_OTHER_LIBRARIES)
 _DO_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
@@ -62,8 +62,9 @@ def run_cases(function: Any, cases: Sequence[Case], off_limits: Collection[str])
     outcomes: list[Outcome] = []
     sink = _Sink()
     try:
-        with _silenced(sink), _time_limit(), _watching(off_limits) as borrowed:
+        with _silenced(sink), _time_limit() as rewind, _watching(off_limits) as borrowed:
             for case in cases:
+                rewind()
                 outcomes.append(_call(function, case, sink))
                 if borrowed:
                     return [Outcome("borrowed", message=borrowed[0])] * len(cases)
@@ -121,20 +122,19 @@ def _silenced(sink: Any) -> Iterator[None]:
 
 
 @contextmanager
-def _time_limit() -> Iterator[None]:
+def _time_limit() -> Iterator[Callable[[], object]]:
     """CPU time, so a busy machine changes nothing. Windows and browsers have no such timer."""
     timed = sys.platform not in ("win32", "emscripten")
     if not timed or threading.current_thread() is not threading.main_thread():
-        yield
+        yield lambda: None
         return
 
     def stop(_signal: int, _frame: FrameType | None) -> None:
         raise _Timeout
 
     previous = signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
     try:
-        yield
+        yield lambda: signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, previous)

@@ -19,6 +19,17 @@ class Mistake(NamedTuple):
     explanation: str
 
 
+def tabulated(
+    *rows: Any, adapt: Callable[..., Any] = lambda formula: formula
+) -> tuple[Mistake, ...]:
+    """Each row is a name, an explanation, and every formula that earns them."""
+    return tuple(
+        Mistake(name, adapt(formula), explanation)
+        for name, explanation, *formulas in rows
+        for formula in formulas
+    )
+
+
 class WeakSpot(NamedTuple):
     """A kind of input. An answer that fails on no other kind, however it fails, is told so."""
 

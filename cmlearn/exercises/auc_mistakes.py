@@ -1,12 +1,12 @@
 """The ways in which people get AUC wrong: by counting pairs, by ranks and by area."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 import cmlearn as cm
-from cmlearn.checking.exercise import Mistake, WeakSpot
+from cmlearn.checking.exercise import Mistake, WeakSpot, tabulated
 
 Array = np.ndarray
 
@@ -39,10 +39,6 @@ def _paired_by_position(y_true: Array, scores: Array) -> float:
     return float(np.mean([(np.sign(positive - negative) + 1) / 2 for positive, negative in pairs]))
 
 
-def _variants(name: str, explanation: str, *behaviours: Callable[..., float]) -> Iterator[Mistake]:
-    return (Mistake(name, behaviour, explanation) for behaviour in behaviours)
-
-
 AUC_MISTAKES = (
     Mistake(
         "ties counted as losses",
@@ -67,14 +63,16 @@ AUC_MISTAKES = (
         "A tie earns a half, and yours earns a whole win as well. Is there a `>=` that "
         "should be `>`?",
     ),
-    *_variants(
-        "ties ranked by row order",
-        "You took tied records one at a time, so shuffling the rows would change your answer. "
-        "Tied scores cross the threshold together, and each tied pair earns half.",
-        partial(_in_order, lambda s: np.argsort(s, kind="stable")),
-        partial(_in_order, lambda s: np.argsort(-s, kind="stable")[::-1]),
-        partial(_in_order, np.argsort),
-        partial(_in_order, lambda s: np.argsort(-s)[::-1]),
+    *tabulated(
+        (
+            "ties ranked by row order",
+            "You took tied records one at a time, so shuffling the rows would change your answer. "
+            "Tied scores cross the threshold together, and each tied pair earns half.",
+            partial(_in_order, lambda s: np.argsort(s, kind="stable")),
+            partial(_in_order, lambda s: np.argsort(-s, kind="stable")[::-1]),
+            partial(_in_order, np.argsort),
+            partial(_in_order, lambda s: np.argsort(-s)[::-1]),
+        )
     ),
     Mistake(
         "the area above the curve",
@@ -92,20 +90,24 @@ AUC_MISTAKES = (
         lambda y_true, scores: max(0.5, cm.roc_auc(y_true, scores)),
         "You raised the result to 0.5. A model can rank backwards, and AUC has to show it.",
     ),
-    *_variants(
-        "a ROC curve from hard labels",
-        "You cut the scores at 0.5 first, which leaves one point of the curve and throws away "
-        "their order. Use the scores themselves.",
-        lambda y_true, scores: cm.roc_auc(y_true, 1.0 * (scores >= 0.5)),
-        lambda y_true, scores: cm.roc_auc(y_true, 1.0 * (scores > 0.5)),
-        lambda y_true, scores: cm.roc_auc(y_true, scores.round()),
+    *tabulated(
+        (
+            "a ROC curve from hard labels",
+            "You cut the scores at 0.5 first, which leaves one point of the curve and throws away "
+            "their order. Use the scores themselves.",
+            lambda y_true, scores: cm.roc_auc(y_true, 1.0 * (scores >= 0.5)),
+            lambda y_true, scores: cm.roc_auc(y_true, 1.0 * (scores > 0.5)),
+            lambda y_true, scores: cm.roc_auc(y_true, scores.round()),
+        )
     ),
-    *_variants(
-        "accuracy instead of AUC",
-        "You cut the scores at 0.5 and counted right answers. AUC uses no threshold: it compares "
-        "positives with negatives.",
-        lambda y_true, scores: cm.accuracy(y_true, scores >= 0.5),
-        lambda y_true, scores: cm.accuracy(y_true, scores > 0.5),
+    *tabulated(
+        (
+            "accuracy instead of AUC",
+            "You cut the scores at 0.5 and counted right answers. AUC uses no threshold: it compares "
+            "positives with negatives.",
+            lambda y_true, scores: cm.accuracy(y_true, scores >= 0.5),
+            lambda y_true, scores: cm.accuracy(y_true, scores > 0.5),
+        )
     ),
     Mistake(
         "records paired by position",
@@ -118,21 +120,25 @@ AUC_MISTAKES = (
         _of_pairs(lambda wins, ties, pairs, n: wins + ties / 2),
         "You counted the pairs that are won. Divide by the number of pairs.",
     ),
-    *_variants(
-        "the wrong number of pairs",
-        "Each pair is one positive and one negative, so there are positives × negatives of them.",
-        _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / n),
-        _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / n**2),
-        _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / (n * (n - 1))),
-        _of_pairs(lambda wins, ties, pairs, n: (2 * wins + ties) / (n * (n - 1))),
+    *tabulated(
+        (
+            "the wrong number of pairs",
+            "Each pair is one positive and one negative, so there are positives × negatives of them.",
+            _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / n),
+            _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / n**2),
+            _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / (n * (n - 1))),
+            _of_pairs(lambda wins, ties, pairs, n: (2 * wins + ties) / (n * (n - 1))),
+        )
     ),
-    *_variants(
-        "missing brackets",
-        "Python works from left to right, dividing before it adds. Put brackets around the whole "
-        "numerator, and around positives × negatives.",
-        _of_pairs(lambda wins, ties, pairs, n: wins + ties / 2 / pairs),
-        lambda y_true, scores: cm.roc_auc(y_true, scores) * np.sum(y_true == 0) ** 2,
-        lambda y_true, scores: cm.roc_auc(y_true, scores) * np.sum(y_true == 1) ** 2,
+    *tabulated(
+        (
+            "missing brackets",
+            "Python works from left to right, dividing before it adds. Put brackets around the whole "
+            "numerator, and around positives × negatives.",
+            _of_pairs(lambda wins, ties, pairs, n: wins + ties / 2 / pairs),
+            lambda y_true, scores: cm.roc_auc(y_true, scores) * np.sum(y_true == 0) ** 2,
+            lambda y_true, scores: cm.roc_auc(y_true, scores) * np.sum(y_true == 1) ** 2,
+        )
     ),
     Mistake(
         "the curve is walked backwards",
@@ -161,20 +167,24 @@ AUC_MISTAKES = (
         lambda y_true, scores: cm.roc_auc(y_true, scores) - 1 / np.sum(y_true == 0),
         "The rank formula counts from 1, and Python's positions count from 0.",
     ),
-    *_variants(
-        "a fixed grid of thresholds",
-        "Evenly spaced thresholds from 0 to 1 cannot separate close scores, or any outside that "
-        "range. Use the scores themselves as thresholds.",
-        *(partial(_on_grid, points) for points in (11, 100, 101, 1000, 1001)),
+    *tabulated(
+        (
+            "a fixed grid of thresholds",
+            "Evenly spaced thresholds from 0 to 1 cannot separate close scores, or any outside that "
+            "range. Use the scores themselves as thresholds.",
+            *(partial(_on_grid, points) for points in (11, 100, 101, 1000, 1001)),
+        )
     ),
-    *_variants(
-        "close scores treated as tied",
-        "You rounded the scores, or compared them with a tolerance. Any difference, however "
-        "small, puts two records in order.",
-        *(
-            lambda y_true, scores, places=places: cm.roc_auc(y_true, scores.round(places))
-            for places in (1, 2, 3, 8)
-        ),
+    *tabulated(
+        (
+            "close scores treated as tied",
+            "You rounded the scores, or compared them with a tolerance. Any difference, however "
+            "small, puts two records in order.",
+            *(
+                lambda y_true, scores, places=places: cm.roc_auc(y_true, scores.round(places))
+                for places in (1, 2, 3, 8)
+            ),
+        )
     ),
     Mistake(
         "scores assumed to lie between 0 and 1",

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import cmlearn as cm
-from cmlearn.exercises.imbalance_mistakes import tabulated
+from cmlearn.checking.exercise import tabulated
 from cmlearn.exercises.ratios import of_matrix
 
 Array = np.ndarray

@@ -9,22 +9,11 @@ from typing import Any
 import numpy as np
 
 import cmlearn as cm
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import tabulated
 from cmlearn.exercises.ratios import of_matrix
 
 Array = np.ndarray
 _EACH_CLASS = "Score each *actual* class: TP / (TP + FN) and TN / (TN + FP). Then take the mean."
-
-
-def tabulated(
-    *rows: Any, adapt: Callable[..., Any] = lambda formula: formula
-) -> tuple[Mistake, ...]:
-    """Each row is a name, an explanation, and every formula that earns them."""
-    return tuple(
-        Mistake(name, adapt(formula), explanation)
-        for name, explanation, *formulas in rows
-        for formula in formulas
-    )
 
 
 BALANCED_ACCURACY_MISTAKES = tabulated(

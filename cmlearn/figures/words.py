@@ -31,14 +31,15 @@ def decimal(value: float | None, digits: int = 3) -> str:
 
 
 def percent(share: float | None) -> str:
-    """A share to a tenth of a percent, or more finely where that would say none or all.
+    """A share to a tenth of a percent, or more finely within a tenth of none or all.
 
-    >>> percent(0.5), percent(5 / 7), percent(0.0002), percent(0.9999)
-    ('50%', '71.4%', '0.02%', '99.99%')
+    >>> percent(0.5), percent(5 / 7), percent(0.0005), percent(0.9999)
+    ('50%', '71.4%', '0.05%', '99.99%')
     """
     if share is None:
         return UNDEFINED
-    digits = next((n for n in range(1, 9) if round(100 * share, n) not in (0, 100)), 1)
+    gap = 100 * min(abs(share), abs(1 - share))
+    digits = next((n for n in range(1, 9) if round(gap * 10**n, 6) >= 1), 1)
     return f"{100 * share:z.{digits}f}".removesuffix(".0") + "%"
 
 
