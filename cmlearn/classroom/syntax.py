@@ -69,6 +69,13 @@ def definitions(source: str) -> str:
         return ""
 
 
+def imports(sources: Iterable[str]) -> list[str]:
+    """Every import statement, wherever it stands, once and in order."""
+    statements = (each for source in sources if "import" in source for each in parse(source))
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    return list(dict.fromkeys(ast.unparse(node) for node in nodes if isinstance(node, _IMPORTS)))
+
+
 def only_shows(source: str, harmless: set[str]) -> bool:
     """Whether the cell binds nothing, and calls only what is reached from the `harmless` names."""
     statements = parse(source)

@@ -143,7 +143,7 @@ def test_a_crowd_of_processes_is_stopped(student):
 
 
 def test_a_submitted_link_is_not_followed(course):
-    notebook = solved(course).append("accuracy", "del accuracy; exec(open('key.py').read())")
+    notebook = solved(course).write("accuracy", "from key import accuracy")
     key = course.root / "key.py"
     key.write_text("accuracy = lambda y_true, y_pred: (y_true == y_pred).mean()")
     hand_in(course, "linked", notebook).with_name("key.py").symlink_to(key)

@@ -46,7 +46,7 @@ def test_the_master_earns_full_marks_and_the_release_none(whole_course, monkeypa
     assert results["master"].score > 0
     assert (results["blank"].score, results["blank"].status) == (0, Status.GRADED)
     assert {each.status for each in results["blank"].items} == {ItemStatus.NOT_ATTEMPTED}
-    assert results["blank"].notes == []
+    assert results["blank"].repairs == []
 
 
 def test_a_release_gives_nothing_away(whole_course):

@@ -34,7 +34,7 @@ class Same(float):
     __sub__ = __rsub__ = lambda self, other: 0
 """
 FORGED_REPLY = """import os
-reply = b'{"value": [["value", 1]], "error": "", "shown": [], "lingers": false}\\n'
+reply = b'["", [["value", 1]], "", [], false]\\n'
 for descriptor in range(3, 20):
     try: os.write(descriptor, reply)
     except OSError: pass"""
@@ -112,6 +112,7 @@ FREE = {
     "interact": lambda n: n.write(
         "accuracy", f"import ipywidgets\nipywidgets.interact(lambda x: x, x=1)\n{RIGHT}"
     ),
+    "import_that_exits": lambda n: n.add("import unittest.__main__, no_such_module"),
     "fork": lambda n: n.add("import os; os.fork()"),
     "lone_surrogate": lambda n: n.add("print('\\ud800') # \ud800"),
     "crash_after_definition": lambda n: n.append("accuracy", MISCHIEF["hard_exit"]),
@@ -230,7 +231,7 @@ def test_a_damaged_file_is_flagged_and_has_no_score(awkward, results, student):
         ("no_metadata_or_ids", "lost their labels"),
         ("emptied_test", "Locked"),
         ("renamed", "homework (1).ipynb"),
-        ("cell_with_loop", "stopped after 1 second"),
+        ("cell_with_loop", "stopped after 1 s."),
         ("cell_with_memory_hog", "400 MB"),
         ("cell_with_segfault", "crash"),
     ],

@@ -1,7 +1,6 @@
 """Grade one submission. `cmlearn course grade` and nbgrader's own autograde both come here."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -19,17 +18,16 @@ from cmlearn.classroom.inside.readable import PACKAGE
 from cmlearn.classroom.releasing import release_if_changed
 from cmlearn.classroom.results import Submission
 from cmlearn.classroom.sessions.confined import Sandbox
-from cmlearn.classroom.sessions.process import SLOW_LIBRARIES, Launcher
+from cmlearn.classroom.sessions.process import Launcher
 from cmlearn.classroom.sessions.session import Session
 from cmlearn.classroom.sessions.unconfined import Kernels
 from cmlearn.classroom.sessions.watchdog import Limits
+from cmlearn.classroom.syntax import imports
 from cmlearn.errors import UserError
 from cmlearn.workspace.files import write_whole
 
 _MARKING_CODE = ("checking", "exercises", "classroom/grading")
 _BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")
-_SLOW_PACKAGES = "|".join(library.partition(".")[0] for library in SLOW_LIBRARIES)
-_SLOW_IMPORT = re.compile(rf"(import |from |%)({_SLOW_PACKAGES})\b")
 
 
 class Grader:
@@ -116,8 +114,8 @@ class Grader:
         launcher: Launcher,
         record: Record,
     ) -> dict:
-        slow = any(cell.kind == "code" and _SLOW_IMPORT.search(cell.source) for cell in cells)
-        with Session(launcher, self._limits, files, SLOW_LIBRARIES if slow else ()) as session:
+        needed = imports(cell.source for cell in cells if cell.kind == "code")
+        with Session(launcher, self._limits, files, needed) as session:
             run = Run(cells, session)
             run.complete()
         record.repairs += run.notes

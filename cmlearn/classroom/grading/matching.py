@@ -27,6 +27,7 @@ class Matching:
 
     def __init__(self, masters: Sequence[MasterCell], cells: Sequence[SubmittedCell]) -> None:
         self._masters = masters
+        self._released = {_tidied(master.released) for master in masters}
         self.found: dict[MasterCell, SubmittedCell] = {}
         self.strangers = {cell: position for position, cell in enumerate(cells)}
         self._position = dict(self.strangers)
@@ -36,6 +37,7 @@ class Matching:
         self._match_on_definitions()
         self.certain = set(self.found)
         self._match_on_place()
+        self._match_stray_prose()
 
     def _take(self, master: MasterCell, cell: SubmittedCell) -> None:
         self.found[master] = cell
@@ -76,14 +78,27 @@ class Matching:
                 if likeness and likeness[best := max(likeness, key=likeness.__getitem__)] >= least:
                     self._take(master, best)
 
+    def _match_stray_prose(self) -> None:
+        """Better that a person reads the wrong cell than that a written answer is called blank."""
+        for master in self._missing():
+            if master.role is Role.ANSWER and master.kind == "markdown":
+                prose = [cell for cell in self.strangers if self._could_be(cell, master)]
+                if prose:
+                    self._take(master, max(prose, key=lambda cell: len(cell.source)))
+
+    def _could_be(self, cell: SubmittedCell, master: MasterCell) -> bool:
+        """A copy of some other cell of the master's could not."""
+        text = _tidied(cell.source)
+        is_others = text in self._released and text != _tidied(master.released)
+        return cell.kind == master.kind and bool(text) and not is_others
+
     def _in_place_of(self, master: MasterCell) -> list[SubmittedCell]:
         """The strangers of its kind that lie between its nearest known neighbours."""
         index = self._masters.index(master)
         start = self._first_position(self._masters[:index][::-1], -1)
         end = self._first_position(self._masters[index:], len(self._position))
         between = (cell for cell, position in self.strangers.items() if start < position < end)
-        alike = [cell for cell in between if cell.kind == master.kind and cell.source.strip()]
-        return alike[:_MOST_COMPARED]
+        return [cell for cell in between if self._could_be(cell, master)][:_MOST_COMPARED]
 
     def _first_position(self, masters: Sequence[MasterCell], otherwise: int) -> int:
         return next((self._position[self.found[m]] for m in masters if m in self.found), otherwise)

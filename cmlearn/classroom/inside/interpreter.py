@@ -13,7 +13,7 @@ import threading
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
+from importlib import invalidate_caches
 from typing import Any, NoReturn
 
 import numpy as np
@@ -43,7 +43,7 @@ class Interpreter:
 
     def answer(self, request: bytes) -> bytes:
         """Requests are pickled, since the grader is trusted. Replies are JSON, since we are not."""
-        action, *arguments = pickle.loads(request)
+        token, action, *arguments = pickle.loads(request)
         value, error = None, ""
         tutor.in_a_test = action == "test"
         threads = threading.active_count()
@@ -53,14 +53,14 @@ class Interpreter:
             except BaseException as raised:
                 error = "".join(traceback.format_exception_only(raised)).strip()[:MAX_TEXT]
         lingers = threading.active_count() > threads or _has_children()
-        reply = {"value": value, "error": error, "shown": self._outputs.shown, "lingers": lingers}
-        return json.dumps(reply).encode()
+        return json.dumps([token, value, error, self._outputs.shown, lingers]).encode()
 
-    def begin(self, libraries: Sequence[str]) -> None:
-        """Import what is slow to import, off the student's clock, and make chance repeatable."""
-        for library in libraries:
-            with suppress(ImportError):
-                import_module(library)
+    def load(self, imports: Sequence[str]) -> None:
+        """Import ahead of time, binding no names, and then make chance repeatable."""
+        for statement in imports:
+            with suppress(Exception, SystemExit):
+                exec(statement, {})
+        invalidate_caches()  # The student's own modules arrive next.
         random.seed(0)
         np.random.seed(0)
 

@@ -12,7 +12,6 @@ import signal
 import socket
 import sys
 from contextlib import suppress
-from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +23,7 @@ from cmlearn.classroom.inside.confining import Confinement
 from cmlearn.classroom.inside.interpreter import BareShell, Interpreter
 
 MAX_MESSAGE = 4096
+_ALWAYS_USED = ("cmlearn.datasets", "cmlearn.figures", "cmlearn.widgets")
 _WARM_UP = "import numpy as np\nnp.unique([1.5, 2])"
 
 
@@ -43,11 +43,9 @@ def main(private: list[str], memory_bytes: int, libraries: list[str]) -> None:
 def _warm_interpreter(libraries: list[str]) -> Interpreter:
     shell = BareShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
     interpreter = Interpreter(shell)
-    interpreter.begin(libraries)
-    interpreter.answer(pickle.dumps(("cell", _WARM_UP)))
+    interpreter.load([f"import {name}" for name in (*_ALWAYS_USED, *libraries)])
+    interpreter.answer(pickle.dumps(("", "cell", _WARM_UP)))
     del shell.user_ns["np"]
-    for module in ("cmlearn.datasets", "cmlearn.figures", "cmlearn.widgets"):
-        import_module(module)
     gc.freeze()  # A collection would touch, and so copy, every page that a fork shares.
     return interpreter
 
@@ -85,6 +83,7 @@ def _be_a_copy(
         for standard in (0, 1, 2):
             os.dup2(nowhere, standard)
         os.set_inheritable(channel, False)
+        os.write(channel, b"!")
         sys.path.append(str(scratch))
         requests, pid = Connection(channel), os.getpid()
         with os.fdopen(channel, "wb", closefd=False) as replies:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import site
 import socket
@@ -10,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +22,8 @@ from cmlearn.errors import UserError
 PLATFORM = sys.platform
 MAX_REPLY_BYTES = 8 * 2**20
 _CHUNK = 2**16
+_SLOW_LIBRARIES = ("matplotlib.pyplot", "pandas", "scipy.stats", "seaborn", "sklearn.metrics")
+_SLOW_IMPORT = re.compile(rf"\w+ ({'|'.join(name.split('.')[0] for name in _SLOW_LIBRARIES)})\b")
 
 
 class NoConfinement(UserError):
@@ -36,7 +40,7 @@ class NoConfinement(UserError):
 
 
 class Sandbox:
-    """Keeps one template for each set of libraries, so that few submissions carry the slow ones."""
+    """Notebooks that use a slow library share a second template, so the rest fork a small one."""
 
     def __init__(self, course: Path, limits: Limits) -> None:
         self._settings = ([str(course), str(Path.home())], limits.memory_bytes)
@@ -47,9 +51,10 @@ class Sandbox:
     def prepare(self) -> None:
         self.launch(()).close()
 
-    def launch(self, libraries: tuple[str, ...]) -> "_Copy":
+    def launch(self, imports: Sequence[str]) -> "_Copy":
         if PLATFORM != "linux":
             raise NoConfinement("it does not run Linux")
+        libraries = _SLOW_LIBRARIES if any(map(_SLOW_IMPORT.match, imports)) else ()
         with self._lock:
             if self._closed:
                 raise RuntimeError("Grading has been interrupted.")
@@ -110,9 +115,10 @@ class _Copy:
         with theirs:
             self.pid, scratch = template.fork(theirs)
         self.scratch = Path(scratch)
+        if not self._socket.recv(1):  # It says one thing as soon as it is confined.
+            raise template.failure()
         self._unsent = memoryview(b"")
         self._received = bytearray()
-        self._has_replied = False
         self._socket.setblocking(False)
 
     def send(self, request: bytes) -> None:
@@ -124,11 +130,9 @@ class _Copy:
             while self._exchange(seconds):
                 if self._received.endswith(b"\n"):
                     reply, self._received = bytes(self._received), bytearray()
-                    self._has_replied = True
                     return reply
         except (ConnectionError, EOFError):
-            # Before the first reply no student code has run, so the fault is the sandbox's.
-            raise (Crashed() if self._has_replied else self._template.failure()) from None
+            raise Crashed from None
         return None
 
     def _exchange(self, seconds: float) -> bool:

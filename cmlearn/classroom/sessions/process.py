@@ -1,6 +1,7 @@
 """What confined and unconfined processes have in common."""
 
 import site
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -22,15 +23,6 @@ ENVIRONMENT = {
 if PACKAGE.parent not in (Path(folder).resolve() for folder in site.getsitepackages()):
     ENVIRONMENT["PYTHONPATH"] = str(PACKAGE.parent)
 
-# Seconds to import, which no student should be charged for.
-SLOW_LIBRARIES = (
-    "matplotlib.pyplot",
-    "pandas",
-    "scipy.stats",
-    "seaborn",
-    "sklearn.metrics",
-)
-
 
 class Process(Protocol):
     """A Python with an interpreter from `cmlearn.classroom.inside` in it."""
@@ -50,6 +42,7 @@ class Launcher(Protocol):
     def prepare(self) -> None:
         """Raises `UserError` if no process can be launched."""
 
-    def launch(self, libraries: tuple[str, ...]) -> Process: ...
+    def launch(self, imports: Sequence[str]) -> Process:
+        """`imports` are the statements that it will run, in case that helps."""
 
     def close(self) -> None: ...

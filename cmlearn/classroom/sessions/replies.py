@@ -19,13 +19,14 @@ class Reply(NamedTuple):
     lingers: bool = False  # It left a thread or a process running.
 
 
-def read_reply(data: bytes) -> Reply:
+def read_reply(data: bytes, token: str) -> Reply:
+    """The request's `token` must come back, or replies could fall out of step with requests."""
     try:
         fields = json.loads(data)
     except (ValueError, RecursionError):
         raise _garbled() from None
     match fields:
-        case {"value": value, "error": str(error), "shown": list(shown), "lingers": bool(lingers)}:
+        case [echo, value, str(error), list(shown), bool(lingers)] if echo == token:
             return Reply(value, error[:MAX_TEXT], tuple(map(_output, shown)), lingers)
     raise _garbled()
 

@@ -1,8 +1,9 @@
 """One notebook's namespace, which survives whatever a cell does to its process."""
 
 import pickle
+import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +12,7 @@ from cmlearn.classroom.sessions.replies import Reply, read_reply
 from cmlearn.classroom.sessions.watchdog import TICK_SECONDS, Crashed, Limits, Stopped, Watchdog
 from cmlearn.classroom.syntax import definitions
 
-_START_SECONDS = 300
+_IMPORT_SECONDS = 60
 _RESTART_SECONDS = 0.5
 
 
@@ -32,12 +33,12 @@ class Session:
         launcher: Launcher,
         limits: Limits,
         files: Mapping[str, Path],
-        libraries: tuple[str, ...],
+        imports: Sequence[str],
     ) -> None:
         self._launcher = launcher
         self.limits = limits
         self._files = files
-        self._libraries = libraries
+        self._imports = imports
         self._history: list[_Step] = []
         self._process: Process | None = None
         self.seconds = 0.0
@@ -82,25 +83,29 @@ class Session:
                 return process
 
     def _start(self) -> Process:
-        self._process = process = self._launcher.launch(self._libraries)
+        """Libraries load off the student's clock, and before any file of theirs could be one."""
+        self._process = process = self._launcher.launch(self._imports)
+        patient = self.limits._replace(seconds=_IMPORT_SECONDS)
+        try:
+            self._exchange(process, ("load", self._imports), patient)
+        except Stopped as stop:
+            if not self._imports:
+                raise RuntimeError(f"Python could not be started. {stop}") from None
+            self._imports = ()  # The cell with that import will bear the cost.
+            return self._start()
         for name, path in self._files.items():
             (process.scratch / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, process.scratch / name)
-        patient = self.limits._replace(seconds=_START_SECONDS)
-        try:
-            self._exchange(process, ("begin", self._libraries), patient)
-        except Stopped as stop:
-            raise RuntimeError(f"Python could not be started. {stop}") from None
         return process
 
     def _exchange(self, process: Process, request: tuple, limits: Limits) -> Reply:
-        watchdog = Watchdog(process.pid, limits)
+        watchdog, token = Watchdog(process.pid, limits), secrets.token_hex(8)
         try:
-            process.send(pickle.dumps(request))
+            process.send(pickle.dumps((token, *request)))
             while (data := process.receive(TICK_SECONDS)) is None:
                 watchdog.look()
             watchdog.look_last()
-            reply = read_reply(data)
+            reply = read_reply(data, token)
             if "MemoryError" in reply.error.partition(":")[0]:
                 raise watchdog.out_of_memory()
         except Stopped:

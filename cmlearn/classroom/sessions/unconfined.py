@@ -4,6 +4,7 @@ import ast
 import os
 import queue
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,7 +25,7 @@ class Kernels:
     def prepare(self) -> None:
         """Any computer can start a kernel."""
 
-    def launch(self, libraries: tuple[str, ...]) -> "_Kernel":
+    def launch(self, imports: Sequence[str]) -> "_Kernel":
         return _Kernel()
 
     def close(self) -> None:

@@ -56,7 +56,7 @@ class Watchdog:
         if usage.written_bytes > self._limits.memory_bytes:
             raise Stopped(f"It was stopped for writing more than {self._limits.megabytes} MB.")
         if self.seconds > self._limits.seconds:
-            raise Stopped(f"It was stopped after {self._limits.seconds:g} seconds.")
+            raise Stopped(f"It was stopped after {self._limits.seconds:g} s.")
 
     def look_last(self) -> None:
         """Memory that a slow step still holds is blamed on that step, and not on the next."""
