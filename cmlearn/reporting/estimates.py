@@ -14,6 +14,11 @@ from cmlearn.metrics.intervals import Interval, ZeroWidthWarning, wilson_interva
 from cmlearn.metrics.matrix import Matrix
 from cmlearn.metrics.multiclass import MulticlassMatrix
 from cmlearn.reporting.evaluation import Evaluation, Scored, TwoClasses
+from cmlearn.reporting.score_intervals import (
+    average_precision_interval,
+    brier_interval,
+    log_loss_interval,
+)
 
 RESAMPLES = 1000
 # A resample's cost grows with the matrix.
@@ -93,11 +98,14 @@ def _of_scores(scored: Scored, m: ConfusionMatrix) -> Iterator[tuple[str, Estima
     if min(m.actual_totals) > 1:
         interval = _with_width(lambda: auc_interval(*scored.records))
     yield "roc_auc", Estimate(roc_auc(*scored.records), interval, 0.5)
-    yield "average_precision", Estimate(average_precision(*scored.records), None, m.prevalence)
+    value = average_precision(*scored.records)
+    interval = average_precision_interval(value, scored.sweep.counts)
+    yield "average_precision", Estimate(value, interval, m.prevalence)
     if scored.are_probabilities:
-        for loss in (brier_score, log_loss):
+        for loss, interval_of in ((brier_score, brier_interval), (log_loss, log_loss_interval)):
             constant = loss([0, 1], [m.prevalence] * 2, sample_weight=m.actual_totals)
-            yield loss.__name__, Estimate(loss(*scored.records), None, constant)
+            interval = interval_of(*scored.records)
+            yield loss.__name__, Estimate(loss(*scored.records), interval, constant)
 
 
 def _resampled(
