@@ -75,54 +75,56 @@ explain_the_lead = Choose(
     "explain_the_lead",
     options={
         "a": Option(
-            "a leak taken for easy records",
-            "Then A would do better on them too. It does not: only the model that trained on "
-            "them shines there.",
+            "a leak seen in both models",
+            "Then A would shine on them as B does. Its two AUCs are nearly the same.",
         ),
         "b": Option(
             None,
-            "B is almost perfect on people whom it has met, and behind A on the rest. The bank's "
-            "customers will all be new to it.",
+            "If those people were easy, A would do better on them too. It does not, so B's "
+            "advantage comes from having met them.",
         ),
         "c": Option(
-            "the leak taken as harmless",
-            "B does remember them. But compare the two models' *second* numbers, which are for "
-            "people whom neither has met.",
+            "ranking taken for calibration",
+            "AUC depends only on the order of the scores. It cannot say whether 0.8 means 80%.",
         ),
         "d": Option(
-            "a leak taken for luck",
-            "DeLong's test has ruled out luck. A flaw in the test does not average away, however "
-            "many records there are.",
+            "a comparison thrown away",
+            "That is just why A is useful: it shows how the two parts compare for a model that "
+            "remembers neither.",
         ),
     },
     hints=(
-        "You have four AUCs. Which stands out? Does A find the same people easy?",
-        "Only the second number of each pair says how a model will do on new customers.",
+        "B does far better on the seen people. How might its supplier explain that innocently?",
+        "If that excuse were true, how would A's two AUCs differ? Do they?",
     ),
 )
 
 metric_for_the_brief = Choose(
     "metric_for_the_brief",
     options={
-        "a": Option(None, "When the prices are known, the other metrics are only stand-ins."),
+        "a": Option(
+            None,
+            "The number of calls fixes the threshold, and precision there is the share of calls "
+            "that reach somebody who qualifies.",
+        ),
         "b": Option(
-            "both errors priced alike",
-            "Accuracy counts a miss and a false alarm the same. Here a miss costs three times as "
-            "much.",
+            "a threshold that nobody will use",
+            "The team stops after 200 calls, wherever 0.5 falls. Most of accuracy comes from "
+            "people whom it will never ring.",
         ),
         "c": Option(
-            "a ranking taken for a decision",
-            "AUC was a good way to look for the leak. But it is the same at every threshold, so "
-            "it cannot choose one, and it knows nothing of the prices.",
+            "the whole ranking taken for its top",
+            "AUC counts pairs all the way down the list. A model can win on AUC and still have "
+            "the worse top 200.",
         ),
         "d": Option(
-            "F1 chosen by habit",
-            "F1 weighs a miss and a false alarm alike, and the brief says that they differ.",
+            "calibration where only order matters",
+            "Halve every score, and the Brier score changes, but the team rings the same people.",
         ),
     },
     hints=(
-        "What does the bank say that it loses, and when?",
-        "Which of the four would change if a miss became ten times as dear?",
+        "Which people does the team flag? Does anybody else affect its result?",
+        "Say its goal as “so many out of so many”, and name that share.",
     ),
 )
 
@@ -227,6 +229,16 @@ branch_saving = Calculate(
             "the cost instead of the saving",
             lambda g: _branch_cost(g, g.fnr, g.fpr),
             "That is what the model's mistakes cost. Take it from the cost of having no model.",
+        ),
+        Mistake(
+            "the baseline instead of the saving",
+            lambda g: min(_baselines(g)),
+            "That is the cost of having no model. The model's own mistakes cost something too.",
+        ),
+        Mistake(
+            "the subtraction backwards",
+            lambda g: -_saving(g),
+            "A saving is the cost without the model, less the cost with it.",
         ),
         Mistake(
             "rates taken as shares of everybody",
@@ -420,8 +432,9 @@ two_towns = Construct(
     explanation="The model errs in just the same way in both, yet a flag means less where "
     "positives are rarer.",
     hints=(
-        "Make up any north. Multiplying TP and FN by the same number leaves both rates alone.",
-        "Give the south the same FP and TN, and a tenth as many TP and FN.",
+        "Make up a north with TP equal to FP. Multiplying TP and FN by the same number leaves "
+        "both rates alone.",
+        "Give the south the same FP and TN, and ten times as many TP and FN.",
     ),
 )
 

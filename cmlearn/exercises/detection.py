@@ -62,6 +62,11 @@ slipped_iou = Calculate(
             lambda g: _slipped(g, g.slip_right, 0),
             "The shared part is shorter than the boxes, as well as narrower.",
         ),
+        Mistake(
+            "the slips taken for the shared part",
+            lambda g: _slipped(g, g.width - g.slip_right, g.height - g.slip_down),
+            "A slip is what the boxes *lose*. The shared width is the width less the slip.",
+        ),
         Mistake("the intersection alone", _shared, "That is the shared area. Divide by the union."),
     ),
     hints=(
@@ -143,6 +148,17 @@ iou = Implement(
         ),
         Mistake(
             COUNTED_TWICE[0], _divided_by(lambda a, b, _: _area(a) + _area(b)), COUNTED_TWICE[1]
+        ),
+        *(
+            Mistake(
+                "the boxes taken to be the same size",
+                _divided_by(whole),
+                "You used one box's area twice. Work out the area of each.",
+            )
+            for whole in (
+                lambda a, b, shared: 2 * _area(a) - shared,
+                lambda a, b, shared: 2 * _area(b) - shared,
+            )
         ),
         Mistake(
             "the intersection taken away twice",
@@ -399,6 +415,11 @@ voc_ap = Implement(
             f"You looked back up the list. {INTERPOLATE}",
         ),
         Mistake(
+            "only one row ahead",
+            lambda h, n: np.maximum(_precisions(h), np.append(_precisions(h)[1:], 0)) @ h / n,
+            f"The best precision may be several rows further down. {INTERPOLATE}",
+        ),
+        Mistake(
             "the best precision anywhere",
             lambda h, n: _precisions(h).max() * h.sum() / n,
             f"An earlier precision belongs to a lower recall. {INTERPOLATE}",
@@ -468,6 +489,11 @@ coco_by_hand = Calculate(
             "the first pass mark left out",
             lambda g: (_marks_passed(g).mean() - 1) / 10,
             "Count the pass marks, not the steps between them. The first is 0.50 itself.",
+        ),
+        Mistake(
+            "pass marks counted but not averaged",
+            lambda g: _marks_passed(g).mean(),
+            "That is how many pass marks a class reaches, on average. Divide by all ten.",
         ),
         Mistake(
             "the classes added",

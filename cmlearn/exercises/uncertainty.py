@@ -76,6 +76,12 @@ standard_error = Implement(
             "`x ** 1 / 2` is half of `x`. Write `x ** 0.5` or `np.sqrt(x)`.",
         ),
         Mistake(
+            "a whole number used as the share",
+            lambda k, n: 0,  # or nan, from the root of a negative number
+            "The *p* of the formula is `successes / trials`: not the count itself, and not "
+            "rounded down with `//`.",
+        ),
+        Mistake(
             "the margin instead of the standard error",
             lambda k, n: 1.96 * intervals.standard_error(k, n),
             "Multiplying by 1.96 gives the margin of an interval. Return one standard error.",
@@ -158,7 +164,8 @@ recall_interval = FindTheBug(
     "recall_interval",
     reference=_wilson(lambda m: (m.tp, m.positives)),
     planted=_wilson(lambda m: (m.tp, m.total)),
-    cases=cases.predictions,
+    # With nothing flagged, the interval for precision would raise an error and go unnamed.
+    cases=lambda random: (case for case in cases.predictions(random) if np.any(case["y_pred"])),
     mistakes=(
         Mistake(
             "the interval for precision",
@@ -185,6 +192,7 @@ recall_interval = FindTheBug(
     hints=(
         "Say recall as “so many out of so many”. Those are the successes and the trials.",
         "`found` is right. Which records had a chance of being found?",
+        "Count the positives with `np.sum`. `len` counts every record, True or False.",
     ),
 )
 
@@ -205,9 +213,20 @@ def _each_resample(measure: Callable[..., object]) -> Callable[..., list[object]
     return lambda draws, y_true, y_pred: [measure(rows, y_true, y_pred) for rows in draws]
 
 
+_accuracies = _each_resample(lambda rows, t, p: cm.accuracy(t[rows], p[rows]))
+
+
+def _only(resample: int, *, listed: bool) -> Callable[..., object]:
+    def accuracy(*arrays: np.ndarray) -> object:
+        value = _accuracies(*arrays)[resample]
+        return [value] if listed else value
+
+    return accuracy
+
+
 resampled_accuracies = Implement(
     "resampled_accuracies",
-    reference=_each_resample(lambda rows, t, p: cm.accuracy(t[rows], p[rows])),
+    reference=_accuracies,
     cases=_resamples,
     undefined=lambda *_: False,
     mistakes=(
@@ -242,6 +261,29 @@ resampled_accuracies = Implement(
             "divided by the number of resamples",
             lambda draws, t, p: (t == p)[draws].sum(axis=1) / len(draws),
             "`len(draws)` is how many resamples there are. Each has `len(rows)` records.",
+        ),
+        Mistake(
+            "the resamples averaged",
+            lambda draws, t, p: np.mean((t == p)[draws]),
+            "Their mean only repeats the estimate, roughly. The interval comes from how they "
+            "*differ*, so return them all.",
+        ),
+        *(
+            Mistake(name, _only(resample, listed=listed), explanation)
+            for name, resample, explanation in (
+                (
+                    "`return` inside the loop",
+                    0,
+                    "Your function stops after the first resample. Append each accuracy to a "
+                    "list, and return the list once the loop has ended.",
+                ),
+                (
+                    "only the last resample kept",
+                    -1,
+                    "Start the list before the loop, and append to it inside the loop.",
+                ),
+            )
+            for listed in (True, False)
         ),
     ),
     hints=(
@@ -290,6 +332,12 @@ only_one_right = Implement(
             "only the positives counted",
             lambda t, a, b: (np.sum((a > b) & (t == 1)), np.sum((b > a) & (t == 1))),
             "Clearing a negative that the other model flags is a win too.",
+        ),
+        Mistake(
+            "the two counts added",
+            lambda t, a, b: np.sum(a != b),
+            "That is all the disagreements. Return two counts: those that A won, and those that "
+            "B won.",
         ),
         Mistake(
             "`|` instead of `&`",

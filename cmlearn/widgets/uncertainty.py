@@ -18,6 +18,7 @@ from cmlearn.widgets.explorer import Explorer
 Recipe = Callable[[int, int], Interval]
 
 TEST_SETS = 50
+SEED = 5  # The first draw is typical: two or three misses at each size from 100 up.
 RESAMPLES = (1, 2, 3, 4, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
 FEWEST_FOR_AN_INTERVAL = 20
 
@@ -26,7 +27,7 @@ def interval_coverage() -> Explorer:
     """Test one made-up model many times, and count the intervals that catch its true recall."""
 
     def draw(truth: float, positives: int, recipe: Recipe, batch: int) -> Figure:
-        found = np.random.default_rng(batch).binomial(positives, truth, TEST_SETS)
+        found = np.random.default_rng([SEED, batch]).binomial(positives, truth, TEST_SETS)
         intervals = _every_interval(recipe, positives)[found]
         return coverage_view(
             truth, found / positives, intervals, coverage(recipe, truth, positives)

@@ -1,5 +1,7 @@
 """The numbers in lesson 10's prose and explanations."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -23,6 +25,7 @@ def test_intervals():
         f"0.9 × 0.1 / 100, which is {standard_error(90, 100):.2f}",
         f"within {z:.2f} standard errors",
         f"it gives 0.90 ± {wald_interval(90, 100).high - 0.9:.2f}",
+        "which means {:.2f} to {:.2f}".format(*wald_interval(90, 100)),
         f"Coverage falls to {coverage(wald_interval, 0.98, 20):.0%}",
         f"as low as {cm.wilson_interval(20, 20).low:.2f}",
         f"plausibly {0.9977 - 0.0006:.4f} to {0.9977 + 0.0006:.4f}",
@@ -31,7 +34,10 @@ def test_intervals():
 
 
 def test_what_the_coverage_widget_is_said_to_show():
+    widget = cm.widgets.interval_coverage()
     for positives in (100, 200, 500, 1000):
+        widget.controls["positives"].value = positives
+        assert re.search("missed by [23] of", widget.figure.caption)
         assert coverage(wald_interval, 0.7, positives) == pytest.approx(0.95, abs=0.01)
     assert coverage(cm.wilson_interval, 0.98, 20) > 0.93
 
@@ -51,7 +57,7 @@ def test_the_two_filters():
     assert_prose_says(
         LESSON,
         f"it gets {new_right} right, and the old one gets {old_right}",
-        f"so p is 2/32, about {cm.mcnemar([1] * 5, [1] * 5, [0] * 5).p_value:.2f}",
+        f"so the p-value is 2/32, about {cm.mcnemar([1] * 5, [1] * 5, [0] * 5).p_value:.2f}",
         f"wins {wins} to {losses}",
         f"about {10_000 * p:.0f} times in 10,000",
         f"between {100 * low:.3g} and {100 * high:.3g} percentage points",

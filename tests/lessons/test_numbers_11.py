@@ -43,11 +43,14 @@ def test_the_table_of_ducks():
     cloud, duplicate = cm.iou_matrix(ducks.boxes, ducks.true_boxes).max(axis=1)[~hits]
     assert cloud == 0
     assert duplicate > 0.5
+    lost = hits & (cm.match_boxes(*ducks, 0.75, style="voc") < 0)
+    assert 0.6 in np.compress(lost, ducks.scores)
     by_hand = (1 + 1 + 4 / 6 + 4 / 6 + 0) / 5
     assert cm.detection_ap(hits, ducks.scores, 5, style="voc") == pytest.approx(by_hand)
     rows = enumerate(zip(ducks.scores, hits, hits.cumsum(), strict=True), start=1)
     assert_prose_says(
         LESSON,
+        f"/ 5 = {by_hand:.3f}",
         *(
             f"| {score:.2f} | {'yes' if hit else 'no'} | {found}/{len(ducks.true_boxes)} "
             f"| {found}/{rank} |"

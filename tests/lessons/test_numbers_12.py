@@ -27,9 +27,10 @@ def audit():
 
 
 def test_the_leak(audit):
-    a_seen, a_unseen = audit.auc_seen_and_unseen(audit.labels, audit.a, audit.seen)
-    b_seen, b_unseen = audit.auc_seen_and_unseen(audit.labels, audit.b, audit.seen)
+    a_seen, a_unseen = audit.auc_seen_and_unseen(audit.labels, audit.scores_a, audit.seen)
+    b_seen, b_unseen = audit.auc_seen_and_unseen(audit.labels, audit.scores_b, audit.seen)
     assert b_unseen < a_seen <= a_unseen < 0.99 < b_seen
+    assert a_unseen - a_seen < 0.02
     assert audit.claim.p_value < 1e-9
     assert not audit.people.in_training_a.any()
     leaked = audit.people.in_training_b.sum()
@@ -66,11 +67,13 @@ def test_the_threshold(audit):
 def test_the_result(audit):
     m, ends = audit.result, f"plausibly {audit.low:.2f} to {audit.high:.2f}"
     invite_nobody = audit.cost(cm.confusion_at(audit.y_true, audit.scores, 2))
+    assert round(invite_nobody / audit.cost(m)) == 3
     assert invite_nobody < audit.cost(cm.confusion_at(audit.y_true, audit.scores, 0))
     assert_prose_says(
         LESSON.name,
         f"invites {m.recall:.0%} of those who qualify, and {m.precision:.0%} of its invitations",
         f"cost {audit.cost(m):.2f} dollars a person, {ends}",
+        f"The cheaper costs about {invite_nobody:.0f} dollars",
         f"On {m.total:,} people",
         f"cost {audit.cost(m):.2f} dollars a person ({ends}), against about {invite_nobody:.0f}",
     )
@@ -84,12 +87,18 @@ def test_the_groups(audit):
     assert (by_race["Other"].fn, by_race["Other"].positives) == (1, 2)
     assert np.round(cm.wilson_interval(1, 2), 2).tolist() == [0.09, 0.91]
     assert round(by_race["Other"].fnr / by_race["White"].fnr) == 3
+    white, black = by_race["White"], by_race["Black"]
+    assert (
+        cm.wilson_interval(black.fp, black.negatives).high
+        < cm.wilson_interval(white.fp, white.negatives).low
+    )
     assert sum(not m.positives for m in by_race.values()) == 1
     assert_prose_says(
         LESSON.name,
         f"{men.fpr:.1%} of men are invited and {women.fpr:.1%} of women",
         f"{men.fpr:.1%} of men are invited in vain and {women.fpr:.1%} of women",
         f"it misses {women.fnr:.0%} of women and {men.fnr:.0%} of men",
+        f"{white.fpr:.1%} of White people are invited and {black.fpr:.1%} of Black people",
         f"only {women.positives} women",
         *(f"Precision is {m.precision:.0%} for both" for m in (women, men)),
         f"about {round(women.prevalence, 1):.0%} of women qualify and {men.prevalence:.0%} of men",
