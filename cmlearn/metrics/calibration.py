@@ -48,7 +48,7 @@ def brier_score(
     0.125
     """
     positive, forecast, weights = _read_forecasts(y_true, y_prob, pos_label, sample_weight)
-    return float(np.average((forecast - positive) ** 2, weights=weights))
+    return float(np.average(squared_gaps(positive, forecast), weights=weights))
 
 
 def log_loss(
@@ -66,9 +66,18 @@ def log_loss(
     0.693
     """
     positive, forecast, weights = _read_forecasts(y_true, y_prob, pos_label, sample_weight)
+    return float(np.average(surprises(positive, forecast), weights=weights))
+
+
+def squared_gaps(positive: Array, forecast: Array) -> Array:
+    """Each record's part in the Brier score."""
+    return (forecast - positive) ** 2
+
+
+def surprises(positive: Array, forecast: Array) -> Array:
+    """Each record's part in the log loss."""
     given_to_outcome = np.abs(forecast - ~positive)  # p for a positive, 1 - p for a negative
-    surprise = -np.log(np.maximum(given_to_outcome, np.finfo(np.float64).eps))
-    return float(np.average(surprise, weights=weights))
+    return -np.log(np.maximum(given_to_outcome, np.finfo(np.float64).eps))
 
 
 def calibration_curve(

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from cmlearn.metrics.calibration import squared_gaps, surprises
 from cmlearn.metrics.inputs import Array
 from cmlearn.metrics.intervals import Interval, wilson_interval, z_score
 from cmlearn.metrics.thresholds import ThresholdCounts
@@ -35,12 +36,11 @@ def _variance(value: float, counts: ThresholdCounts) -> float:
 
 
 def brier_interval(positive: Array, scores: Array) -> Interval | None:
-    return _of_mean((scores - positive) ** 2, highest=1)
+    return _of_mean(squared_gaps(positive, scores), highest=1)
 
 
 def log_loss_interval(positive: Array, scores: Array) -> Interval | None:
-    given_to_outcome = np.abs(scores - ~positive).clip(np.finfo(float).eps)
-    return _of_mean(-np.log(given_to_outcome))
+    return _of_mean(surprises(positive, scores))
 
 
 def _of_mean(losses: Array, highest: float = math.inf) -> Interval | None:
