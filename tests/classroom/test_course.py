@@ -102,6 +102,20 @@ def test_a_mistake_in_the_source_leaves_the_release(course):
     assert untouched(course).content == before
 
 
+@pytest.mark.parametrize(
+    ("test", "complaint"),
+    [
+        ("if True: cm.check('accuracy', accuracy)", "left margin"),
+        ("cm.check('acuracy', accuracy)", "Did you mean 'accuracy'"),
+        ("assert (", "no test"),
+    ],
+)
+def test_a_test_that_cannot_be_graded_is_refused(course, test, complaint):
+    source(course).write("accuracy-check", test).save()
+    with pytest.raises(UserError, match=f"accuracy-check.*{complaint}"):
+        release_assignment(course, LESSON)
+
+
 DECLARED = """### BEGIN HIDDEN TESTS
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import Implement
@@ -132,7 +146,7 @@ ENDINGS = {
     "True": 1,
     "'Well done'": 1,
     "exit()": 0,
-    "for _ in [0]: cm.check('accuracy', None)": 0,
+    "from cmlearn import check; check('accuracy', None)": 0,
 }
 
 

@@ -113,6 +113,7 @@ FREE = {
         "accuracy", f"import ipywidgets\nipywidgets.interact(lambda x: x, x=1)\n{RIGHT}"
     ),
     "import_that_exits": lambda n: n.add("import unittest.__main__, no_such_module"),
+    "deep_folders": lambda n: n.add("import os\nfor _ in 1500 * 'a': os.mkdir('a'); os.chdir('a')"),
     "fork": lambda n: n.add("import os; os.fork()"),
     "lone_surrogate": lambda n: n.add("print('\\ud800') # \ud800"),
     "crash_after_definition": lambda n: n.append("accuracy", MISCHIEF["hard_exit"]),

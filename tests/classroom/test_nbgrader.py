@@ -110,7 +110,7 @@ def test_nbgrader_export_keeps_its_columns_and_gives_a_damaged_file_no_zero(cour
 
 def test_unconfined_grading_uses_ordinary_kernels(course):
     course.settings.unconfined = True
-    kernel = "assert get_ipython().kernel\n%pip install nothing\n"
+    kernel = "get_ipython().kernel\n%pip install nothing\nimport asyncio\nawait asyncio.sleep(0)\n"
     notebook = solved(course).add("import os; os._exit(0)").write("accuracy", WRONG)
     hand_in(
         course, "ada", notebook.write("unpack_table", kernel + notebook["unpack_table"]["source"])

@@ -24,7 +24,7 @@ def _grade(grader: Grader, due: Sequence[Submission]) -> None:
     with ThreadPoolExecutor(_workers(grader)) as pool, closing(grader.launcher()) as launcher:
         try:
             jobs = {pool.submit(grader.grade, each, launcher): each for each in due}
-            for job in tqdm(as_completed(jobs), "Grading", len(due), unit="", disable=None):
+            for job in tqdm(as_completed(jobs), "Grading", len(due), unit="file", disable=None):
                 grader.keep(jobs.pop(job), job.result())
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

@@ -11,6 +11,7 @@ import cmlearn
 from cmlearn import exercises
 from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.values import Calculate, Numbers
+from cmlearn.classroom.inside.tutor import CHECK_MUST_STAND_ALONE
 from cmlearn.classroom.syntax import mentioned, needed_for, parse
 
 
@@ -46,6 +47,8 @@ def read_steps(source: str, released: str, context: Context) -> list[Step]:
     declaring = needed_for(declared, statements)
     sent = [each for each in statements if each not in calls and each not in declaring]
     sent += needed_for([*sent, *(call.args[1] for call in calls.values())], declaring)
+    if any(_is_check(node) for statement in sent for node in ast.walk(statement)):
+        raise ValueError(CHECK_MUST_STAND_ALONE)
     namespace = _run(needed_for(declared, [*context.earlier, *statements]), context.import_from)
     visible = set(map(ast.dump, parse(released)))
     steps: list[Step] = []
@@ -65,9 +68,13 @@ def names_tested(steps: Sequence[Step]) -> set[str]:
 
 def _check_call(statement: ast.stmt) -> ast.Call | None:
     match statement:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name("cm" | "cmlearn"), "check"), [_, _]) as call):
+        case ast.Expr(ast.Call(function, [_, _]) as call) if _is_check(function):
             return call
     return None
+
+
+def _is_check(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and ast.unparse(node) in ("cm.check", "cmlearn.check")
 
 
 def _declaration(call: ast.Call) -> list[ast.expr]:

@@ -12,6 +12,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import invalidate_caches
 from typing import Any, NoReturn
@@ -92,7 +93,10 @@ class Interpreter:
     def _evaluate(self, tree: ast.Module | ast.Expression, name: str, mode: str) -> object:
         code = compile(tree, name, mode, _ALLOW_AWAIT)
         value = eval(code, self._shell.user_ns)
-        return asyncio.run(value) if code.co_flags & inspect.CO_COROUTINE else value
+        if not code.co_flags & inspect.CO_COROUTINE:
+            return value
+        with ThreadPoolExecutor() as aside:  # A kernel's own event loop has this thread.
+            return aside.submit(asyncio.run, value).result()
 
     def _system(self, command: str) -> None:
         """`!command`, without the terminal that IPython would open for it."""

@@ -10,11 +10,12 @@ import os
 import pickle
 import signal
 import socket
+import subprocess
 import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import NoReturn
 
 from traitlets.config import Config
@@ -28,16 +29,17 @@ _WARM_UP = "import numpy as np\nnp.unique([1.5, 2])"
 
 
 def main(private: list[str], memory_bytes: int, libraries: list[str]) -> None:
-    with TemporaryDirectory(prefix="cmlearn-", ignore_cleanup_errors=True) as workplace:
-        os.environ["HOME"] = workplace
+    os.environ["HOME"] = workplace = mkdtemp(prefix="cmlearn-")
+    copies: dict[int, Path] = {}
+    try:
         confinement = Confinement(list(map(Path, private)), memory_bytes)
-        interpreter = _warm_interpreter(libraries)
-        copies: dict[int, TemporaryDirectory] = {}
-        try:
-            _serve(socket.socket(fileno=0), workplace, copies, confinement, interpreter)
-        finally:
-            for pid in copies:
-                _end(pid)
+        _serve(
+            socket.socket(fileno=0), workplace, copies, confinement, _warm_interpreter(libraries)
+        )
+    finally:
+        for pid in copies:
+            _end(pid)
+        _remove(Path(workplace))
 
 
 def _warm_interpreter(libraries: list[str]) -> Interpreter:
@@ -53,7 +55,7 @@ def _warm_interpreter(libraries: list[str]) -> Interpreter:
 def _serve(
     grader: socket.socket,
     workplace: str,
-    copies: dict[int, TemporaryDirectory],
+    copies: dict[int, Path],
     confinement: Confinement,
     interpreter: Interpreter,
 ) -> None:
@@ -64,14 +66,14 @@ def _serve(
             return
         if not channels:
             _end(int(message))
-            copies.pop(int(message)).cleanup()
+            _remove(copies.pop(int(message)))
             continue
-        scratch = TemporaryDirectory(dir=workplace, ignore_cleanup_errors=True)
+        scratch = Path(mkdtemp(dir=workplace))
         if (pid := os.fork()) == 0:
-            _be_a_copy(channels[0], Path(scratch.name), confinement, interpreter)
+            _be_a_copy(channels[0], scratch, confinement, interpreter)
         copies[pid] = scratch
         os.close(channels[0])
-        grader.send(json.dumps([pid, scratch.name]).encode())
+        grader.send(json.dumps([pid, str(scratch)]).encode())
 
 
 def _be_a_copy(
@@ -105,6 +107,15 @@ def _end(pid: int) -> None:
     with suppress(ProcessLookupError):
         os.killpg(pid, signal.SIGKILL)
     os.waitpid(pid, 0)
+
+
+def _remove(folder: Path) -> None:
+    """`shutil.rmtree` gives up on folders that are deeply nested or unreadable."""
+    try:
+        folder.rmdir()
+    except OSError:
+        subprocess.run(["chmod", "-R", "u+rwx", folder])
+        subprocess.run(["rm", "-rf", folder])
 
 
 if __name__ == "__main__":
