@@ -4,14 +4,16 @@ import json
 import shutil
 import sys
 from pathlib import Path
+from string import Template
 
 from jupyterlite_pyodide_kernel.constants import PYODIDE_KERNEL_NPM_NAME, PYODIDE_KERNEL_PLUGIN_ID
 
 from cmlearn.website import runtime
 from cmlearn.website.programs import run
+from cmlearn.workspace import WELCOME
 
 _SETTINGS = Path(__file__).with_name("settings")
-_HARD_RELOAD = Path(__file__).with_name("hard_reload.js")
+_STARTUP = Path(__file__).with_name("page_startup.js")
 _KERNEL = Path(sys.prefix, "share", "jupyter", "labextensions", PYODIDE_KERNEL_NPM_NAME)
 
 
@@ -29,7 +31,7 @@ def build(site: Path, project: Path, pyodide: Path, wheels: list[Path]) -> None:
         purpose="build JupyterLite",
         folder=project,
     )
-    _survive_hard_reloads(site / "lab" / "index.html")
+    _add_startup_script(site / "lab" / "index.html")
     # Served from a branch, GitHub Pages would otherwise drop files whose names start with "_".
     (site / ".nojekyll").touch()
 
@@ -41,6 +43,7 @@ def _load_at_start(packages: list[str], config: Path) -> None:
     config.write_text(json.dumps(settings), encoding="utf-8")
 
 
-def _survive_hard_reloads(page: Path) -> None:
-    script = b"<script>%s</script></head>" % _HARD_RELOAD.read_bytes()
-    page.write_bytes(page.read_bytes().replace(b"</head>", script, 1))
+def _add_startup_script(page: Path) -> None:
+    script = Template(_STARTUP.read_text(encoding="utf-8")).substitute(welcome=WELCOME)
+    head = f"<script>{{\n{script}}}</script></head>"
+    page.write_bytes(page.read_bytes().replace(b"</head>", head.encode(), 1))

@@ -6,6 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 from cmlearn import exercises
+from cmlearn.workspace import WELCOME
 from tests.browser.lab import PATIENCE, Notebook
 from tests.lessons.notebooks import master
 
@@ -50,8 +51,8 @@ class Visit(Notebook):
 
     def arrive(self, path=None):
         """Go to the site's front page, or follow a link straight to a notebook."""
-        self.page.goto(self.url + (f"lab/index.html?path={path}" if path else ""))
-        self.wait_for(path or "00-welcome.ipynb")
+        self.page.goto(self.url + (f"lab/?path={path}" if path else ""))
+        self.wait_for(path or WELCOME)
 
     def reload_hard(self, path):
         """Ctrl+Shift+R: an ordinary reload, and the service worker is bypassed too."""
