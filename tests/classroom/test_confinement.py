@@ -142,6 +142,19 @@ def test_a_crowd_of_processes_is_stopped(student):
         student("import time\nfor _ in range(5): os.fork()\ntime.sleep(60)")
 
 
+def test_a_process_killed_from_outside_costs_nothing(student):
+    student("kept = len('abc')")
+    psutil.Process(student("os.getpid()").value).kill()
+    assert student("kept").value == 3
+
+
+def test_a_harmless_thread_is_not_blamed_for_a_later_crash(student):
+    student("import threading; threading.Timer(600, print).start(); kept = len('abc')")
+    with pytest.raises(Stopped):
+        student("os._exit(0)")
+    assert student("kept").value == 3
+
+
 def test_a_submitted_link_is_not_followed(course):
     notebook = solved(course).write("accuracy", "from key import accuracy")
     key = course.root / "key.py"

@@ -66,8 +66,13 @@ class Session:
             # A process may be killed from outside, or by what an earlier cell left running.
             if not isinstance(stop, Crashed) and not any(step.lingers for step in self._history):
                 raise
-        self._history = [_tamed(step) if step.lingers else step for step in self._history]
-        return self._exchange(self._restore(), request, self.limits)
+        whole = self._history
+        self._history = [_tamed(step) if step.lingers else step for step in whole]
+        try:
+            return self._exchange(self._restore(), request, self.limits)
+        except Stopped:
+            self._history = whole  # The earlier cells were not to blame.
+            raise
 
     def _restore(self) -> Process:
         while True:
