@@ -179,15 +179,17 @@ def _diagnosis_of(mistake: Mistake, slip: Slip) -> Diagnosis:
 
 def _accounts_for(predictions: Iterator[tuple[Trial, Plain]]) -> bool:
     """Whether the learner did as predicted throughout, however they chose to treat 0/0."""
-    explained = unexplained = 0
+    explained = excused = unexplained = 0
     for trial, predicted in predictions:
         if predicted is not None and trial.gave(predicted):
             explained += not trial.passed
         elif _could_be_zero_over_zero(trial, predicted):
+            excused += not trial.passed
             unexplained += not trial.passed and record_count(trial.case) > 8
         else:
             return False
-    return explained > unexplained
+    # Few inputs lead to 0/0, and hardly any large ones: more than that is some other fault.
+    return explained > max(unexplained, excused / 3)
 
 
 def _could_be_zero_over_zero(trial: Trial, predicted: Plain) -> bool:

@@ -165,6 +165,12 @@ _ERROR_SLIPS = (
         "`(a == 1) & (b == 1)`.",
     ),
     ErrorSlip(
+        "`not` on an array",
+        _AMBIGUOUS,
+        r"\bnot\b(?! in)",
+        "`not` wants a single True or False. To flip a whole array of them, write `~`.",
+    ),
+    ErrorSlip(
         "a whole array where one value is needed",
         _AMBIGUOUS,
         "",

@@ -3,7 +3,6 @@
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 
 from cmlearn.checking.exercise import Exercise
 from cmlearn.syllabus import LESSONS, Lesson
@@ -11,8 +10,8 @@ from cmlearn.syllabus import LESSONS, Lesson
 
 @cache
 def of_lesson(lesson: Lesson) -> tuple[Exercise, ...]:
-    module = f"{__name__}.{lesson.name[3:].replace('-', '_')}"
-    return import_module(module).EXERCISES if find_spec(module) else ()
+    topic = lesson.name.partition("-")[2]
+    return import_module(f"{__name__}.{topic.replace('-', '_')}").EXERCISES
 
 
 def find(name: str) -> Exercise:

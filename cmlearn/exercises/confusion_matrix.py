@@ -36,8 +36,8 @@ name_the_outcome = Choose(
     ),
 )
 
-cleared_bags = Calculate(
-    "cleared_bags",
+harmless_and_cleared = Calculate(
+    "harmless_and_cleared",
     given={"bags": 2000, "threats": 12, "alarms": 130, "caught": 10},
     draw=lambda random: {
         "bags": 100 * random.integers(15, 60),
@@ -335,7 +335,7 @@ accurate_but_useless = Construct(
 
 EXERCISES = (
     name_the_outcome,
-    cleared_bags,
+    harmless_and_cleared,
     count_outcomes,
     swap_the_positive,
     unpack_table,

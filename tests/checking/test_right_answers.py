@@ -111,7 +111,7 @@ RIGHT = [
     ("search_recall", 0.3),
     ("chance_healthy", 0.958),
     ("chance_healthy", Fraction(345, 360)),
-    ("cleared_bags", np.int64(1868)),
+    ("harmless_and_cleared", np.int64(1868)),
     ("name_the_outcome", " (B) "),
     ("dented_curve", {"scores": np.array([4, 3, 2, 1]), "y_true": (False, True, False, False)}),
 ]

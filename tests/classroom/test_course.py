@@ -66,13 +66,15 @@ def test_each_course_has_its_own_numbers_and_hidden_cases(whole_course, new_cour
     (visible, hidden), (other_visible, other_hidden) = seeds(whole_course), seeds(new_course)
     assert visible == other_visible
     assert len({hidden, other_hidden, 1}) == 3
-    ours, theirs = (untouched(each)["cleared_bags"] for each in (whole_course, new_course))
+    ours, theirs = (untouched(each)["harmless_and_cleared"] for each in (whole_course, new_course))
     assert ours["source"] != theirs["source"]
 
 
 def test_the_public_answer_to_a_calculation_earns_nothing(course):
-    hand_in(course, "ada", solved(course).write("cleared_bags", "cleared_bags = 1868"))
-    assert lost(grade(course)["ada"]) == {"cleared_bags"}
+    hand_in(
+        course, "ada", solved(course).write("harmless_and_cleared", "harmless_and_cleared = 1868")
+    )
+    assert lost(grade(course)["ada"]) == {"harmless_and_cleared"}
 
 
 def test_init_never_overwrites_a_course(course):
@@ -213,12 +215,14 @@ def test_exercises_can_be_added_dropped_and_reweighted_after_marking(course):
     before, essay = grade(course)["ada"], written_answer(solved(course))
     with course.gradebook() as gradebook:
         gradebook.find_grade(essay, LESSON, LESSON, "ada").manual_score = 2
-        gradebook.find_comment("cleared_bags", LESSON, LESSON, "ada").manual_comment = "Neat."
+        gradebook.find_comment(
+            "harmless_and_cleared", LESSON, LESSON, "ada"
+        ).manual_comment = "Neat."
         gradebook.db.commit()
-    edited = source(course).delete("cleared_bags", "cleared_bags-check")
+    edited = source(course).delete("harmless_and_cleared", "harmless_and_cleared-check")
     edited["accuracy-check"]["metadata"]["nbgrader"]["points"] += 10
     edited.add_test("late", "assert accuracy", after="accuracy-check", points=100).save()
     after = grade(course)["ada"]
-    assert after.score == before.score + 2 - item(before, "cleared_bags").points + 10 + 100
+    assert after.score == before.score + 2 - item(before, "harmless_and_cleared").points + 10 + 100
     kept = json.loads((course.root / "removed_marks.jsonl").read_text())
     assert (kept["student"], kept["manual_comment"]) == ("ada", "Neat.")

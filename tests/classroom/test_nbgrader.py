@@ -50,11 +50,13 @@ def autograde(course, **options):
 
 
 def test_scores_are_stock_nbgraders_on_a_well_behaved_notebook(course, tmp_path):
-    blank = untouched(course)["cleared_bags"]["source"]
-    hand_in(course, "ada", solved(course).write("accuracy", WRONG).write("cleared_bags", blank))
+    blank = untouched(course)["harmless_and_cleared"]["source"]
+    hand_in(
+        course, "ada", solved(course).write("accuracy", WRONG).write("harmless_and_cleared", blank)
+    )
     stock = copy_of(course, tmp_path / "stock")
     autograde(stock)
-    assert lost(grade(course)["ada"]) == {"accuracy", "cleared_bags"}
+    assert lost(grade(course)["ada"]) == {"accuracy", "harmless_and_cleared"}
     assert auto_scores(course) == auto_scores(stock)
 
 

@@ -44,16 +44,16 @@ def test_the_learners_text_stays_text():
 
 def test_a_courses_numbers_replace_the_public_ones():
     given = {"bags": 100, "threats": 5, "alarms": 10, "caught": 4}
-    cm.check("cleared_bags", 89, given=given)
+    cm.check("harmless_and_cleared", 89, given=given)
     with pytest.raises(cm.CheckFailed):
-        cm.check("cleared_bags", 1868, given=given)
+        cm.check("harmless_and_cleared", 1868, given=given)
 
 
 def test_progress_survives_a_restart_and_a_torn_line():
     cm.check("name_the_outcome", "b")
     with journal.JOURNAL.open("ab") as file:
         file.write(b"\nsol\xff")
-    cm.check("cleared_bags", 1868)
+    cm.check("harmless_and_cleared", 1868)
     with pytest.raises(cm.CheckFailed):
         cm.check("line_accuracy", 0.5)
     program = "import cmlearn; print(cmlearn.progress().rows[0].solved)"

@@ -71,7 +71,7 @@ def _verdict(check: Check, session: Session) -> Verdict:
         return reply.value
 
     def run(cases: Sequence[Case]) -> list[Outcome]:
-        if session.seconds > deadline:  # A right answer is run once, so this one is wrong.
+        if session.seconds > deadline:  # Only a wrong answer is run so many times.
             raise _Failed("It gives a wrong result, and is too slow to find out why.")
         assert isinstance(exercise, Implement)
         return read_outcomes(ask("call", check.expression, cases, exercise.off_limits), len(cases))
