@@ -103,7 +103,8 @@ AUC_MISTAKES = (
     *tabulated(
         (
             "accuracy instead of AUC",
-            "You cut the scores at 0.5 and counted right answers. AUC uses no threshold: it compares "
+            "You cut the scores at 0.5 and counted right answers. AUC uses no threshold: "
+            "it compares "
             "positives with negatives.",
             lambda y_true, scores: cm.accuracy(y_true, scores >= 0.5),
             lambda y_true, scores: cm.accuracy(y_true, scores > 0.5),
@@ -123,7 +124,8 @@ AUC_MISTAKES = (
     *tabulated(
         (
             "the wrong number of pairs",
-            "Each pair is one positive and one negative, so there are positives × negatives of them.",
+            "Each pair is one positive and one negative, so there are positives × "
+            "negatives of them.",
             _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / n),
             _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / n**2),
             _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / (n * (n - 1))),
@@ -133,7 +135,8 @@ AUC_MISTAKES = (
     *tabulated(
         (
             "missing brackets",
-            "Python works from left to right, dividing before it adds. Put brackets around the whole "
+            "Python works from left to right, dividing before it adds. Put brackets "
+            "around the whole "
             "numerator, and around positives × negatives.",
             _of_pairs(lambda wins, ties, pairs, n: wins + ties / 2 / pairs),
             lambda y_true, scores: cm.roc_auc(y_true, scores) * np.sum(y_true == 0) ** 2,
@@ -170,7 +173,8 @@ AUC_MISTAKES = (
     *tabulated(
         (
             "a fixed grid of thresholds",
-            "Evenly spaced thresholds from 0 to 1 cannot separate close scores, or any outside that "
+            "Evenly spaced thresholds from 0 to 1 cannot separate close scores, or any "
+            "outside that "
             "range. Use the scores themselves as thresholds.",
             *(partial(_on_grid, points) for points in (11, 100, 101, 1000, 1001)),
         )
