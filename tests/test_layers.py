@@ -33,7 +33,7 @@ def imports(path):
             yield from ([*node.module.split("."), alias.name] for alias in node.names)
 
 
-@pytest.mark.parametrize("part", DEPTH)
+@pytest.mark.parametrize("part", sorted(DEPTH))
 def test_imports_point_down(part):
     for path in MODULES:
         if path.relative_to(PACKAGE).parts[0].removesuffix(".py") == part:
