@@ -64,6 +64,7 @@ if TYPE_CHECKING:
     from cmlearn.tutor import check as check
     from cmlearn.tutor import hint as hint
     from cmlearn.tutor import progress as progress
+    from cmlearn.tutor import reference as reference
     from cmlearn.tutor import solution as solution
     from cmlearn.tutor import start_assignment as start_assignment
 
@@ -139,6 +140,7 @@ _LAZY_NAMES = {
     "check": "cmlearn.tutor",
     "hint": "cmlearn.tutor",
     "progress": "cmlearn.tutor",
+    "reference": "cmlearn.tutor",
     "solution": "cmlearn.tutor",
     "start_assignment": "cmlearn.tutor",
     "explore_file": "cmlearn.reporting.upload",

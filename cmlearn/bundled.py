@@ -1,4 +1,4 @@
-"""Where the lessons, masters and data are: inside an installed wheel, or in the checkout."""
+"""Where the lessons, masters, data and reference are: in an installed wheel, or in the checkout."""
 
 from pathlib import Path
 
@@ -8,3 +8,4 @@ _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.
 LESSONS = _ROOT / "lessons"
 MASTERS = _ROOT / "solutions"
 DATA = _ROOT / "assets" / "data"
+REFERENCE = _ROOT / "docs" / "metrics.md"

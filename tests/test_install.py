@@ -16,6 +16,7 @@ ROOT = Path(__file__).parent.parent
 USE_THE_PACKAGE = """
 import cmlearn as cm
 print(cm.__file__, len(cm.datasets.adult()), sep="\\n")
+cm.reference()
 """
 
 
@@ -62,9 +63,11 @@ def test_an_installed_course_needs_no_checkout(source, request, tmp_path):
     call(sys.executable, "-m", "pip", "install", *offline, "--target", site, package)
     elsewhere = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site)}}
 
-    location, records = call(sys.executable, "-c", USE_THE_PACKAGE, **elsewhere).splitlines()
+    printed = call(sys.executable, "-X", "utf8", "-c", USE_THE_PACKAGE, **elsewhere)
+    location, records, heading, *_ = printed.splitlines()
     assert Path(location).is_relative_to(site)
     assert records == "8000"
+    assert heading == "# The metrics on one page"
 
     call(shutil.which("cmlearn", path=site / "bin"), "start", "--no-launch", **elsewhere)
     assert notebooks(tmp_path / "my-lessons") == ["00-welcome.ipynb", *notebooks(bundled.LESSONS)]
@@ -89,7 +92,7 @@ def installs(tmp_path, monkeypatch):
 
 
 def test_run_installs_only_what_is_missing_or_changed(installs):
-    for extras in ("", "", run.TEST, "", run.TEST_EXTRAS):
+    for extras in ("", "", run.TEST, "", run.SITE):
         run.set_up(extras)
     assert installs == [("", True), (run.TEST, False)]
     (run.ROOT / "pyproject.toml").write_text("second")

@@ -1,11 +1,11 @@
-"""check, hint, solution and progress."""
+"""check, hint, solution, progress and reference."""
 
 import sys
 from contextlib import nullcontext
 from pathlib import Path
 
 from cmlearn import exercises
-from cmlearn.bundled import MASTERS
+from cmlearn.bundled import MASTERS, REFERENCE
 from cmlearn.checking import feedback
 from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.values import Calculate, Numbers
@@ -60,8 +60,7 @@ def hint(exercise: str | Exercise) -> None:
 def solution(exercise: str) -> None:
     """Show a model solution, or a model written answer. Assignments have none."""
     if _self_study and MASTERS.is_dir():
-        markdown = model_solution(exercise)
-        _show(markdown, {"text/markdown": markdown})
+        _show_markdown(model_solution(exercise))
     else:
         _say([f'An assignment has no solutions to show. Try `cm.hint("{exercise}")`.'])
 
@@ -69,6 +68,11 @@ def solution(exercise: str) -> None:
 def progress() -> ProgressTable:
     """The lessons, and how many of each one's exercises you have solved."""
     return progress_table(Path())
+
+
+def reference() -> None:
+    """Show the metrics on one page: how to choose one, its formula, and when it misleads."""
+    _show_markdown(REFERENCE.read_text(encoding="utf-8"))
 
 
 def _resolve(exercise: str | Exercise) -> Exercise:
@@ -88,6 +92,10 @@ def _in_ipython() -> bool:
 
 def _say(lines: list[str]) -> None:
     _show("\n".join(lines), {"text/html": feedback.card(list(map(feedback.prose, lines)))})
+
+
+def _show_markdown(markdown: str) -> None:
+    _show(markdown, {"text/markdown": markdown})
 
 
 def _show(text: str, rich: dict[str, str]) -> None:

@@ -10,6 +10,7 @@ from nbformat.v4 import new_markdown_cell
 
 from cmlearn.errors import UserError
 from cmlearn.workspace import WELCOME, lay_out
+from cmlearn.workspace.layout import ASSIGNMENTS
 from cmlearn.workspace.manifest import STATE
 
 _TEXTS = Path(__file__).with_name("texts")
@@ -21,6 +22,7 @@ def lay_out_lessons(files: Path) -> None:
     """The self-study workspace, with its advice on coming back rewritten for the browser."""
     lay_out(files)
     shutil.rmtree(files / STATE)
+    (files / ASSIGNMENTS).rmdir()
     page = nbformat.read(files / WELCOME, as_version=4)
     (advice,) = (cell for cell in page.cells if cell.id == "coming-back")
     advice.source = _text("coming-back")

@@ -18,6 +18,7 @@ def course_wheel(folder: Path, *, with_masters: bool) -> Path:
         if _is_for_the_browser(path)
     }
     members |= {f"cmlearn/_bundled/assets/data/{p.name}": p for p in bundled.DATA.glob("*.*")}
+    members["cmlearn/_bundled/docs/metrics.md"] = bundled.REFERENCE
     if with_masters:
         masters = bundled.MASTERS.glob("*.ipynb")
         members |= {f"cmlearn/_bundled/solutions/{path.name}": path for path in masters}

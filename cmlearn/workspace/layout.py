@@ -1,6 +1,7 @@
 """Put the lessons in a folder and keep them up to date, without ever writing over work."""
 
 import json
+from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from cmlearn.workspace.files import free_name, write_whole
 from cmlearn.workspace.manifest import Manifest
 from cmlearn.workspace.welcome import WELCOME, refresh_welcome
 
+# An assignment has the file name of its lesson, so the two cannot share a folder.
+ASSIGNMENTS = "assignments"
 _FRESH = "To get the latest version beside yours, start with --fresh and the lesson's number."
 
 
@@ -34,6 +37,8 @@ def lay_out(folder: Path) -> dict[str, Change]:
     manifest = Manifest(folder)
     changes = {lesson.stem: _bring_in(lesson, folder, manifest) for lesson in _lessons()}
     refresh_welcome(folder, manifest)
+    with suppress(OSError):  # Lessons open without it.
+        (folder / ASSIGNMENTS).mkdir()
     return {name: change for name, change in changes.items() if change}
 
 

@@ -88,6 +88,12 @@ def test_an_assignment_shows_hints_but_no_solution(capsys):
     assert "cm.solution" not in shown
 
 
+def test_the_reference_is_the_manuals_page(capsys):
+    cm.reference()
+    page = Path(__file__).parents[2] / "docs" / "metrics.md"
+    assert capsys.readouterr().out == page.read_text(encoding="utf-8") + "\n"
+
+
 @pytest.mark.parametrize("command", [cm.hint, cm.solution, lambda name: cm.check(name, 1)])
 def test_a_misspelt_name_gets_a_suggestion(command):
     with pytest.raises(ValueError, match="Did you mean 'precision'"):

@@ -59,6 +59,7 @@ def test_a_learner_studies_from_a_link(tmp_path):
         assert "Hint 1" in shown(visit.add_and_run('cm.hint("accuracy")'))
         assert "def accuracy" in shown(visit.add_and_run('cm.solution("accuracy")'))
         assert "0.750" in shown(visit.add_and_run("cm.report([0, 0, 1, 1], [0.1, 0.4, 0.3, 0.8])"))
+        assert "one page" in shown(visit.add_and_run("cm.reference()"))
         assert visit.add_and_run("1 / 0")[0]["output_type"] == "error"
         complete = "requestComplete({code: 'cm.preci', cursor_pos: 8})"
         reply = visit.page.evaluate(f"{PANEL}.sessionContext.session.kernel.{complete}")

@@ -36,10 +36,10 @@ def work_on(path, change=answer):
     return path.read_bytes()
 
 
-def test_a_new_workspace_is_flat_and_a_second_start_has_no_news(publish, folder):
+def test_a_new_workspace_has_the_lessons_and_a_second_start_has_no_news(publish, folder):
     assert lay_out(folder) == {FIRST: Change.ADDED, SECOND: Change.ADDED}
     names = sorted(path.name for path in folder.iterdir())
-    assert names == [".cmlearn", WELCOME, f"{FIRST}.ipynb", f"{SECOND}.ipynb"]
+    assert names == [".cmlearn", WELCOME, f"{FIRST}.ipynb", f"{SECOND}.ipynb", "assignments"]
     assert lay_out(folder) == {}
 
 

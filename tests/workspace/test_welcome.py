@@ -54,6 +54,15 @@ def test_the_page_shows_links_and_progress_before_it_is_run(folder, page, monkey
     assert "\n1 of " in table(page)
 
 
+def test_an_assignment_is_kept_apart_from_its_lesson(folder, page, monkeypatch):
+    assignment = folder / "assignments" / "01-confusion-matrix.ipynb"
+    assignment.write_text("my answers")
+    solve_an_exercise(assignment.parent, monkeypatch)
+    assert lay_out(folder) == {}
+    assert assignment.read_text() == "my answers"
+    assert "\n0 of " in table(page)
+
+
 def test_a_page_that_was_only_run_gets_newer_words(folder, page, reword):
     append(page, new_code_cell())
     reword()
