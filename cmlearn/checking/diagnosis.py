@@ -98,6 +98,13 @@ def _wrong_form(trials: list[Trial], failures: list[Trial]) -> Diagnosis | None:
     """The result is not the kind of thing that was asked for."""
     returned = [t for t in failures if t.outcome.kind == "value" and not t.divided_by_zero]
     values = [trial.outcome.value for trial in returned]
+    if 2 * sum(has_nan(trial.outcome.value) for trial in failures) > len(trials):
+        return Diagnosis(
+            "`nan` instead of a number",
+            "`nan` means *not a number*. NumPy gives it for 0/0, for the mean of nothing, and for "
+            "the root or logarithm of a negative number. Print each step to see where it begins.",
+            lambda trial: has_nan(trial.outcome.value),
+        )
     if not values:
         return None
     if all(value is None for value in values):

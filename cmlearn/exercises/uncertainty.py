@@ -76,12 +76,6 @@ standard_error = Implement(
             "`x ** 1 / 2` is half of `x`. Write `x ** 0.5` or `np.sqrt(x)`.",
         ),
         Mistake(
-            "a whole number used as the share",
-            lambda k, n: 0,  # or nan, from the root of a negative number
-            "The *p* of the formula is `successes / trials`: not the count itself, and not "
-            "rounded down with `//`.",
-        ),
-        Mistake(
             "the margin instead of the standard error",
             lambda k, n: 1.96 * intervals.standard_error(k, n),
             "Multiplying by 1.96 gives the margin of an interval. Return one standard error.",
