@@ -42,8 +42,12 @@ def draw_histograms(
     canvas.text(box.x + 5, middle, "Share of the class", anchor="middle", upright=True)
     for label, chart in enumerate(charts):
         _draw_bars(chart, sweep, label, threshold)
-        _name_class(chart, sweep.shares[label], str(class_names[label]), CLASS_COLOURS[label])
     _draw_threshold(charts, threshold)
+    # Last, so that the threshold passes behind a name.
+    for chart, shares, name, colour in zip(
+        charts, sweep.shares, class_names, CLASS_COLOURS, strict=True
+    ):
+        _name_class(chart, shares, str(name), colour)
 
 
 def _draw_bars(chart: Chart, sweep: Sweep, label: int, threshold: float) -> None:

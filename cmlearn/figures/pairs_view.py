@@ -9,7 +9,7 @@ from cmlearn.figures.figure import Figure
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.palette import ACCENT, GRID, INK, MUTED, NEGATIVE, POSITIVE
 from cmlearn.figures.readouts import Reading, draw_readouts
-from cmlearn.figures.words import count, decimal, plural
+from cmlearn.figures.words import count, decimal
 from cmlearn.metrics.curves import roc_auc, roc_curve
 
 # The corners of the filled part of a square, by the sign of positive minus negative.
@@ -37,7 +37,7 @@ def pairs_view(positives: np.ndarray, negatives: np.ndarray) -> Figure:
     )
     grid = _draw_grid(canvas, right, positives, negatives, order)
     grid.line(*roc_curve(*records)[:2], INK)
-    ties = f", with {plural(tally[0], 'tie')} counting half" if tally[0] else ""
+    ties = f" and ties in {count(tally[0])} more, at half each" if tally[0] else ""
     worse = ": worse than guessing" if auc < 0.5 else ""
     counted = (
         f"The positive outscores the negative in {count(tally[1])} of {order.size} pairs{ties}"

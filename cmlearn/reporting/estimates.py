@@ -28,7 +28,7 @@ NAMES = METRIC_NAMES | {
     "average_precision": "Average precision",
     "brier_score": "Brier score",
     "log_loss": "Log loss",
-    "macro_f1": "Macro F1",
+    "macro_f1": "Macro-F1",
     "roc_auc": "ROC AUC",
 }
 MEANINGS = {

@@ -17,8 +17,9 @@ class Row(NamedTuple):
     present: bool  # an assignment's folder holds one lesson, not all of them
 
     @property
-    def bar(self) -> str:
-        return f"{'●' * self.solved}{'○' * (self.total - self.solved)}"
+    def tally(self) -> str:
+        bar = "●" * self.solved + "○" * (self.total - self.solved)
+        return f"{bar} {self.solved} of {self.total}"
 
     @property
     def label(self) -> str:
@@ -35,16 +36,15 @@ class ProgressTable:
         return f"{solved} of {total} exercises solved."
 
     def __repr__(self) -> str:
-        lines = [f"{row.label:<32}{row.bar} {row.solved} of {row.total}" for row in self.rows]
+        lines = [f"{row.label:<32}{row.tally}" for row in self.rows]
         return "\n".join([*lines, self.summary])
 
     def _repr_markdown_(self) -> str:
         lines = ["| Lesson | The question | Solved |", "|:--|:--|:--|"]
         for row in self.rows:
             link = f"[{row.label}]({row.lesson.notebook})" if row.present else row.label
-            lines.append(
-                f"| {link} | {row.lesson.question} | {row.bar} {row.solved} of {row.total} |"
-            )
+            tally = row.tally.replace(" ", "\N{NO-BREAK SPACE}")
+            lines.append(f"| {link} | {row.lesson.question} | {tally} |")
         return "\n".join([*lines, "", self.summary])
 
 

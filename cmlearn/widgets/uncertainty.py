@@ -37,8 +37,8 @@ def interval_coverage() -> Explorer:
         draw,
         truth=stops_slider("True recall", 0.7, (0.5, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99), percent),
         positives=stops_slider("Positives in a test set", 100, (10, 20, 50, 200, 500, 1000)),
-        recipe=choice("Recipe", {"Simple": wald_interval, "Wilson": wilson_interval}),
         batch=slider("Draw again", 1, 1, 20),
+        recipe=choice("Recipe", {"Simple": wald_interval, "Wilson": wilson_interval}),
     )
 
 

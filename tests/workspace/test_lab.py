@@ -44,7 +44,7 @@ def test_the_course_opens_on_a_working_welcome_page(address):
         lesson.wait_for()
 
         page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
-        page.locator(".jp-CodeCell .cm-content").click()
+        page.locator(".jp-CodeCell .cm-content.cm-lineWrapping").click()
         page.keyboard.press("Shift+Enter")
         page.locator(".jp-OutputPrompt", has_text="[1]").wait_for()
 
