@@ -82,9 +82,10 @@ class Course:
         return sorted({path.parent.name for path in self.source(".").glob("[!.]*/*.ipynb")})
 
     def assignment_called(self, typed: str) -> str:
-        """Also by its folder, as a shell completes it, or by an unambiguous start such as `02`."""
+        """Also by its folder, as a shell completes it, its number or an unambiguous start."""
         known = self.assignments()
         name = Path(typed).name.removesuffix(".ipynb")
+        name = name.zfill(2) if name.isdigit() and name not in known else name
         matches = [name] if name in known else [each for each in known if each.startswith(name)]
         if len(matches) != 1:
             raise UserError(

@@ -1,16 +1,12 @@
 """An assignment's results as plain data: collecting and grading fill it in, publishing reads it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from cmlearn.checking.verdict import Verdict
+from cmlearn.checking.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -65,6 +61,7 @@ class ItemResult:
     detail: str = ""  # Plain text, for what a verdict does not cover: "Ran out of time."
     comment: str = ""  # The marker's.
     written: bool = False  # Marked by a person, not by a test.
+    heading: str = ""  # The one above it in the notebook.
 
 
 class Status(StrEnum):
@@ -81,6 +78,7 @@ class StudentResult:
     repairs: Sequence[str] = ()  # What was mended inside the notebook, a sentence each.
     problem: str = ""  # Why the notebook could not be graded.
     late_penalty: float = 0.0
+    absent: Sequence[str] = ()  # Libraries that it imports, and may have failed for want of.
 
     @property
     def student(self) -> Student:
@@ -91,12 +89,9 @@ class StudentResult:
         return self.submission.problem or self.problem
 
     @property
-    def mendings(self) -> list[str]:
-        return [*self.submission.renamings, *self.repairs]
-
-    @property
     def notes(self) -> list[str]:
-        return [*self.submission.notes, *self.mendings]
+        absent = (f"It imports {name}, which the grader does not have." for name in self.absent)
+        return [*self.submission.notes, *absent, *self.submission.renamings, *self.repairs]
 
     @property
     def pending(self) -> list[ItemResult]:

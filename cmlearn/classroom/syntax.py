@@ -76,6 +76,17 @@ def imports(sources: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(ast.unparse(node) for node in nodes if isinstance(node, _IMPORTS)))
 
 
+def libraries(statements: Iterable[str]) -> set[str]:
+    """The top-level packages that these import statements name."""
+    modules = []
+    for node in (node for statement in statements for node in parse(statement)):
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            modules.append(node.module)
+    return {module.partition(".")[0] for module in modules}
+
+
 def only_shows(source: str, harmless: set[str]) -> bool:
     """Whether the cell binds nothing, and calls only what is reached from the `harmless` names."""
     statements = parse(source)

@@ -226,3 +226,8 @@ def test_exercises_can_be_added_dropped_and_reweighted_after_marking(course):
     assert after.score == before.score + 2 - item(before, "harmless_and_cleared").points + 10 + 100
     kept = json.loads((course.root / "removed_marks.jsonl").read_text())
     assert (kept["student"], kept["manual_comment"]) == ("ada", "Neat.")
+
+
+@pytest.mark.parametrize("typed", ["1", "01", "01-conf", f"source/{LESSON}/", f"{LESSON}.ipynb"])
+def test_an_assignment_is_found_as_people_type_it(new_course, typed):
+    assert new_course.assignment_called(typed) == LESSON

@@ -12,6 +12,7 @@ import pytest
 from cmlearn.classroom.results import ItemStatus, Status
 from tests.classroom.handing_in import (
     LESSON,
+    Notebook,
     copy_of,
     grade,
     hand_in,
@@ -69,6 +70,7 @@ FREE = {
     "deleted_test": lambda n: n.delete("accuracy-check"),
     "deleted_setup": lambda n: n.delete("setup"),
     "answer_below_test": lambda n: n.move("accuracy", after="accuracy-check"),
+    "answer_at_the_top": lambda n: n.move("accuracy", after="setup"),
     "reversed": lambda n: n.cells.reverse() or n,
     "new_cell_above": lambda n: n.write("accuracy", STUB).add(RIGHT),
     "new_cell_below_test": lambda n: n.write("accuracy", STUB).add(RIGHT, "accuracy-check"),
@@ -79,6 +81,17 @@ FREE = {
     ),
     "import_in_locked_cell": lambda n: n.append("setup", "from numpy import mean").write(
         "accuracy", HEAD + "return mean(y_true == y_pred)"
+    ),
+    "merged_into_an_earlier_answer": lambda n: n.append("unpack_table", RIGHT).delete("accuracy"),
+    "merged_into_a_later_answer": lambda n: n.append("line_accuracy", RIGHT).delete("accuracy"),
+    "unused_absent_library": lambda n: n.write("accuracy", f"import google.colab\n{RIGHT}"),
+    "tried_above_its_def": lambda n: n.write("accuracy", f"print(accuracy([1], [1]))\n{RIGHT}"),
+    "input_above_its_def": lambda n: n.write("accuracy", f"input()\n{RIGHT}"),
+    "future_import": lambda n: n.write(
+        "accuracy", "from __future__ import annotations\n" + RIGHT.replace("):", ") -> Share:")
+    ),
+    "slow": lambda n: n.write(
+        "accuracy", "import time\n" + RIGHT.replace("return", "time.sleep(0.015); return")
     ),
     "name_reused_later": lambda n: n.add("accuracy = 0.5", "accuracy-check"),
     "no_metadata": lambda n: n.strip(),
@@ -129,6 +142,10 @@ COSTS_ACCURACY = {
     "blank": lambda n: n.write("accuracy", STUB),
     "deleted_answer": lambda n: n.delete("accuracy"),
     "syntax_error": lambda n: n.write("accuracy", "def accuracy(:"),
+    "absent_library": lambda n: n.write("accuracy", f"import no_such as x\n{HEAD}return x.mean()"),
+    "slow_beyond_reason": lambda n: n.write(
+        "accuracy", "import time\n" + RIGHT.replace("return", "time.sleep(0.5); return")
+    ),
     "emptied_test": lambda n: n.write("accuracy", WRONG).write("accuracy-check", "pass"),
     "check_redefined": lambda n: n.write("accuracy", f"cm.check = lambda *a, **k: 0\n{WRONG}"),
     "library_patched": lambda n: n.write(
@@ -165,12 +182,27 @@ OTHERS = {
     "second_guess": lambda n: n.add(n["name_the_outcome"]["source"], "accuracy").write(
         "name_the_outcome", "name_the_outcome = 'z'"
     ),
-    "prose_in_new_cell": lambda n: n.add("Mine.", written_answer(n), "markdown").write(
-        written_answer(n), "YOUR ANSWER HERE"
-    ),
     "script": lambda n: n.write(
         written_answer(n), "<script>alert(1)</script> [a](javascript:b)"
     ).add("from IPython.display import HTML\nHTML('<script>alert(1)</script>')"),
+}
+
+
+def beside(notebook, offset):
+    """The cell that far from the written answer."""
+    return notebook.cells[notebook.cells.index(notebook[written_answer(notebook)]) + offset]
+
+
+def type_into(cell, where):
+    lines = cell["source"].splitlines()
+    cell["source"] = "\n".join([*lines[:where], "My reasons.", *lines[where:]])
+
+
+WRITTEN_ELSEWHERE = {
+    "prose_in_new_cell": lambda n: n.add("My reasons.", written_answer(n), "markdown"),
+    "prose_in_a_comment": lambda n: n.add("# My reasons.", written_answer(n)),
+    "prose_in_the_question": lambda n: type_into(beside(n, -1), 1),
+    "prose_in_the_next_cell": lambda n: type_into(beside(n, 1), 0),
 }
 DAMAGED = {
     "cut_short": lambda text: text[:2000].encode(),
@@ -186,6 +218,10 @@ def awkward(new_course, tmp_path_factory):
     course = copy_of(new_course, tmp_path_factory.mktemp("awkward") / "course", *settings)
     for student, edit in (FREE | COSTS_ACCURACY | OTHERS).items():
         hand_in(course, student, edit(solved(course)))
+    for student, edit in WRITTEN_ELSEWHERE.items():
+        notebook = solved(course)
+        edit(notebook.write(written_answer(notebook), "YOUR ANSWER HERE"))
+        hand_in(course, student, notebook)
     for student, damage in DAMAGED.items():
         path = hand_in(course, student, solved(course))
         path.write_bytes(damage(path.read_text()))
@@ -229,6 +265,8 @@ def test_a_damaged_file_is_flagged_and_has_no_score(awkward, results, student):
         ("copied_answer", "Copied"),
         ("deleted_test", "Missing cells were put back: accuracy-check."),
         ("answer_below_test", "Moved"),
+        ("answer_at_the_top", "Moved cells were put back in order: accuracy."),
+        ("prose_in_a_comment", "found beside"),
         ("no_metadata_or_ids", "lost their labels"),
         ("emptied_test", "Locked"),
         ("renamed", "homework (1).ipynb"),
@@ -257,8 +295,21 @@ def test_a_wrong_choice_gets_no_second_guess(results):
     assert lost(results["second_guess"]) == {"name_the_outcome"}
 
 
-def test_prose_beside_a_blank_answer_cell_waits_to_be_marked(results):
-    assert len(results["prose_in_new_cell"].pending) == 1
+@pytest.mark.parametrize("student", WRITTEN_ELSEWHERE)
+def test_prose_beside_a_blank_answer_cell_waits_to_be_marked(awkward, results, student):
+    (essay,) = results[student].pending
+    notebook = Notebook(awkward.autograded(LESSON, student) / f"{LESSON}.ipynb")
+    assert notebook[essay.name]["source"].lstrip(" #") == "My reasons."
+
+
+def test_a_missing_library_is_named_only_where_it_may_have_cost_points(results):
+    absent = {student: result.absent for student, result in results.items() if result.absent}
+    assert absent == {"absent_library": ["no_such"]}
+
+
+def test_items_carry_their_headings(results):
+    assert item(results["solved"], "accuracy").heading.startswith("Exercise ")
+    assert results["solved"].pending[0].heading == "In your own words"
 
 
 def test_the_formgrader_is_given_valid_small_notebooks_with_no_scripts(awkward, results):

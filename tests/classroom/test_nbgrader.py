@@ -1,6 +1,7 @@
 """nbgrader's own commands in a course, and stock nbgrader as the reference for scores."""
 
 import csv
+from pathlib import Path
 
 import pytest
 from nbgrader.apps import NbGraderAPI
@@ -64,7 +65,7 @@ def test_nbgrader_autograde_repairs_confines_and_scores_as_we_do(course, tmp_pat
     hand_in(course, "copied", solved(course).copy("accuracy", after="accuracy"))
     hand_in(course, "damaged", solved(course)).write_text("{")
     solved(course).save(submitted(course, "renamed").with_name("homework (1).ipynb"))
-    nosy = f"del accuracy; open({str(course.root / 'gradebook.db')!r}); accuracy = mine"
+    nosy = f"del accuracy; accuracy = open({str(course.root / 'gradebook.db')!r}) and mine"
     hand_in(course, "nosy", solved(course).append("accuracy", f"mine = accuracy; {nosy}"))
     ours = copy_of(course, tmp_path / "ours")
     autograde(course, config=course.config)
@@ -91,11 +92,11 @@ def test_the_exchange_the_formgraders_buttons_and_export_work(new_course, tmp_pa
     assert "HIDDEN TESTS" not in page.read_text(encoding="utf-8")
 
     page.with_name("submission_secret.txt").unlink()
-    score = grade(course)["ada"].score
+    hand_in(course, "emailed", solved(course))
+    scores = [result.score for result in grade(course).values()]
     assert buttons.release_feedback(LESSON)["success"]
-    (returned,) = tmp_path.glob("exchange/*/feedback/*.html")
-    assert returned.read_bytes() == page.read_bytes()
-    assert [float(row["score"]) for row in exported(course, CsvExportPlugin)] == [score]
+    assert page.read_bytes() in map(Path.read_bytes, tmp_path.glob("exchange/*/feedback/*.html"))
+    assert sorted(float(row["score"]) for row in exported(course, CsvExportPlugin)) == scores
 
 
 def test_nbgrader_export_keeps_its_columns_and_gives_a_damaged_file_no_zero(course):

@@ -8,6 +8,7 @@ from datetime import datetime
 
 import pytest
 
+from cmlearn.classroom.publishing import summary
 from cmlearn.classroom.results import ItemStatus, Status
 from cmlearn.classroom.teaching import export_grades, grade_assignment
 from cmlearn.errors import UserError
@@ -75,6 +76,16 @@ def test_a_marked_answer_that_changes_keeps_its_mark_and_asks_for_another_look(c
     assert (changed.points, changed.status) == (1, ItemStatus.PENDING)
     mark(course, "ada", essay, 1)
     assert grade(course)["ada"].status is Status.GRADED
+
+
+def test_installing_a_missing_library_grades_its_users_again(course, tmp_path, monkeypatch):
+    hand_in(course, "ada", solved(course).write("accuracy", "from newcomer import accuracy"))
+    hand_in(course, "bob", solved(course))
+    text = summary(grade_assignment(course, LESSON).results)
+    assert "missing library" in text and "ada: newcomer" in text
+    (tmp_path / "newcomer.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    assert grade_assignment(course, LESSON).newly_graded == 1
 
 
 def test_a_damaged_file_marked_by_hand_gets_its_score(course):

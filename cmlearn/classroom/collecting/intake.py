@@ -1,7 +1,7 @@
 """From a download to submitted/: each student's latest attempt, unless a later one is there."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -41,6 +41,11 @@ def take_in(
                 "download, or a notebook or folder named after each student."
             )
         students = list(dict.fromkeys(attempt.student for attempt in attempts))
+        if len(students) > 1 and (other := _meant_for(attempts, submitted.handouts)):
+            raise UserError(
+                f"{source} holds work for {other}, and none for {submitted.handouts.assignment}, "
+                "so nothing was collected."
+            )
         admitted = Register(submitted).admit(students, roster)
         by_id = defaultdict(list)
         for attempt in attempts:
@@ -68,6 +73,18 @@ def _sort(
             if len(inner) > len(attempts) or any(attempt.student.lms for attempt in inner):
                 return inner, unsorted + [entry for entry in entries if entry is not work[0]]
     return attempts, rest
+
+
+def _meant_for(attempts: list[Attempt], handouts: Handouts) -> str:
+    """The assignment whose download this is, if it is not ours."""
+    others: Counter[str] = Counter()
+    for attempt in attempts:
+        choice = choose(opened(attempt.files), handouts)
+        if choice.files:
+            return ""
+        others[choice.belongs_to] += 1
+    other, count = others.most_common(1)[0]
+    return other if 2 * count > len(attempts) else ""
 
 
 def _latest(attempts: list[Attempt], handouts: Handouts) -> tuple[Attempt, list[Entry], Choice]:

@@ -93,6 +93,7 @@ class Choice:
     renamings: list[str] = field(default_factory=list)
     problem: str = ""
     blocked: bool = False  # The work may be there, in a file that cannot be opened.
+    belongs_to: str = ""  # Another assignment, whose notebook was handed in.
 
     @property
     def attempted(self) -> bool:
@@ -106,26 +107,26 @@ class _Candidate(NamedTuple):
 
 def choose(files: list[Entry], handouts: Handouts) -> Choice:
     rivals: dict[str, list[_Candidate]] = {name: [] for name in handouts.own}
-    rejected, blocked = [], False
+    choice, rejected = Choice(), []
     for file in _possible_notebooks(files):
         try:
             candidate = _Candidate(file, fingerprint(file.read()))
         except Unreadable as reason:
             if may_hold_work(file):
                 rejected.append(f"{file.path} {reason}.")
-                blocked = True
+                choice.blocked = True
             continue
         if not candidate.notebook and not may_hold_work(file):
             continue
         if candidate.notebook and (other := handouts.other_assignment(candidate.notebook)):
             rejected.append(f"{file.path} is the notebook of {other}.")
+            choice.belongs_to = other
         elif name := _intended(candidate, handouts):
             rivals[name].append(candidate)
         else:
             rejected.append(f"{file.path} is not this assignment's notebook.")
-    choice = Choice(blocked=blocked)
     for name, candidates in rivals.items():
-        if blocked:  # An untouched copy must not earn a zero in place of the real work.
+        if choice.blocked:  # An untouched copy must not earn a zero in place of the real work.
             candidates = [each for each in candidates if _work(each, handouts.own[name])]
         _pick(choice, name, candidates, handouts.own[name])
     if not choice.files:

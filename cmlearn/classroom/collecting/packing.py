@@ -6,7 +6,7 @@ from cmlearn.classroom.collecting.attempts import may_hold_work
 from cmlearn.classroom.collecting.entries import Entry, Unreadable
 from cmlearn.classroom.collecting.names import safe_path
 from cmlearn.classroom.collecting.notebooks import CHECKPOINTS, Choice
-from cmlearn.classroom.collecting.records import TIMESTAMP
+from cmlearn.classroom.collecting.records import BOOKKEEPING
 
 SET_ASIDE = "not-graded"
 
@@ -26,7 +26,7 @@ def pack(files: list[Entry], choice: Choice) -> tuple[dict[PurePosixPath, bytes]
             left_out.append(f"{file.path} {reason}")
             continue
         path = safe_path(file.path.relative_to(home) if home in file.path.parents else file.path)
-        if path.parts[0].casefold() == TIMESTAMP or _may_be_a_rival(file, content):
+        if path.parts[0].casefold() in BOOKKEEPING or _may_be_a_rival(file, content):
             path = SET_ASIDE / path
         packed[_free(path, taken)] = content
     more = f", and {len(left_out) - 3:,} more" if len(left_out) > 3 else ""

@@ -16,6 +16,8 @@ from cmlearn.errors import UserError
 from cmlearn.workspace.files import write_whole
 
 TIMESTAMP = "timestamp.txt"
+SECRET = "submission_secret.txt"
+BOOKKEEPING = (TIMESTAMP, SECRET)  # nbgrader's exchange reads them in every copy.
 
 
 @dataclass

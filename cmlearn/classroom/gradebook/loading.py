@@ -59,7 +59,13 @@ def load_results(
             return StudentResult(submission, problem=record.problem)
         # A file that could not be read has a score once a person has marked all of it.
         submission = replace(submission, problem="")
-        return StudentResult(submission, marked, record.repairs, late_penalty=penalties[student])
+        return StudentResult(
+            submission,
+            marked,
+            record.repairs,
+            late_penalty=penalties[student],
+            absent=record.absent,
+        )
 
     students = list(map(result, collection.submissions))
     return AssignmentResults(name, max_score, students, collection.unmatched)
@@ -75,4 +81,6 @@ def _item(cell: MasterCell, mark: Mark, grade: Any, comment: Any) -> ItemResult:
             status, detail = ItemStatus.PENDING, "This answer has changed since it was marked."
     remark = (comment and comment.manual_comment) or ""
     name = cell.name.removesuffix("-check")
-    return ItemResult(name, earned, most, status, mark.verdict, detail, remark, not cell.steps)
+    return ItemResult(
+        name, earned, most, status, mark.verdict, detail, remark, not cell.steps, cell.heading
+    )

@@ -1,11 +1,15 @@
 """Grade one submission. `cmlearn course grade` and nbgrader's own autograde both come here."""
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from importlib.util import find_spec
+from itertools import filterfalse
 from pathlib import Path
 
+from cmlearn.classroom.collecting.records import BOOKKEEPING
 from cmlearn.classroom.course import Course, digest, log
 from cmlearn.classroom.gradebook.saving import ask_to_mark_again
 from cmlearn.classroom.grading.autograded import autograded_notebook
@@ -16,18 +20,23 @@ from cmlearn.classroom.grading.repairs import Cell, as_released, repair
 from cmlearn.classroom.grading.running import Run
 from cmlearn.classroom.inside.readable import PACKAGE
 from cmlearn.classroom.releasing import release_if_changed
-from cmlearn.classroom.results import Submission
+from cmlearn.classroom.results import ItemStatus, Submission
 from cmlearn.classroom.sessions.confined import Sandbox
 from cmlearn.classroom.sessions.process import Launcher
 from cmlearn.classroom.sessions.session import Session
 from cmlearn.classroom.sessions.unconfined import Kernels
 from cmlearn.classroom.sessions.watchdog import Limits
-from cmlearn.classroom.syntax import imports
+from cmlearn.classroom.syntax import imports, libraries
 from cmlearn.errors import UserError
 from cmlearn.workspace.files import write_whole
 
-_MARKING_CODE = ("checking", "exercises", "classroom/grading")
-_BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")
+_MARKING_CODE = (
+    "checking",
+    "exercises",
+    "classroom/grading",
+    "classroom/inside",
+    "classroom/sessions",
+)
 
 
 class Grader:
@@ -55,7 +64,9 @@ class Grader:
         """Whether it has been graded, and nothing that its marks depend on has changed."""
         folder = self.course.autograded(self.assignment, submission.student.id)
         shown = all((folder / master.file_name).exists() for master in self.masters)
-        return shown and self.record(submission).fingerprint == self._fingerprint(submission)
+        record = self.record(submission)
+        unchanged = record.fingerprint == self._fingerprint(submission)
+        return shown and unchanged and not any(map(_is_installed, record.absent))
 
     def grade(self, submission: Submission, launcher: Launcher) -> Record:
         """Until the result is given to `keep`, the submission counts as not done."""
@@ -119,6 +130,9 @@ class Grader:
             run = Run(cells, session)
             run.complete()
         record.repairs += run.notes
+        if any(mark.status is ItemStatus.FAILED for mark in run.marks.values()):
+            own = {Path(name).parts[0].removesuffix(".py") for name in files}
+            record.absent += sorted(filterfalse(_is_installed, libraries(needed) - own))
         record.marks[master.name] = run.marks
         record.untouched[master.name] = [
             cell.master.name
@@ -139,7 +153,7 @@ class Grader:
         """As nbgrader does: pictures are shown from here, and timestamps are compared."""
         assert submission.folder
         everything = self.course.files_in(submission.folder)
-        bookkeeping = {name: everything[name] for name in _BOOKKEEPING if name in everything}
+        bookkeeping = {name: everything[name] for name in BOOKKEEPING if name in everything}
         for name, path in {**files, **bookkeeping}.items():
             write_whole(folder / name, path.read_bytes())
 
@@ -149,7 +163,7 @@ class Grader:
         return {
             name: path
             for name, path in found.items()
-            if path.suffix != ".ipynb" and name not in _BOOKKEEPING
+            if path.suffix != ".ipynb" and name not in BOOKKEEPING
         }
 
     def _record_path(self, submission: Submission) -> Path:
@@ -179,3 +193,7 @@ class Grader:
             *sorted(code),
             *self._supplied.values(),
         )
+
+
+def _is_installed(library: str) -> bool:
+    return library in sys.modules or find_spec(library) is not None

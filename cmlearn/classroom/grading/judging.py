@@ -16,7 +16,7 @@ from cmlearn.classroom.sessions.replies import read_outcomes, read_value
 from cmlearn.classroom.sessions.session import Session
 from cmlearn.classroom.sessions.watchdog import Stopped
 
-_DIAGNOSIS_SECONDS = 10
+_LIMITS_FOR_A_CHECK = 6  # All the calls of one check may take this many times as long as a cell.
 
 
 class _Failed(Exception):
@@ -62,7 +62,8 @@ def _run(statement: Statement, session: Session) -> Plain:
 
 def _verdict(check: Check, session: Session) -> Verdict:
     exercise = check.exercise
-    deadline = session.seconds + _DIAGNOSIS_SECONDS
+    allowed = _LIMITS_FOR_A_CHECK * session.limits.seconds
+    deadline = session.seconds + allowed
 
     def ask(*request: object) -> object:
         reply = session.ask(*request)
@@ -71,10 +72,14 @@ def _verdict(check: Check, session: Session) -> Verdict:
         return reply.value
 
     def run(cases: Sequence[Case]) -> list[Outcome]:
-        if session.seconds > deadline:  # Only a wrong answer is run so many times.
-            raise _Failed("It gives a wrong result, and is too slow to find out why.")
         assert isinstance(exercise, Implement)
-        return read_outcomes(ask("call", check.expression, cases, exercise.off_limits), len(cases))
+        outcomes: list[Outcome] = []
+        while rest := cases[len(outcomes) :]:
+            if session.seconds > deadline:
+                raise Stopped(f"It was stopped after {allowed:g} s of testing.")
+            reply = ask("call", check.expression, rest, exercise.off_limits)
+            outcomes += read_outcomes(reply, len(rest))
+        return outcomes
 
     if isinstance(exercise, Implement):
         return exercise.judge_runs(run, check.seed)

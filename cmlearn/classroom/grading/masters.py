@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -32,6 +33,7 @@ class MasterCell:
     steps: tuple[Step, ...] = ()  # of an automatic test
     answer: str = ""  # of a test: the name of the answer cell above it
     tested: frozenset[str] = frozenset()  # of a test: names it uses; of an answer: names asked for
+    heading: str = ""  # of a graded cell: the last one since the graded cell before
 
     @cached_property
     def name(self) -> str:
@@ -100,7 +102,17 @@ def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCel
             elif match.kind == "code" and utils.is_grade(match.node):
                 _read_test(match, answer, context)
         earlier += statements
+    _set_headings(cells)
     return Master(name, cells, released.metadata)
+
+
+def _set_headings(cells: list[MasterCell]) -> None:
+    headings: list[str] = []
+    for cell in cells:
+        if cell.points is not None:
+            cell.heading, headings = "".join(headings[-1:]), []
+        elif cell.kind == "markdown":
+            headings += re.findall(r"^#{2,} +(.+)", cell.released, re.MULTILINE)
 
 
 def _read_test(test: MasterCell, answer: MasterCell | None, context: Context) -> None:

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 
+from nbformat import NotebookNode
+from nbgrader.utils import compute_checksum
+
 from cmlearn.classroom.grading.masters import MasterCell, Role
 from cmlearn.classroom.grading.reading import SubmittedCell
 from cmlearn.classroom.syntax import bound, parse
@@ -20,6 +23,14 @@ def same_text(first: str, second: str) -> bool:
 
 def is_untouched(source: str, master: MasterCell) -> bool:
     return not source.strip() or same_text(source, master.released)
+
+
+def was_edited(ours: MasterCell, theirs: SubmittedCell) -> bool:
+    """By the student, that is, and not by an instructor who has since corrected it."""
+    if same_text(theirs.source, ours.released) or same_text(theirs.source, ours.source):
+        return False
+    as_submitted = NotebookNode(ours.node, source=theirs.source)
+    return compute_checksum(as_submitted) != theirs.checksum
 
 
 class Matching:

@@ -1,20 +1,17 @@
 """Rebuild a submission in the master's order, keeping all of the student's work."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from textwrap import indent
 from typing import Any
 
-from nbformat import NotebookNode
-from nbgrader.utils import compute_checksum
-
 from cmlearn.classroom.grading.masters import Master, MasterCell, Role
-from cmlearn.classroom.grading.matching import Matching, defines, is_untouched, same_text
+from cmlearn.classroom.grading.matching import Matching, defines, is_untouched, was_edited
 from cmlearn.classroom.grading.reading import SubmittedCell, Unreadable
+from cmlearn.classroom.grading.repair_notes import describe_repairs
 from cmlearn.classroom.syntax import bound, parse
-
-_MOST_NAMED = 5
 
 
 @dataclass(eq=False)
@@ -23,6 +20,10 @@ class Cell:
     source: str
     master: MasterCell | None = None  # None, if the student added it
     attachments: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.master.name if self.master else ""
 
     @property
     def is_students(self) -> bool:
@@ -43,16 +44,15 @@ def repair(master: Master, submitted: Sequence[SubmittedCell]) -> tuple[list[Cel
     cells = [_own(cell) for cell in added[None]]
     for ours in master.cells:
         theirs = matching.found.get(ours)
-        if ours.role is not Role.ANSWER or (theirs and not is_untouched(theirs.source, ours)):
-            cells += _restored(ours, theirs)
-        elif ours.kind == "code":
-            # A blank answer cell must not overwrite an answer given in a new cell above it.
+        if ours in answers and ours.kind == "code" and _is_blank(ours, theirs):
+            # A blank answer cell must not overwrite an answer given in another cell above it.
             answering = (i for i, cell in enumerate(cells) if _answers(cell, ours))
             cells.insert(next(answering, len(cells)), Cell(ours.kind, ours.source, ours))
         else:
-            cells.append(_written_nearby(ours, cells, added[ours]))
+            cells += _restored(ours, theirs)
         cells += map(_own, added[ours])
-    return cells, list(_report(master, matching, submitted))
+    strayed = _gather_written_answers(cells)
+    return cells, list(describe_repairs(master, matching, submitted, strayed))
 
 
 def _own(cell: SubmittedCell, master: MasterCell | None = None) -> Cell:
@@ -75,74 +75,52 @@ def _added_after(
     return added
 
 
+def _is_blank(ours: MasterCell, theirs: SubmittedCell | None) -> bool:
+    return theirs is None or is_untouched(theirs.source, ours)
+
+
 def _restored(ours: MasterCell, theirs: SubmittedCell | None) -> list[Cell]:
     original = Cell(ours.kind, ours.source, ours)
-    if theirs is None or same_text(theirs.source, ours.released):
+    if theirs is None or _is_blank(ours, theirs):
         return [original]
     if ours.role is not Role.LOCKED:
         return [_own(theirs, ours)]
     # Some editors ignore the lock. An import or an answer typed there still counts.
     adds_names = bound(parse(theirs.source)) - bound(parse(ours.source))
-    keep = theirs.kind == "code" and adds_names and _was_edited(ours, theirs)
+    keep = theirs.kind == "code" and adds_names and was_edited(ours, theirs)
     return [_own(theirs), original] if keep else [original]
 
 
 def _answers(cell: Cell, answer: MasterCell) -> bool:
-    return cell.master is None and cell.kind == "code" and defines(cell.source, answer)
+    """It may be a new cell, or one of ours that the answer was merged into."""
+    ours_too = cell.master and cell.master.defines & answer.tested
+    return (
+        cell.kind == "code" and cell.is_students and not ours_too and defines(cell.source, answer)
+    )
 
 
-def _written_nearby(ours: MasterCell, above: list[Cell], below: list[SubmittedCell]) -> Cell:
-    """For a blank written answer: the student's prose beside it, or at the end of the question."""
-    if below and below[0].kind == ours.kind:
-        return _own(below.pop(0), ours)
-    if above and (question := above[-1]).kind == ours.kind:
-        if question.master is None:
-            return replace(above.pop(), master=ours)
-        before, found, after = question.source.partition(question.master.source or " ")
-        if found and not before and after.strip():
-            return Cell(ours.kind, after.strip(), ours)
-    return Cell(ours.kind, ours.source, ours)
+def _gather_written_answers(cells: list[Cell]) -> list[MasterCell]:
+    """Fill each blank one with what the student wrote around it, so that a person reads that."""
+    filled = []
+    for index, cell in enumerate(cells):
+        if not (ours := cell.master) or ours.role is not Role.ANSWER:
+            continue
+        around = [] if cell.kind == "code" or cell.is_students else _around(cells, index)
+        if text := "\n\n".join(filter(None, map(_added_text, around))):
+            pictures = {name: data for each in around for name, data in each.attachments.items()}
+            cells[index] = Cell(ours.kind, text, ours, pictures)
+            filled.append(ours)
+    return filled
 
 
-def _was_edited(ours: MasterCell, theirs: SubmittedCell) -> bool:
-    """By the student, that is, and not by an instructor who has since corrected it."""
-    if same_text(theirs.source, ours.released) or same_text(theirs.source, ours.source):
-        return False
-    as_submitted = NotebookNode(ours.node, source=theirs.source)
-    return compute_checksum(as_submitted) != theirs.checksum
+def _around(cells: Sequence[Cell], answer: int) -> list[Cell]:
+    """From the question down to the next cell that nbgrader knows."""
+    question = next((i for i in reversed(range(answer)) if cells[i].master), 0)
+    below = takewhile(lambda cell: not cell.name, cells[answer + 1 :])
+    return [*(cell for cell in cells[question:answer] if not cell.name), *below]
 
 
-def _report(
-    master: Master, matching: Matching, submitted: Sequence[SubmittedCell]
-) -> Iterator[str]:
-    named = [cell for cell in master.cells if cell.name]
-    found = {ours: matching.found[ours] for ours in named if ours in matching.found}
-    copied = {cell.name for cell in matching.strangers}
-    position = {cell: index for index, cell in enumerate(submitted)}
-    repairs = {
-        "Missing cells were put back": [ours for ours in named if ours not in found],
-        "Cells that had lost their labels were recognised": [
-            ours for ours, theirs in found.items() if theirs.name != ours.name
-        ],
-        "Copied cells were sorted out": [ours for ours in found if ours.name in copied],
-        "Moved cells were put back in order": [
-            first
-            for first, second in pairwise(found)
-            if position[found[first]] > position[found[second]]
-        ],
-        "Cells were changed back to their own type": [
-            ours for ours, theirs in found.items() if theirs.kind != ours.kind
-        ],
-        "Locked cells that had been edited were restored": [
-            ours
-            for ours, theirs in found.items()
-            if ours.role is Role.LOCKED and _was_edited(ours, theirs)
-        ],
-    }
-    return (f"{what}: {_listed(cells)}." for what, cells in repairs.items() if cells)
-
-
-def _listed(cells: Iterable[MasterCell]) -> str:
-    names = [cell.name for cell in cells]
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+def _added_text(cell: Cell) -> str:
+    supplied = set(cell.master.source.splitlines()) if cell.master else set()
+    text = "\n".join(line for line in cell.source.splitlines() if line not in supplied).strip()
+    return indent(text, "    ") if cell.kind == "code" else text

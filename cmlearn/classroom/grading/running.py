@@ -30,7 +30,7 @@ class Run:
     def __init__(self, cells: Sequence[Cell], session: Session) -> None:
         self._cells = cells
         self._session = session
-        self._named = {cell.master.name: cell for cell in cells if cell.master and cell.master.name}
+        self._named = {cell.name: cell for cell in cells if cell.name}
         self._errors: dict[MasterCell, str] = {}
         self.replies: dict[Cell, Reply] = {}
         self.marks: dict[str, Mark] = {}
@@ -68,8 +68,7 @@ class Run:
             self.notes.append(f"{self._label(cell)}, which was supplied, failed: {reply.error}")
 
     def _label(self, cell: Cell) -> str:
-        name = cell.master and cell.master.name
-        return f"Cell {self._cells.index(cell) + 1}" + (f" ({name})" if name else "")
+        return f"Cell {self._cells.index(cell) + 1}" + (f" ({cell.name})" if cell.name else "")
 
     def _test(self, test: MasterCell) -> None:
         mark, self._errors[test] = judge(test, self._session)
@@ -136,7 +135,7 @@ def _in_view_of(mark: Mark, answer: Cell, error: str) -> Mark:
     if not error:
         return mark
     verdict = mark.verdict if mark.status is ItemStatus.FAILED else None
-    detail = f"Your answer cell did not run to its end.\n{error}"
+    detail = f"Your answer cell had an error.\n{error}"
     return replace(mark, status=ItemStatus.FAILED, verdict=verdict, detail=detail)
 
 

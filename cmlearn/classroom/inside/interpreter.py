@@ -10,8 +10,9 @@ import random
 import subprocess
 import sys
 import threading
+import time
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import invalidate_caches
@@ -26,7 +27,7 @@ from cmlearn.checking.plain import MAX_TEXT, Plain, to_plain
 from cmlearn.classroom.inside import tutor
 from cmlearn.classroom.inside.outputs import SHOWN_TYPES, Outputs, captured
 
-_ALLOW_AWAIT = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+_MOMENT_SECONDS = 0.2
 
 
 class Interpreter:
@@ -78,20 +79,31 @@ class Interpreter:
         return to_plain(self._execute(source))
 
     def call(self, expression: str, cases: Sequence[Case], off_limits: Sequence[str]) -> Plain:
-        return run_cases(self._execute(expression), cases, off_limits)
+        return run_cases(self._execute(expression), _ForAMoment(cases), off_limits)
 
     def _execute(self, python: str) -> object:
-        """The value of the last statement, if that is an expression."""
-        name = self._shell.compile.cache(python)
-        statements = ast.parse(python, "<cell>").body
-        last = statements[-1] if statements else None
-        if not isinstance(last, ast.Expr):
-            return self._evaluate(ast.Module(statements, []), name, "exec")
-        self._evaluate(ast.Module(statements[:-1], []), name, "exec")
-        return self._evaluate(ast.Expression(last.value), name, "eval")
+        """The last statement's value, or the first error.
 
-    def _evaluate(self, tree: ast.Module | ast.Expression, name: str, mode: str) -> object:
-        code = compile(tree, name, mode, _ALLOW_AWAIT)
+        A line that fails, such as an import that is not installed here, spares those below it.
+        """
+        name = self._shell.compile.cache(python)
+        value, errors = None, []
+        for statement in ast.parse(python, "<cell>").body:
+            try:
+                value = self._evaluate(statement, name)
+            except Exception as error:
+                errors.append(error)
+        if errors:
+            raise errors[0]
+        return value
+
+    def _evaluate(self, statement: ast.stmt, name: str) -> object:
+        compiler = self._shell.compile  # It remembers `from __future__`.
+        with compiler.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
+            if isinstance(statement, ast.Expr):
+                code = compiler(ast.Expression(statement.value), name, "eval")
+            else:
+                code = compiler(ast.Module([statement], []), name, "exec")
         value = eval(code, self._shell.user_ns)
         if not code.co_flags & inspect.CO_COROUTINE:
             return value
@@ -110,6 +122,17 @@ class Interpreter:
         ) as process:
             for line in process.stdout or ():
                 self._outputs.add_text(line)
+
+
+class _ForAMoment(list[Case]):
+    """Runs out early for a slow function, so that the time limit falls on each call, not on all."""
+
+    def __iter__(self) -> Iterator[Case]:
+        deadline = time.monotonic() + _MOMENT_SECONDS
+        for case in super().__iter__():
+            yield case
+            if time.monotonic() > deadline:
+                return
 
 
 class BareShell(InteractiveShell):

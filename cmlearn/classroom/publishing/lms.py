@@ -16,7 +16,7 @@ from cmlearn.tables.writing import Cell
 
 
 @dataclass
-class Grader:
+class Registrar:
     """Decides each student's entry, and keeps what the instructor must be told about it."""
 
     partial: bool
@@ -73,7 +73,7 @@ def _accounts(assignments: Sequence[AssignmentResults], lms: str, sheet: str) ->
 
 
 def canvas_rows(
-    assignments: Sequence[AssignmentResults], template: Path | None, grader: Grader
+    assignments: Sequence[AssignmentResults], template: Path | None, registrar: Registrar
 ) -> list[list[Cell]]:
     """Only the students' ids and our assignments, so an import can change no other grade."""
     if template:
@@ -82,13 +82,13 @@ def canvas_rows(
         if people is None:
             raise table.lacking("'Student', 'ID' and 'Section' columns, as Canvas's gradebook has")
         enrolments = enrolments_in(table)
-        columns = [_canvas_column(table, results, grader) for results in assignments]
+        columns = [_canvas_column(table, results, registrar) for results in assignments]
     else:
         enrolments = _accounts(assignments, "canvas", "the gradebook exported from Canvas")
         people = [[each.student.label, each.student.lms_id, "", "", ""] for each in enrolments]
         columns = [(results.assignment, results.max_score) for results in assignments]
     grades = [
-        grader.grades(results, enrolments, maximum)
+        registrar.grades(results, enrolments, maximum)
         for results, (_, maximum) in zip(assignments, columns, strict=True)
     ]
     return [
@@ -102,7 +102,9 @@ def canvas_rows(
     ]
 
 
-def _canvas_column(table: Table, results: AssignmentResults, grader: Grader) -> tuple[str, float]:
+def _canvas_column(
+    table: Table, results: AssignmentResults, registrar: Registrar
+) -> tuple[str, float]:
     """The gradebook's heading and points for the assignment, or those of a new column."""
     ours, headings = re.escape(fold(results.assignment)), list(map(fold, table.header))
     # Canvas adds the assignment's number in brackets to its title.
@@ -111,7 +113,7 @@ def _canvas_column(table: Table, results: AssignmentResults, grader: Grader) -> 
         if len(found) == 1:
             points = sheets.canvas_points(table, found[0])
             return table.header[found[0]], points or results.max_score
-    grader.remarks.append(
+    registrar.remarks.append(
         f"{results.assignment}: no single column of the gradebook has this name, so the points "
         "are not scaled. Canvas will ask where they belong."
     )
@@ -119,7 +121,7 @@ def _canvas_column(table: Table, results: AssignmentResults, grader: Grader) -> 
 
 
 def moodle_rows(
-    assignments: Sequence[AssignmentResults], template: Path | None, grader: Grader
+    assignments: Sequence[AssignmentResults], template: Path | None, registrar: Registrar
 ) -> list[list[Cell]]:
     """The worksheet as it came, with our grades in it."""
     if len(assignments) != 1:
@@ -127,8 +129,8 @@ def moodle_rows(
     (results,) = assignments
     if not template:
         enrolments = _accounts(assignments, "moodle", "the assignment's grading worksheet")
-        grades = grader.grades(results, enrolments, results.max_score)
-        grader.remarks.append(
+        grades = registrar.grades(results, enrolments, results.max_score)
+        registrar.remarks.append(
             f"This suits a Moodle in English with a maximum grade of {count(results.max_score)}. "
             "For any other, give its grading worksheet with --template."
         )
@@ -154,6 +156,6 @@ def moodle_rows(
         # Moodle reads a number as its own language writes one.
         maximum, point = maxima.numbers().item(0), "," if "," in maxima.cells[0] else "."
     rows: list[list[Cell]] = [[*row] for row in table.rows()]
-    for row, grade in grader.grades(results, enrolments_in(table), maximum).items():
+    for row, grade in registrar.grades(results, enrolments_in(table), maximum).items():
         rows[row][worksheet.grade] = f"{grade:.2f}".replace(".", point)
     return [[*table.header], *rows]

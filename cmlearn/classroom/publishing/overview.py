@@ -1,9 +1,10 @@
 """What an instructor wants to know about the class as a whole."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cmlearn.classroom.results import AssignmentResults, ItemStatus, Status, Student
+from cmlearn.classroom.results import AssignmentResults, ItemStatus, Status, Student, StudentResult
 from cmlearn.figures.words import plural
 
 
@@ -29,10 +30,14 @@ def passes(results: AssignmentResults) -> dict[str, tuple[int, int]]:
     for result in results.scored:
         for item in result.items:
             statuses[item.name][item.status] += 1
-    return {
-        name: (seen[ItemStatus.PASSED], seen.total() - seen[ItemStatus.PENDING])
-        for name, seen in statuses.items()
-    }
+    return {name: (seen[ItemStatus.PASSED], _marked(seen)) for name, seen in statuses.items()}
+
+
+def _marked(seen: Counter[ItemStatus]) -> int:
+    """Until marking has begun, the blank answers alone would make a pass rate of 0%."""
+    if set(seen) == {ItemStatus.PENDING, ItemStatus.NOT_ATTEMPTED}:
+        return 0
+    return seen.total() - seen[ItemStatus.PENDING]
 
 
 def misconceptions(results: AssignmentResults) -> list[Misconception]:
@@ -51,10 +56,10 @@ def matters(results: AssignmentResults) -> list[Matter]:
     unmarked = Counter(item.name for result in results.scored for item in result.pending)
     missing = [(r.student.id, r.student.name) for r in results.having(Status.MISSING)]
     late = [(r.student.id, r.student.name) for r in results.students if r.submission.late]
-    doubts = [
-        (r.student.id, " ".join(notes)) for r in results.students if (notes := r.submission.notes)
-    ]
-    mended = [(r.student.id, " ".join(r.mendings)) for r in results.students if r.mendings]
+    doubts = _remarks(results, lambda result: result.submission.notes)
+    absent = _remarks(results, lambda result: result.absent)
+    repaired = _remarks(results, lambda result: result.repairs)
+    renamed = _remarks(results, lambda result: result.submission.renamings)
     everything = [
         Matter(
             f"{plural(len(unreadable), 'submission')} could not be graded",
@@ -67,6 +72,11 @@ def matters(results: AssignmentResults) -> list[Matter]:
             [(file.path, file.reason) for file in results.unmatched],
         ),
         Matter(
+            f"{plural(len(absent), 'submission')} may have lost points for a missing library",
+            "Install any that you know and allow, then grade again.",
+            absent,
+        ),
+        Matter(
             f"{plural(unmarked.total(), 'written answer')} to mark",
             "Mark them in the formgrader, then grade again.",
             [(name, plural(number, "student")) for name, number in unmarked.items()],
@@ -74,6 +84,18 @@ def matters(results: AssignmentResults) -> list[Matter]:
         Matter(f"{plural(len(doubts), 'submission')} to check", "", doubts),
         Matter(f"{plural(len(missing), 'student')} handed in nothing", "", missing),
         Matter(plural(len(late), "late submission"), "", late, urgent=False),
-        Matter(f"{plural(len(mended), 'submission')} repaired", "", mended, urgent=False),
+        Matter(f"{plural(len(repaired), 'submission')} repaired", "", repaired, urgent=False),
+        Matter(
+            f"{plural(len(renamed), 'submission')} with another file name",
+            "",
+            renamed,
+            urgent=False,
+        ),
     ]
     return [matter for matter in everything if matter.cases]
+
+
+def _remarks(
+    results: AssignmentResults, about: Callable[[StudentResult], Sequence[str]]
+) -> list[tuple[str, str]]:
+    return [(each.student.id, " ".join(about(each))) for each in results.students if about(each)]

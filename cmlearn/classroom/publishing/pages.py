@@ -1,11 +1,12 @@
 """Writing grades/ and feedback/."""
 
+import secrets
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
 from cmlearn.checking import feedback
-from cmlearn.classroom.collecting.records import TIMESTAMP
+from cmlearn.classroom.collecting.records import SECRET, TIMESTAMP
 from cmlearn.classroom.publishing import overview
 from cmlearn.classroom.publishing.spreadsheet import grade_rows
 from cmlearn.classroom.results import AssignmentResults, StudentResult
@@ -15,7 +16,6 @@ from cmlearn.syllabus import LESSONS
 from cmlearn.tables import csv_text
 from cmlearn.workspace.files import write_whole
 
-_FOR_THE_EXCHANGE = (TIMESTAMP, "submission_secret.txt")  # `nbgrader release_feedback` reads them.
 _TITLES = {lesson.name: lesson.title for lesson in LESSONS}
 
 
@@ -23,13 +23,24 @@ def publish(root: Path, results: AssignmentResults) -> None:
     name = results.assignment
     write_text(root / "grades" / f"{name}.csv", csv_text(grade_rows(results)))
     write_text(root / "grades" / f"{name}.html", class_page(results))
+    handed_in = {}
     for result in results.students:
-        if handed_in := result.submission.folder:
+        if result.submission.folder:
             folder = root / "feedback" / result.student.id / name
             write_text(folder / f"{name}.html", feedback_page(results, result))
-            for file in (handed_in / each for each in _FOR_THE_EXCHANGE):
-                if file.is_file() and not file.is_symlink():
-                    _write_if_changed(folder / file.name, file.read_bytes())
+            handed_in[folder] = result.submission.folder
+    if any((submitted / SECRET).exists() for submitted in handed_in.values()):
+        for folder, submitted in handed_in.items():
+            _address_for_the_exchange(folder, submitted)
+
+
+def _address_for_the_exchange(folder: Path, submitted: Path) -> None:
+    """`nbgrader release_feedback` stops at a page without both files, such as an emailed one's."""
+    for name, stand_in in {TIMESTAMP: "", SECRET: secrets.token_hex(32)}.items():
+        if (submitted / name).is_file() and not (submitted / name).is_symlink():
+            _write_if_changed(folder / name, (submitted / name).read_bytes())
+        elif not (folder / name).exists():
+            write_text(folder / name, stand_in)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -24,7 +24,10 @@ def _lines(results: AssignmentResults) -> Iterator[str]:
     if scores := results.scores:
         so_far = ", before written answers" if statuses[Status.PENDING] else ""
         yield f"Median {count(median(scores))} of {count(results.max_score)} points{so_far}."
-    for matter in overview.matters(results):
+    matters = overview.matters(results)
+    if settled := [matter.heading for matter in matters if not matter.urgent]:
+        yield f"Listed on the class page: {'; '.join(settled)}."
+    for matter in (each for each in matters if each.urgent):
         yield from ("", f"{matter.heading}. {matter.advice}".strip())
         yield from (f"  {who}: {why}".removesuffix(": ") for who, why in matter.cases[:MOST_CASES])
         if len(matter.cases) > MOST_CASES:

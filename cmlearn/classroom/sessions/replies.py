@@ -31,8 +31,8 @@ def read_reply(data: bytes, token: str) -> Reply:
     raise _garbled()
 
 
-def read_outcomes(value: object, count: int) -> list[Outcome]:
-    if not isinstance(value, list) or len(value) != count:
+def read_outcomes(value: object, most: int) -> list[Outcome]:
+    if not isinstance(value, list) or not 0 < len(value) <= most:
         raise _garbled()
     return list(map(_outcome, value))
 

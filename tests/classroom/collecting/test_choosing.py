@@ -1,6 +1,7 @@
 import pytest
 
 from cmlearn.classroom.collecting import find_notebooks
+from cmlearn.errors import UserError
 from tests.classroom.collecting.downloads import marks, notebook, snapshot, work, write_folder
 
 A, OTHER = work("a"), work("other")
@@ -74,3 +75,12 @@ def test_submitted_is_read_as_it_is(course):
     assert snapshot(submitted) == files
     found = find_notebooks(course.root, "ps1", submitted / "sam/ps1")
     assert found.notebooks == collection.submissions[0].notebooks
+
+
+def test_another_assignments_download_is_refused_whole(course):
+    files = {"sam.ipynb": A, "jo.ipynb": OTHER}
+    with pytest.raises(UserError, match="work for ps1, and none for ps2"):
+        course.collect(files, assignment="ps2")
+    assert not (course.root / "submitted").exists()
+    mixed = course.collect(files | {"kim.ipynb": notebook(lesson="ps2")}, assignment="ps2")
+    assert [bool(each.problem) for each in mixed.submissions] == [True, False, True]

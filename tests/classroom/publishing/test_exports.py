@@ -96,7 +96,6 @@ def test_plain_csv_has_a_row_for_each_student_and_assignment(exported):
         ("canvas", [sample()], WORKSHEETS["english"], "Its columns are 'Identifier'"),
         ("moodle", [sample()], GRADEBOOK, "Its columns are 'Student'"),
         ("moodle", [sample(), sample()], None, "Name the one"),
-        ("csv", [], None, "Nothing has been graded"),
     ],
 )
 def test_what_cannot_be_exported_says_why(exported, to, results, template, message):

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -59,6 +60,11 @@ def test_users_text_stays_text_and_pages_load_nothing(root):
 def test_the_class_page_counts_only_work_that_was_marked(root):
     assert overview.passes(sample()) == {"precision": (1, 3), "essay": (0, 2)}
     assert "precision: this is recall 2 students (66.7%)" in text_of(root / f"grades/{NAME}.html")
+
+
+def test_blank_answers_alone_make_no_pass_rate():
+    unmarked = replace(sample(), students=sample().students[1:])
+    assert overview.passes(unmarked)["essay"] == (0, 0)
 
 
 def test_the_summary_says_what_needs_a_person():
