@@ -1,5 +1,6 @@
 """Generate lessons/ from solutions/ with nbgrader: python scripts/build_lessons.py [NAME ...]"""
 
+import logging
 import shutil
 import sys
 from collections.abc import Iterable
@@ -22,7 +23,11 @@ def build(masters: Iterable[Path], destination: Path) -> None:
         config = stub_config()
         config.CourseDirectory.root = course
         config.CourseDirectory.assignment_id = "lessons"
-        GenerateAssignment(CourseDirectory(config=config), config=config).start()
+        # Lessons need no gradebook, and nbgrader cannot make one without `alembic` on the PATH.
+        config.GenerateAssignment.no_database = True
+        config.SaveCells.enabled = False
+        log = logging.getLogger("lessons")  # or nbgrader would not say what is wrong with a master
+        GenerateAssignment(CourseDirectory(config=config), config=config, log=log).start()
         for lesson in Path(course, "release", "lessons").glob("*.ipynb"):
             shutil.copyfile(lesson, destination / lesson.name)
 

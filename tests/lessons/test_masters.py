@@ -34,7 +34,8 @@ def test_a_lesson_has_all_its_parts(lesson):
 
     assert cells[0].source.startswith(f"# {int(lesson.name[:2])}. {lesson.title}\n")
     assert "By the end you can" in cells[0].source
-    assert [cell.id for cell in answers if cell is not written] == [e.name for e in declared]
+    names = [grading(cell)["grade_id"] for cell in answers if cell is not written]
+    assert names == [exercise.name for exercise in declared]
     assert len(declared) >= 7
     assert {type(e) for e in declared} == {Implement, FindTheBug, Calculate, Choose, Construct}
     assert any("cm.datasets." in cell.source for cell in cells) or lesson.name == "11-detection"
@@ -56,12 +57,13 @@ def test_the_course_is_whole():
 @every_lesson
 def test_a_master_is_stored_clean(lesson):
     for cell in master(lesson).cells:
-        assert not cell.get("outputs")
+        assert not cell.get("outputs"), "clear the outputs, then save the master"
         assert "cm.solution" not in cell.source or "self-study" in cell.metadata.get("tags", [])
 
 
 @every_lesson
-def test_the_lesson_has_not_drifted_from_its_master(lesson, tmp_path):
+def test_the_lesson_has_not_drifted_from_its_master(lesson, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # The guide runs the script without activating the environment.
     build([bundled.MASTERS / lesson.notebook], tmp_path)
     assert read(tmp_path, lesson) == read(bundled.LESSONS, lesson), "run scripts/build_lessons.py"
 
@@ -89,7 +91,7 @@ def test_no_cell_takes_over_an_answers_name(lesson):
                 for node in ast.walk(statement)
                 if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
             }
-            assert assigned & names <= {cell.id}
+            assert assigned & names <= {grading(cell).get("grade_id")}
 
 
 @every_exercise()
