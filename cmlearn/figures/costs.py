@@ -130,7 +130,10 @@ def cost_curve(
     """The mean cost per record against the threshold."""
     costs = Costs(fp_cost, fn_cost)
     sweep = Sweep(y_true, scores, pos_label=pos_label, score_name="Threshold")
-    curve = CostCurve(sweep, costs, costs.cheapest(y_true, scores, pos_label))
+    return cost_figure(CostCurve(sweep, costs, costs.cheapest(y_true, scores, pos_label)))
+
+
+def cost_figure(curve: CostCurve) -> Figure:
     canvas = Canvas(320, width=640)
     label_cost_curve(draw_cost_curve(canvas, canvas.box, curve, title=""), curve)
     summary = describe_cost_curve(curve)

@@ -4,12 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from cmlearn.figures.calibration import reliability
-from cmlearn.figures.canvas import Canvas
 from cmlearn.figures.costs import (
     CostCurve,
-    describe_cost_curve,
-    draw_cost_curve,
-    label_cost_curve,
+    cost_figure,
     policy,
     price,
 )
@@ -76,17 +73,11 @@ def further_sections(evaluation: Evaluation) -> Iterator[Section]:
             yield Section("Calibration", reliability({"Scores": scored.records}))
         if evaluation.costs and evaluation.cheapest:
             curve = CostCurve(scored.sweep, evaluation.costs, evaluation.cheapest)
-            yield Section("Costs", _cost_figure(curve))
+            yield Section("Costs", cost_figure(curve))
     if groups := evaluation.groups:
         yield Section(
             "Groups", error_rates_by_group(groups), _rates(groups, "Group", "total", *RATES)
         )
-
-
-def _cost_figure(curve: CostCurve) -> Figure:
-    canvas = Canvas(320)
-    label_cost_curve(draw_cost_curve(canvas, canvas.box, curve, title=""), curve)
-    return canvas.figure("The cost of each threshold.", describe_cost_curve(curve))
 
 
 def _rates(matrices: Mapping[Label, ConfusionMatrix], corner: str, size: str, *names: str) -> Table:
