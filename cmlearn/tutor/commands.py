@@ -19,9 +19,10 @@ _self_study = True
 
 
 def start_assignment() -> None:
-    """Turn `solution` off for this notebook."""
+    """Turn `solution` off for this notebook, and say so: it looks just like its lesson."""
     global _self_study
     _self_study = False
+    _say(["This notebook is an assignment. When you have finished, save it and hand it in."])
 
 
 def check(

@@ -83,6 +83,7 @@ def test_an_assignment_shows_hints_but_no_solution(capsys):
         cm.hint("recall")
     cm.solution("recall")
     shown = capsys.readouterr().out
+    assert shown.startswith("This notebook is an assignment.")
     assert "Hint 2 of 2" in shown
     assert "def recall" not in shown
     assert "cm.solution" not in shown

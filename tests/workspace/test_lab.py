@@ -53,3 +53,20 @@ def test_the_course_opens_on_a_working_welcome_page(address):
         expect(page.get_by_role("menuitem", name="Kernel")).to_have_count(1)
         expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
+
+
+def test_a_file_above_jupyters_usual_limit_can_be_explored(address, tmp_path):
+    big = tmp_path / "big.csv"
+    big.write_text("label,score\n" + "1,0.87654321\n0,0.12345678\n" * 500_000)
+    assert big.stat().st_size > 10 * 2**20
+    with chromium() as browser:
+        page = browser.new_page()
+        page.set_default_timeout(PATIENCE * 1000)
+        page.goto(address)
+        page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
+        page.locator(".jp-CodeCell .cm-content").fill("import cmlearn; cmlearn.explore_file()")
+        page.keyboard.press("Shift+Enter")
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Open a file").click()
+        chooser.value.set_files(big)
+        page.get_by_text("big.csv: 1,000,000 records.").wait_for()
