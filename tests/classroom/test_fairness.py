@@ -93,6 +93,13 @@ FREE = {
     "slow": lambda n: n.write(
         "accuracy", "import time\n" + RIGHT.replace("return", "time.sleep(0.015); return")
     ),
+    "choice_corrected_below": lambda n: n.add(n["name_the_outcome"]["source"], "accuracy").write(
+        "name_the_outcome", "name_the_outcome = 'z'"
+    ),
+    "passed_to_check": lambda n: n.write("accuracy", RIGHT.replace("accuracy", "mine")).write(
+        "accuracy-check", 'cm.check("accuracy", mine)'
+    ),
+    "check_toyed_with": lambda n: n.write("accuracy-check", 'cm.check("accuracy", len)'),
     "name_reused_later": lambda n: n.add("accuracy = 0.5", "accuracy-check"),
     "no_metadata": lambda n: n.strip(),
     "no_metadata_or_ids": lambda n: n.strip("id"),
@@ -179,9 +186,6 @@ def jumbled(notebook, seed):
 
 FREE |= {f"jumbled{seed}": partial(jumbled, seed=seed) for seed in range(8)}
 OTHERS = {
-    "second_guess": lambda n: n.add(n["name_the_outcome"]["source"], "accuracy").write(
-        "name_the_outcome", "name_the_outcome = 'z'"
-    ),
     "script": lambda n: n.write(
         written_answer(n), "<script>alert(1)</script> [a](javascript:b)"
     ).add("from IPython.display import HTML\nHTML('<script>alert(1)</script>')"),
@@ -289,10 +293,6 @@ def test_a_failure_is_explained(results):
     assert item(results["deleted_answer"], "accuracy").status is ItemStatus.NOT_ATTEMPTED
     assert "SyntaxError" in item(results["syntax_error"], "accuracy").detail
     assert "stopped after" in item(results["function_with_sleep"], "accuracy").detail
-
-
-def test_a_wrong_choice_gets_no_second_guess(results):
-    assert lost(results["second_guess"]) == {"name_the_outcome"}
 
 
 @pytest.mark.parametrize("student", WRITTEN_ELSEWHERE)

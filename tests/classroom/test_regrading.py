@@ -88,6 +88,14 @@ def test_installing_a_missing_library_grades_its_users_again(course, tmp_path, m
     assert grade_assignment(course, LESSON).newly_graded == 1
 
 
+def test_a_hidden_test_allows_no_second_guess(course):
+    hidden = "### BEGIN HIDDEN TESTS\nassert name_the_outcome == 'y'\n### END HIDDEN TESTS"
+    source(course).write("name_the_outcome-check", hidden).save()
+    notebook = solved(course).write("name_the_outcome", "name_the_outcome = 'x'")
+    hand_in(course, "ada", notebook.add("name_the_outcome = 'y'", "accuracy"))
+    assert lost(grade(course)["ada"]) == {"name_the_outcome"}
+
+
 def test_a_damaged_file_marked_by_hand_gets_its_score(course):
     hand_in(course, "ada", solved(course)).write_text("{")
     assert grade(course)["ada"].score is None

@@ -1,6 +1,5 @@
 """Which of a student's files is the assignment, judged by its content and not by its name."""
 
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from cmlearn.classroom.collecting.attempts import may_hold_work
 from cmlearn.classroom.collecting.entries import Entry, Unreadable
 from cmlearn.classroom.collecting.names import NOTEBOOK_SUFFIX
+from cmlearn.classroom.reading import cells_in
 from cmlearn.errors import UserError
 from cmlearn.tables.table import quoted
 
@@ -31,21 +31,13 @@ class Fingerprint(NamedTuple):
 def fingerprint(content: bytes) -> Fingerprint | None:
     """None for anything that is not a notebook."""
     try:
-        cells = [cell for cell in json.loads(content)["cells"] if isinstance(cell, dict)]
-        sources = {"".join(cell.get("source") or "").strip() for cell in cells} - {""}
-    except (ValueError, KeyError, TypeError, RecursionError):
+        cells = cells_in(content)
+    except ValueError:
         return None
+    sources = {cell.source.strip() for cell in cells} - {""}
     functions = re.findall(r"^def (\w+)", "\n".join(sources), re.MULTILINE)
-    return Fingerprint(
-        frozenset([*functions, *filter(None, map(_grade_id, cells))]), frozenset(sources)
-    )
-
-
-def _grade_id(cell: dict) -> str:
-    match cell:
-        case {"metadata": {"nbgrader": {"grade_id": str(grade_id)}}}:
-            return grade_id
-    return ""
+    names = {*functions, *(cell.name for cell in cells)} - {""}
+    return Fingerprint(frozenset(names), frozenset(sources))
 
 
 class Handouts:
@@ -193,4 +185,4 @@ def _pick(choice: Choice, name: str, candidates: list[_Candidate], handout: Fing
     elif CHECKPOINTS in best.path.parts:
         choice.notes.append(f"Only a checkpoint was handed in, and it was graded: {best.path}.")
     elif best.path.name != name:
-        choice.renamings.append(f"{best.path.name} was graded as {name}.")
+        choice.renamings.append(f"{best.path.name} was taken to be {name}.")

@@ -14,11 +14,11 @@ from cmlearn.classroom.course import Course, digest, log
 from cmlearn.classroom.gradebook.saving import ask_to_mark_again
 from cmlearn.classroom.grading.autograded import autograded_notebook
 from cmlearn.classroom.grading.masters import Master, Role, read_masters
-from cmlearn.classroom.grading.reading import Unreadable, read_cells
 from cmlearn.classroom.grading.records import Record, read_record, write_json, write_record
 from cmlearn.classroom.grading.repairs import Cell, as_released, repair
 from cmlearn.classroom.grading.running import Run
 from cmlearn.classroom.inside.readable import PACKAGE
+from cmlearn.classroom.reading import Unreadable, read_cells
 from cmlearn.classroom.releasing import release_if_changed
 from cmlearn.classroom.results import ItemStatus, Submission
 from cmlearn.classroom.sessions.confined import Sandbox
@@ -30,13 +30,7 @@ from cmlearn.classroom.syntax import imports, libraries
 from cmlearn.errors import UserError
 from cmlearn.workspace.files import write_whole
 
-_MARKING_CODE = (
-    "checking",
-    "exercises",
-    "classroom/grading",
-    "classroom/inside",
-    "classroom/sessions",
-)
+_MARKING_CODE = ("checking", "exercises", "classroom")
 
 
 class Grader:
@@ -185,12 +179,12 @@ class Grader:
             for cell in json.loads((source / master.file_name).read_bytes())["cells"]
         ]
         tests = [cell.source for master in self.masters for cell in master.cells]
-        folders = [self.course.root, *(PACKAGE / part for part in _MARKING_CODE)]
-        code = [module for folder in folders for module in folder.glob("*.py")]
+        ours = (module for part in _MARKING_CODE for module in (PACKAGE / part).rglob("*.py"))
+        code = [*sorted(self.course.root.glob("*.py")), *sorted(ours)]
         secret = self.course.seed_for("version")
         return digest(
             json.dumps([cells, tests, secret, self._limits]),
-            *sorted(code),
+            *code,
             *self._supplied.values(),
         )
 

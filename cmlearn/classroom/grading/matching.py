@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum
 
 from cmlearn.classroom.grading.masters import MasterCell, Role
-from cmlearn.classroom.grading.reading import SubmittedCell
+from cmlearn.classroom.reading import SubmittedCell
 from cmlearn.classroom.syntax import bound, parse
 
 _ALIKE = 0.6

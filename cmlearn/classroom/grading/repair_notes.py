@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from cmlearn.classroom.grading.masters import Master, MasterCell, Role
 from cmlearn.classroom.grading.matching import Matching, was_edited
-from cmlearn.classroom.grading.reading import SubmittedCell
+from cmlearn.classroom.reading import SubmittedCell
 
 _MOST_NAMED = 5
 

@@ -1,5 +1,6 @@
 """Rebuild a submission in the master's order, keeping all of the student's work."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,8 +10,9 @@ from typing import Any
 
 from cmlearn.classroom.grading.masters import Master, MasterCell, Role
 from cmlearn.classroom.grading.matching import Matching, defines, is_untouched, was_edited
-from cmlearn.classroom.grading.reading import SubmittedCell, Unreadable
 from cmlearn.classroom.grading.repair_notes import describe_repairs
+from cmlearn.classroom.grading.steps import answers_checked
+from cmlearn.classroom.reading import SubmittedCell, Unreadable
 from cmlearn.classroom.syntax import bound, parse
 
 
@@ -49,6 +51,7 @@ def repair(master: Master, submitted: Sequence[SubmittedCell]) -> tuple[list[Cel
             answering = (i for i, cell in enumerate(cells) if _answers(cell, ours))
             cells.insert(next(answering, len(cells)), Cell(ours.kind, ours.source, ours))
         else:
+            cells += _typed_into_check(ours, theirs, cells)
             cells += _restored(ours, theirs)
         cells += map(_own, added[ours])
     strayed = _gather_written_answers(cells)
@@ -89,6 +92,23 @@ def _restored(ours: MasterCell, theirs: SubmittedCell | None) -> list[Cell]:
     adds_names = bound(parse(theirs.source)) - bound(parse(ours.source))
     keep = theirs.kind == "code" and adds_names and was_edited(ours, theirs)
     return [_own(theirs), original] if keep else [original]
+
+
+def _typed_into_check(
+    test: MasterCell, theirs: SubmittedCell | None, above: Sequence[Cell]
+) -> list[Cell]:
+    """`cm.check("choice", "d")` showed the student a pass. It counts, failing any other."""
+    if not (theirs and test.steps and was_edited(test, theirs)):
+        return []
+    own = (cell.source for cell in above if cell.kind == "code" and cell.is_students)
+    answered = {name for source in own for name in bound(parse(source))}
+    typed = answers_checked(theirs.source)
+    return [
+        Cell("code", f"{asked.id} = {ast.unparse(typed[exercise])}")
+        for exercise, asked in answers_checked(test.released).items()
+        if exercise in typed and isinstance(asked, ast.Name) and asked.id not in answered
+        if ast.dump(typed[exercise]) != ast.dump(asked)
+    ]
 
 
 def _answers(cell: Cell, answer: MasterCell) -> bool:

@@ -103,9 +103,9 @@ class Run:
         undefined = set(_UNDEFINED.findall(self._errors[test]))
         if any(names & undefined - test.tested for _, names in defined):
             return True
-        # A second value would be a second guess, but nobody can guess a function.
-        functions = all(map(_function_checked, test.steps))
-        if not (functions or undefined or mark.status is ItemStatus.NOT_ATTEMPTED):
+        # Against a hidden test, a second value would be a second guess. Nobody guesses a function.
+        guessable = test.source != test.released and not all(map(_function_checked, test.steps))
+        if guessable and not undefined and mark.status is not ItemStatus.NOT_ATTEMPTED:
             return False
         return any(
             test.tested & names - (cell.master.defines if cell.master else set())

@@ -66,6 +66,12 @@ def names_tested(steps: Sequence[Step]) -> set[str]:
     return mentioned(statement for source in sources for statement in parse(source))
 
 
+def answers_checked(source: str) -> dict[str, ast.expr]:
+    """What a cell first passes to `cm.check`, by exercise."""
+    calls = filter(None, map(_check_call, reversed(parse(source))))
+    return {ast.dump(call.args[0]): call.args[1] for call in calls}
+
+
 def _check_call(statement: ast.stmt) -> ast.Call | None:
     match statement:
         case ast.Expr(ast.Call(function, [_, _]) as call) if _is_check(function):

@@ -24,15 +24,29 @@ class SubmittedCell:
 
 def read_cells(path: Path) -> list[SubmittedCell]:
     try:
-        notebook = json.loads(path.read_bytes())
-    except (ValueError, RecursionError, OSError) as error:
-        raise Unreadable(f"{path.name} is damaged, or is not a notebook: {error}.") from None
+        cells = cells_in(path.read_bytes())
+    except (ValueError, OSError) as error:
+        raise Unreadable(f"{path.name} cannot be read as a notebook: {error}.") from None
+    if not cells:
+        raise Unreadable(f"{path.name} has no cells.")
+    return cells
+
+
+def cells_in(content: bytes) -> list[SubmittedCell]:
+    """Raises ValueError for anything but a notebook."""
+    try:
+        notebook = json.loads(content)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    except json.JSONDecodeError as error:
+        where = f"it is damaged at line {error.lineno}" if content else "it is empty"
+        raise ValueError(where) from None
     match notebook:
-        case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}]} if cells:
+        case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}]}:
             if len(cells) > MAX_CELLS:
-                raise Unreadable(f"{path.name} has more than {MAX_CELLS:,} cells.")
+                raise ValueError(f"it has more than {MAX_CELLS:,} cells")
             return [_cell(cell) for cell in cells if isinstance(cell, dict)]
-    raise Unreadable(f"{path.name} has no cells.")
+    raise ValueError("it has no cells")
 
 
 def source_of(cell: dict[str, Any]) -> str:
