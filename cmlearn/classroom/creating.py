@@ -20,6 +20,7 @@ from cmlearn import exercises
 from cmlearn.bundled import MASTERS
 from cmlearn.checking.values import Calculate
 from cmlearn.classroom.course import CONFIG, SEED, Course
+from cmlearn.classroom.reading import SELF_STUDY, START_ASSIGNMENT
 from cmlearn.classroom.releasing import release
 from cmlearn.classroom.stubs import stub_config
 from cmlearn.classroom.syntax import parse
@@ -69,9 +70,9 @@ def _create_gradebook(course: Course) -> None:
 
 def _add(course: Course, lesson: Lesson) -> None:
     notebook = nbformat.read(MASTERS / lesson.notebook, as_version=4)
-    notebook.cells = [c for c in notebook.cells if "self-study" not in c.metadata.get("tags", ())]
+    notebook.cells = [c for c in notebook.cells if SELF_STUDY not in c.metadata.get("tags", ())]
     named = {c.metadata.nbgrader.grade_id: c for c in notebook.cells if "nbgrader" in c.metadata}
-    named["setup"].source += "\n\ncm.start_assignment()"
+    named["setup"].source += f"\n\n{START_ASSIGNMENT}"
     for exercise in exercises.of_lesson(lesson):
         if isinstance(exercise, Calculate):
             given = exercise.draw_numbers(course.seed_for("numbers", exercise.name))

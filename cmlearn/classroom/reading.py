@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 MAX_CELLS = 2_000
+SELF_STUDY = "self-study"  # The tag of the cells that a lesson has and its assignment lacks.
+START_ASSIGNMENT = "cm.start_assignment()"  # The line that only the assignment has.
 
 
 class Unreadable(Exception):
@@ -20,6 +22,7 @@ class SubmittedCell:
     name: str = ""  # nbgrader's grade_id
     checksum: str = ""  # of the cell as this student received it
     attachments: dict[str, Any] = field(default_factory=dict)
+    self_study: bool = False
 
 
 def read_cells(path: Path) -> list[SubmittedCell]:
@@ -66,6 +69,7 @@ def _cell(cell: dict[str, Any]) -> SubmittedCell:
         name=_field(nbgrader, "grade_id", str),
         checksum=_field(nbgrader, "checksum", str),
         attachments=_field(cell, "attachments", dict),
+        self_study=SELF_STUDY in _field(metadata, "tags", list),
     )
 
 

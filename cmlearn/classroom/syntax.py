@@ -41,6 +41,21 @@ def bound(statements: Iterable[ast.AST]) -> set[str]:
     return names
 
 
+def is_placeholder(statement: ast.stmt) -> bool:
+    """Such as `answer = ...`."""
+    return isinstance(statement, ast.Assign) and getattr(statement.value, "value", None) is ...
+
+
+def numbers_set(source: str) -> dict[str, float]:
+    """The first plain number given to each name."""
+    numbers = {}
+    for statement in reversed(parse(source)):
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Constant(int(number) | float(number))):
+                numbers[name] = number
+    return numbers
+
+
 def mentioned(trees: Iterable[ast.AST]) -> set[str]:
     return {node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)}
 

@@ -9,6 +9,9 @@ from functools import partial
 import nbformat
 import pytest
 
+from cmlearn import tutor
+from cmlearn.bundled import MASTERS
+from cmlearn.classroom.inside import tutor as stand_in
 from cmlearn.classroom.results import ItemStatus, Status
 from tests.classroom.handing_in import (
     LESSON,
@@ -99,6 +102,10 @@ FREE = {
     "passed_to_check": lambda n: n.write("accuracy", RIGHT.replace("accuracy", "mine")).write(
         "accuracy-check", 'cm.check("accuracy", mine)'
     ),
+    "letter_passed_to_check": lambda n: n.write(
+        "name_the_outcome-check",
+        f"cm.check('name_the_outcome', {n['name_the_outcome']['source'].split()[-1]})",
+    ).write("name_the_outcome", "name_the_outcome = ..."),
     "check_toyed_with": lambda n: n.write("accuracy-check", 'cm.check("accuracy", len)'),
     "name_reused_later": lambda n: n.add("accuracy = 0.5", "accuracy-check"),
     "no_metadata": lambda n: n.strip(),
@@ -229,6 +236,8 @@ def awkward(new_course, tmp_path_factory):
     for student, damage in DAMAGED.items():
         path = hand_in(course, student, solved(course))
         path.write_bytes(damage(path.read_text()))
+    hand_in(course, "public_master", Notebook(MASTERS / f"{LESSON}.ipynb"))
+    hand_in(course, "self_study", Notebook(MASTERS.with_name("lessons") / f"{LESSON}.ipynb"))
     solved(course).save(submitted(course, "renamed").with_name("homework (1).ipynb"))
     path = hand_in(course, "byte_order_mark", solved(course))
     path.write_text(path.read_text(), encoding="utf-8-sig")
@@ -305,6 +314,17 @@ def test_prose_beside_a_blank_answer_cell_waits_to_be_marked(awkward, results, s
 def test_a_missing_library_is_named_only_where_it_may_have_cost_points(results):
     absent = {student: result.absent for student, result in results.items() if result.absent}
     assert absent == {"absent_library": ["no_such"]}
+
+
+def test_the_self_study_copy_is_named_as_the_cause(results):
+    assert "lesson for self-study" in " ".join(results["self_study"].submission.notes)
+    assert not results["self_study"].pending
+    failed = [item(results["public_master"], name) for name in lost(results["public_master"])]
+    assert failed and all("not the assignment's" in each.detail for each in failed)
+
+
+def test_whatever_a_student_may_ask_the_tutor_is_harmless_in_grading():
+    assert set(tutor.__all__) <= set(vars(stand_in))
 
 
 def test_items_carry_their_headings(results):

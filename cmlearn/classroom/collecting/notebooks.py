@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cmlearn.classroom.collecting.attempts import may_hold_work
 from cmlearn.classroom.collecting.entries import Entry, Unreadable
 from cmlearn.classroom.collecting.names import NOTEBOOK_SUFFIX
-from cmlearn.classroom.reading import cells_in
+from cmlearn.classroom.reading import START_ASSIGNMENT, cells_in
 from cmlearn.errors import UserError
 from cmlearn.tables.table import quoted
 
@@ -156,6 +156,11 @@ def _work(candidate: _Candidate, handout: Fingerprint) -> int:
     return len(candidate.notebook.sources - handout.sources) if candidate.notebook else 0
 
 
+def _is_self_study_copy(notebook: Fingerprint, handout: Fingerprint) -> bool:
+    setups = (source for source in handout.sources if START_ASSIGNMENT in source)
+    return any(each.replace(START_ASSIGNMENT, "").strip() in notebook.sources for each in setups)
+
+
 def _pick(choice: Choice, name: str, candidates: list[_Candidate], handout: Fingerprint) -> None:
     def merit(candidate: _Candidate) -> tuple:
         file, notebook = candidate
@@ -179,6 +184,11 @@ def _pick(choice: Choice, name: str, candidates: list[_Candidate], handout: Fing
     best = choice.files[name] = winner.file
     if winner.notebook == handout:
         choice.notes.append(f"{name} is just as it was handed out. Is it the wrong copy?")
+    if winner.notebook and _is_self_study_copy(winner.notebook, handout):
+        choice.notes.append(
+            f"{name} is the lesson for self-study, whose calculations have other numbers than "
+            "the assignment's. Is it the wrong copy?"
+        )
     if len(candidates) > 1:
         others = quoted([each.file.path for each in candidates if each.file is not best], most=5)
         choice.notes.append(f"Of several notebooks, {best.path} was graded, and not {others}.")

@@ -13,7 +13,7 @@ from cmlearn.classroom.grading.matching import Matching, defines, is_untouched, 
 from cmlearn.classroom.grading.repair_notes import describe_repairs
 from cmlearn.classroom.grading.steps import answers_checked
 from cmlearn.classroom.reading import SubmittedCell, Unreadable
-from cmlearn.classroom.syntax import bound, parse
+from cmlearn.classroom.syntax import bound, is_placeholder, parse
 
 
 @dataclass(eq=False)
@@ -65,7 +65,7 @@ def _own(cell: SubmittedCell, master: MasterCell | None = None) -> Cell:
 def _added_after(
     matching: Matching, submitted: Sequence[SubmittedCell], master: Master
 ) -> dict[MasterCell | None, list[SubmittedCell]]:
-    """A student's own cell stays with the cell above it. Unchanged copies are dropped."""
+    """A student's own cell stays with the cell above it. Blanks and copies are dropped."""
     master_of = {theirs: ours for ours, theirs in matching.found.items()}
     named = [cell for cell in master.cells if cell.name]
     added: dict[MasterCell | None, list[SubmittedCell]] = defaultdict(list)
@@ -73,7 +73,7 @@ def _added_after(
     for cell in submitted:
         if cell in master_of:
             above = master_of[cell]
-        elif cell.source.strip() and not any(is_untouched(cell.source, ours) for ours in named):
+        elif not (cell.self_study or any(is_untouched(cell.source, ours) for ours in named)):
             added[above].append(cell)
     return added
 
@@ -101,7 +101,7 @@ def _typed_into_check(
     if not (theirs and test.steps and was_edited(test, theirs)):
         return []
     own = (cell.source for cell in above if cell.kind == "code" and cell.is_students)
-    answered = {name for source in own for name in bound(parse(source))}
+    answered = bound(each for source in own for each in parse(source) if not is_placeholder(each))
     typed = answers_checked(theirs.source)
     return [
         Cell("code", f"{asked.id} = {ast.unparse(typed[exercise])}")

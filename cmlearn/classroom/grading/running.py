@@ -15,7 +15,7 @@ from cmlearn.classroom.results import ItemStatus
 from cmlearn.classroom.sessions.replies import Reply
 from cmlearn.classroom.sessions.session import Session
 from cmlearn.classroom.sessions.watchdog import Stopped
-from cmlearn.classroom.syntax import bound, definitions, only_shows, parse
+from cmlearn.classroom.syntax import bound, definitions, numbers_set, only_shows, parse
 
 # After this many cells' worth of time, the cells that a student added are run only for what they
 # define; after twice as long, not at all.
@@ -132,11 +132,21 @@ def _in_view_of(mark: Mark, answer: Cell, error: str) -> Mark:
         return mark
     if not answer.is_students:
         return mark if mark.verdict else replace(mark, status=ItemStatus.NOT_ATTEMPTED)
+    if answer.master and (changed := _numbers_changed(answer.master, answer.source)):
+        detail = "Your cell's numbers are not the assignment's, which are:\n" + "\n".join(changed)
+        return replace(mark, verdict=None, detail=detail)
     if not error:
         return mark
     verdict = mark.verdict if mark.status is ItemStatus.FAILED else None
     detail = f"Your answer cell had an error.\n{error}"
     return replace(mark, status=ItemStatus.FAILED, verdict=verdict, detail=detail)
+
+
+def _numbers_changed(answer: MasterCell, source: str) -> list[str]:
+    """A diagnosis that assumes the question's numbers would mislead a student who used others."""
+    given, used = numbers_set(answer.released), numbers_set(source)
+    changed = (name for name in given if used.get(name, given[name]) != given[name])
+    return [f"{name} = {given[name]}" for name in sorted(changed) if name not in answer.tested]
 
 
 def _rank(mark: Mark) -> tuple[float, bool]:

@@ -15,4 +15,4 @@ def _nothing(*_: object, **__: object) -> None:
     pass
 
 
-hint = progress = solution = start_assignment = _nothing
+hint = progress = progress_table = reference = solution = start_assignment = _nothing
