@@ -193,6 +193,9 @@ def jumbled(notebook, seed):
 
 FREE |= {f"jumbled{seed}": partial(jumbled, seed=seed) for seed in range(8)}
 OTHERS = {
+    "scratch_at_the_end": lambda n: (
+        n.write(written_answer(n), "YOUR ANSWER HERE").cells[-1].update(source="1 + 1") or n
+    ),
     "script": lambda n: n.write(
         written_answer(n), "<script>alert(1)</script> [a](javascript:b)"
     ).add("from IPython.display import HTML\nHTML('<script>alert(1)</script>')"),
@@ -309,6 +312,10 @@ def test_prose_beside_a_blank_answer_cell_waits_to_be_marked(awkward, results, s
     (essay,) = results[student].pending
     notebook = Notebook(awkward.autograded(LESSON, student) / f"{LESSON}.ipynb")
     assert notebook[essay.name]["source"].lstrip(" #") == "My reasons."
+
+
+def test_scratch_code_further_down_is_no_written_answer(results):
+    assert results["scratch_at_the_end"].status is Status.GRADED
 
 
 def test_a_missing_library_is_named_only_where_it_may_have_cost_points(results):

@@ -134,10 +134,12 @@ def _gather_written_answers(cells: list[Cell]) -> list[MasterCell]:
 
 
 def _around(cells: Sequence[Cell], answer: int) -> list[Cell]:
-    """From the question down to the next cell that nbgrader knows."""
+    """The question and what follows it, but for code that is past the next supplied cell."""
     question = next((i for i in reversed(range(answer)) if cells[i].master), 0)
-    below = takewhile(lambda cell: not cell.name, cells[answer + 1 :])
-    return [*(cell for cell in cells[question:answer] if not cell.name), *below]
+    added = list(takewhile(lambda cell: not cell.master, cells[answer + 1 :]))
+    further = takewhile(lambda cell: not cell.name, cells[answer + 1 + len(added) :])
+    above = (cell for cell in cells[question:answer] if not cell.name)
+    return [*above, *added, *(cell for cell in further if cell.kind != "code")]
 
 
 def _added_text(cell: Cell) -> str:
