@@ -72,9 +72,8 @@ def main() -> None:
         taken = [(ms, name) for each, name, ms in times if each == kind]
         middle, (most, name) = median(ms for ms, _ in taken), max(taken)
         print(f"| {kind} | {len(taken)} | {middle:.1f} ms | {most:.0f} ms (`{name}`) |")
-    print("\n| Master | Seconds, once the kernel is up |\n|---|--:|")
-    for lesson in LESSONS:
-        print(f"| {lesson.name} | {master_seconds(lesson):.1f} |")
+    rows = [f"| {lesson.name} | {master_seconds(lesson):.1f} |" for lesson in LESSONS]
+    print("\n| Master | Seconds, once the kernel is up |\n|---|--:|", *rows, sep="\n")
 
 
 if __name__ == "__main__":
