@@ -17,7 +17,9 @@ EMAILS = cm.datasets.spam()
 
 def test_the_dots_are_scikit_learns():
     alt = reliability({"Bayes": (EMAILS.y_true, EMAILS.bayes_scores)}).alt
-    shares, scores = calibration_curve(EMAILS.y_true, EMAILS.bayes_scores, n_bins=10)
+    shares, scores = calibration_curve(
+        EMAILS.y_true, EMAILS.bayes_scores, n_bins=10, strategy="uniform"
+    )
     for share, score in zip(shares, scores, strict=True):
         assert f"about {score:.2f}, {percent(share)} positive" in alt
 

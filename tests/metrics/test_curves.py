@@ -18,13 +18,14 @@ def assert_same_curve(ours, theirs):
 
 
 def test_areas():
-    for *records, weights in scored_cases(250):
+    for y_true, scores, weights in scored_cases(250):
         for ours, theirs in [
             (cm.roc_auc, sk.roc_auc_score),
             (cm.average_precision, sk.average_precision_score),
         ]:
-            expected = theirs(*records, sample_weight=weights)
-            assert ours(*records, sample_weight=weights) == approx(expected, abs=1e-12)
+            # Given float32 scores, scikit-learn 1.10 also adds up in float32.
+            expected = theirs(y_true, scores.astype(float), sample_weight=weights)
+            assert ours(y_true, scores, sample_weight=weights) == approx(expected, abs=1e-12)
 
 
 def test_curves():
