@@ -49,8 +49,9 @@ def scored(random: np.random.Generator) -> Iterator[Case]:
         y_true = _both_classes(random, size, random.uniform(0.2, 0.8))
         scores = (random.random(size) + random.uniform(-0.4, 0.6) * y_true + 0.4) / 2
         yield {"y_true": y_true, "scores": np.round(scale * scores - scale // 2, places)}
-    y_true = _both_classes(random, 600, 0.05)
-    yield {"y_true": y_true, "scores": np.round(0.3 * random.random(600) + 0.1 * y_true, 2)}
+    # Few positives and few distinct scores keep this quick for an answer made of plain loops.
+    y_true = _both_classes(random, 1_100, 0.02)
+    yield {"y_true": y_true, "scores": np.round(0.3 * random.random(1_100) + 0.1 * y_true, 2)}
 
 
 def thresholded(random: np.random.Generator) -> Iterator[Case]:

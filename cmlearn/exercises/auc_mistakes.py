@@ -111,6 +111,16 @@ AUC_MISTAKES = (
         )
     ),
     Mistake(
+        "lost pairs are subtracted",
+        lambda y_true, scores: 2 * cm.roc_auc(y_true, scores) - 1,
+        "Yours is 2 × AUC − 1, known as the Gini coefficient. A lost pair earns 0, not −1.",
+    ),
+    Mistake(
+        "the gap between the mean scores",
+        lambda y_true, scores: scores[y_true == 1].mean() - scores[y_true == 0].mean(),
+        "AUC does not ask how far apart the scores are, only how often the positive's is higher.",
+    ),
+    Mistake(
         "records paired by position",
         _paired_by_position,
         "You set the first positive against the first negative, and so on. Each positive must "

@@ -7,7 +7,7 @@ import numpy as np
 import cmlearn as cm
 from cmlearn.checking import cases, fields
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, tabulated
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import as_matrix, of_matrix, ratio_mistakes
@@ -103,6 +103,18 @@ count_outcomes = Implement(
             "shares instead of counts",
             of_matrix(lambda m: [cell / m.total for cell in (m.tp, m.fp, m.fn, m.tn)]),
             "You divided by the number of records. Return how many there are in each cell.",
+        ),
+        *tabulated(
+            (
+                "`else` belongs to the last `if` alone",
+                "Some records are counted twice. After separate `if`s, an `else` catches whatever "
+                "the *last* one did not. Join them with `elif`.",
+                lambda m: (m.tp, m.fp, m.fn, m.total - m.fn),
+                lambda m: (m.tp, m.fp, m.fn, m.total - m.fp),
+                lambda m: (m.tp, m.fp, m.total - m.tn, m.tn),
+                lambda m: (m.tp, m.fp, m.total - m.fp, m.tn),
+            ),
+            adapt=of_matrix,
         ),
         Mistake(
             "`len` instead of a sum",

@@ -11,7 +11,7 @@ import numpy as np
 import cmlearn as cm
 from cmlearn.checking import cases, fields
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, tabulated
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import as_matrix, of_matrix
@@ -192,6 +192,22 @@ f1 = Implement(
             "specificity in place of precision",
             of_matrix(lambda m: cm.fbeta_from(m.tn / m.negatives, m.tp / m.positives)),
             "F1 combines *precision* and recall. It never uses the true negatives.",
+        ),
+        *tabulated(
+            (
+                "true negatives are counted",
+                "F1 never uses the true negatives. Its errors are FP and FN.",
+                lambda m: 2 * m.tp / (2 * m.tp + m.fp + m.tn),
+                lambda m: 2 * m.tp / (2 * m.tp + m.fn + m.tn),
+                lambda m: 2 * m.tp / (m.tp + m.total),
+                lambda m: (m.tp / m.positives + m.tn / m.negatives) / 2,
+            ),
+            (
+                "the lower of the two",
+                "F1 stays *near* the lower of precision and recall, but the higher counts too.",
+                lambda m: min(m.tp / m.flagged, m.tp / m.positives),
+            ),
+            adapt=of_matrix,
         ),
         Mistake(
             "0 taken as the positive class",

@@ -44,6 +44,11 @@ _RATIOS: dict[str, tuple[Cells, Cells, str]] = {
         ("fp", "tn"),
         "of the actual negatives, the share that was flagged",
     ),
+    "the false omission rate": (
+        ("fn",),
+        ("fn", "tn"),
+        "of the cleared records, the share that is positive",
+    ),
     "the negative predictive value": (
         ("tn",),
         ("fn", "tn"),
@@ -89,6 +94,11 @@ def ratio_mistakes(target: str) -> Iterator[Mistake]:
                 fault = f"Your {part} {_difference(cells, wanted)}"
                 explanation = f"You computed {_formula(*ratio)}. {fault}. {_definition(target)}"
                 yield Mistake(f"the wrong {part}", _ratio(*ratio), explanation)
+    yield Mistake(
+        f"F1 instead of {target}",
+        of_matrix(lambda m: m.value("f1")),
+        f"You computed F1, which blends precision and recall (lesson 4). {_definition(target)}",
+    )
     yield Mistake(
         "a count instead of a share",
         of_matrix(lambda m: _total(m, top)),

@@ -184,6 +184,11 @@ def test_the_librarys_own_version_is_refused(name, answer):
     assert exercises.find(name).check(answer).misconception == "the library did the work"
 
 
+def test_an_auc_that_ignores_the_end_of_a_large_input_is_rejected():
+    right = by_pairs(lambda a, b: (a > b) + (a == b) / 2)
+    assert not exercises.find("roc_auc").check(lambda t, s: right(t[:1000], s[:1000])).passed
+
+
 class EqualsAnything(float):
     def __eq__(self, other):
         return True
