@@ -11,7 +11,6 @@ import argparse
 import json
 import os
 import random
-import re
 import shutil
 import subprocess
 import sys
@@ -26,8 +25,8 @@ import psutil
 from cmlearn.classroom.course import CONFIG, Course
 from cmlearn.classroom.creating import create_course
 from cmlearn.syllabus import LESSONS
+from cmlearn.tutor.masters import SOLUTION_MARKER
 
-MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
 SLIPS = {"== 1": "== 0", " + ": " - ", " / ": " // ", " >= ": " > ", " - ": " + ", '"b"': '"a"'}
 SAMPLE_SECONDS = 1.0
 
@@ -52,7 +51,7 @@ def made_up_submission(course: Course, lesson: str, number: int) -> str:
         if slips and chance.random() < 0.2:
             right = chance.choice(slips)
             solution = solution.replace(right, SLIPS[right], 1)
-        cell["source"] = f"{MARKER.sub('', given + begin + solution)}\n# Student {number}"
+        cell["source"] = f"{SOLUTION_MARKER.sub('', given + begin + solution)}\n# Student {number}"
     return json.dumps(notebook)
 
 

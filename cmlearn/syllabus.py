@@ -9,6 +9,10 @@ class Lesson(NamedTuple):
     question: str
 
     @property
+    def number(self) -> int:
+        return int(self.name[:2])
+
+    @property
     def notebook(self) -> str:
         return f"{self.name}.ipynb"
 

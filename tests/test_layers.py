@@ -18,7 +18,7 @@ LAYERS = [
     {"checking"},
     {"figures"},
     {"datasets", "metrics"},
-    {"bundled", "errors", "syllabus"},
+    {"bundled", "errors", "files", "syllabus"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 IN_THE_BROWSER = {"numpy", "IPython", "ipywidgets", "traitlets", "drawsvg"}

@@ -10,7 +10,7 @@ from nbgrader.coursedir import CourseDirectory
 
 from cmlearn.classroom.course import CONFIG, Course, digest, log
 from cmlearn.errors import UserError
-from cmlearn.workspace.files import write_whole
+from cmlearn.files import write_whole
 
 
 def release(course: Course, assignment: str) -> None:

@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from cmlearn.checking.exercise import Exercise
+from cmlearn.checking.values import Calculate, Numbers
 from cmlearn.syllabus import LESSONS, Lesson
 
 
@@ -22,6 +23,14 @@ def find(name: str) -> Exercise:
                 return exercise
             known.append(exercise.name)
     raise no_such_exercise(name, known)
+
+
+def resolve(exercise: str | Exercise, given: Numbers | None = None) -> Exercise:
+    """The exercise that a call of `cm.check` means, in a notebook and in the grader alike."""
+    found = exercise if isinstance(exercise, Exercise) else find(exercise)
+    return (
+        found.with_numbers(given) if given is not None and isinstance(found, Calculate) else found
+    )
 
 
 def no_such_exercise(name: object, known: list[str]) -> ValueError:

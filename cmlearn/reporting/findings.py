@@ -24,8 +24,8 @@ class Finding(NamedTuple):
 
     @property
     def reference(self) -> str:
-        title = next(lesson.title for lesson in LESSONS if lesson.name == self.lesson)
-        return f"Lesson {int(self.lesson[:2])}, {title}"
+        lesson = next(lesson for lesson in LESSONS if lesson.name == self.lesson)
+        return f"Lesson {lesson.number}, {lesson.title}"
 
 
 def on_accuracy(accuracy: Estimate, commonest: object) -> Finding:

@@ -8,7 +8,7 @@ from cmlearn import exercises
 from cmlearn.bundled import MASTERS, REFERENCE
 from cmlearn.checking import feedback
 from cmlearn.checking.exercise import Exercise
-from cmlearn.checking.values import Calculate, Numbers
+from cmlearn.checking.values import Numbers
 from cmlearn.checking.verdict import CheckFailed, Status, Verdict
 from cmlearn.tutor import journal
 from cmlearn.tutor.journal import Event
@@ -32,9 +32,7 @@ def check(
 
     `seed` draws other test inputs, and `given` holds a course's own numbers for a calculation.
     """
-    exercise = _resolve(exercise)
-    if given is not None and isinstance(exercise, Calculate):
-        exercise = exercise.with_numbers(given)
+    exercise = exercises.resolve(exercise, given)
     verdict = _judge(exercise, answer, seed)
     if verdict.status is not Status.NOT_ATTEMPTED:
         journal.record(Event.SOLVED if verdict.passed else Event.TRIED, exercise.name)
@@ -47,7 +45,7 @@ def check(
 
 def hint(exercise: str | Exercise) -> None:
     """Show the next hint, below those already seen."""
-    exercise = _resolve(exercise)
+    exercise = exercises.resolve(exercise)
     journal.record(Event.HINTED, exercise.name)
     seen = exercise.hints[: journal.read()[Event.HINTED, exercise.name]]
     lines = [f"*Hint {n} of {len(exercise.hints)}.* {text}" for n, text in enumerate(seen, start=1)]
@@ -74,10 +72,6 @@ def progress() -> ProgressTable:
 def reference() -> None:
     """Show the metrics on one page: how to choose one, its formula, and when it misleads."""
     _show_markdown(REFERENCE.read_text(encoding="utf-8"))
-
-
-def _resolve(exercise: str | Exercise) -> Exercise:
-    return exercise if isinstance(exercise, Exercise) else exercises.find(exercise)
 
 
 def _judge(exercise: Exercise, answer: object, seed: int) -> Verdict:

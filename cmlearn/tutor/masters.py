@@ -6,7 +6,7 @@ import re
 from cmlearn.bundled import MASTERS
 from cmlearn.exercises import no_such_exercise
 
-_MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
+SOLUTION_MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
 
 
 def model_solution(name: str) -> str:
@@ -21,5 +21,5 @@ def model_solution(name: str) -> str:
         raise no_such_exercise(name, list(answers))
     # A solution at the margin replaces the starting point above it; an indented one completes it.
     marked = "".join(answers[name]["source"]).rpartition("\n### BEGIN SOLUTION\n")[2]
-    solution = _MARKER.sub("", marked).strip()
+    solution = SOLUTION_MARKER.sub("", marked).strip()
     return f"```python\n{solution}\n```" if answers[name]["cell_type"] == "code" else solution

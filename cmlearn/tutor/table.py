@@ -23,7 +23,7 @@ class Row(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{int(self.lesson.name[:2])}. {self.lesson.title}"
+        return f"{self.lesson.number}. {self.lesson.title}"
 
 
 @dataclass(frozen=True)

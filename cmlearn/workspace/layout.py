@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cmlearn import bundled
 from cmlearn.errors import UserError
-from cmlearn.workspace.files import free_name, write_whole
+from cmlearn.files import free_name, write_whole
 from cmlearn.workspace.manifest import Manifest
 from cmlearn.workspace.welcome import WELCOME, refresh_welcome
 

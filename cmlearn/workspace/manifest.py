@@ -4,7 +4,7 @@ import json
 from hashlib import sha256
 from pathlib import Path
 
-from cmlearn.workspace.files import write_whole
+from cmlearn.files import write_whole
 
 STATE = ".cmlearn"
 

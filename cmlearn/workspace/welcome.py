@@ -6,8 +6,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from cmlearn.files import free_name, write_whole
 from cmlearn.tutor import progress_table
-from cmlearn.workspace.files import free_name, write_whole
 from cmlearn.workspace.manifest import Manifest
 
 WELCOME = "00-welcome.ipynb"

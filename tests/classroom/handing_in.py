@@ -1,15 +1,14 @@
 """Made-up students' notebooks, and a way to grade them."""
 
 import json
-import re
 import shutil
 from copy import deepcopy
 
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.teaching import grade_assignment
+from cmlearn.tutor.masters import SOLUTION_MARKER
 
 LESSON = "01-confusion-matrix"
-_MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
 
 
 class Notebook:
@@ -91,7 +90,7 @@ def solved(course, lesson=LESSON):
     notebook = untouched(course, lesson)
     for cell in source(course, lesson).cells:
         if cell["metadata"].get("nbgrader", {}).get("solution"):
-            notebook.write(name_of(cell), _MARKER.sub("", cell["source"]))
+            notebook.write(name_of(cell), SOLUTION_MARKER.sub("", cell["source"]))
     return notebook
 
 

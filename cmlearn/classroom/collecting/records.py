@@ -13,7 +13,7 @@ from nbgrader.utils import parse_utc
 
 from cmlearn.classroom.results import Student
 from cmlearn.errors import UserError
-from cmlearn.workspace.files import write_whole
+from cmlearn.files import write_whole
 
 TIMESTAMP = "timestamp.txt"
 SECRET = "submission_secret.txt"

@@ -28,7 +28,7 @@ from cmlearn.classroom.sessions.unconfined import Kernels
 from cmlearn.classroom.sessions.watchdog import Limits
 from cmlearn.classroom.syntax import imports, libraries
 from cmlearn.errors import UserError
-from cmlearn.workspace.files import write_whole
+from cmlearn.files import write_whole
 
 _MARKING_CODE = ("checking", "exercises", "classroom")
 

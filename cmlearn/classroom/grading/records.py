@@ -11,7 +11,7 @@ from typing import Any
 
 from cmlearn.checking.verdict import Counterexample, Status, Verdict
 from cmlearn.classroom.results import ItemStatus
-from cmlearn.workspace.files import write_whole
+from cmlearn.files import write_whole
 
 
 @dataclass

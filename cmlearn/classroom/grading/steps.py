@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import cmlearn
 from cmlearn import exercises
 from cmlearn.checking.exercise import Exercise
-from cmlearn.checking.values import Calculate, Numbers
+from cmlearn.checking.values import Numbers
 from cmlearn.classroom.inside.tutor import CHECK_MUST_STAND_ALONE
 from cmlearn.classroom.syntax import mentioned, needed_for, parse
 
@@ -105,9 +105,7 @@ def _run(statements: list[ast.stmt], import_from: Sequence[Path]) -> dict[str, A
 
 def _check(call: ast.Call, hidden: bool, namespace: dict[str, Any], context: Context) -> Check:
     def build(exercise: str | Exercise, *, seed: int = 0, given: Numbers | None = None) -> Check:
-        exercise = exercise if isinstance(exercise, Exercise) else exercises.find(exercise)
-        if given is not None and isinstance(exercise, Calculate):
-            exercise = exercise.with_numbers(given)
+        exercise = exercises.resolve(exercise, given)
         seed = context.seed_for("cases", exercise.name, seed) if hidden else seed
         return Check(exercise, ast.unparse(call.args[1]), seed)
 

@@ -11,10 +11,10 @@ from cmlearn.classroom.publishing import overview
 from cmlearn.classroom.publishing.spreadsheet import grade_rows
 from cmlearn.classroom.results import AssignmentResults, StudentResult
 from cmlearn.figures.grades import pass_rates, score_distribution
+from cmlearn.files import write_whole
 from cmlearn.pages import render
 from cmlearn.syllabus import LESSONS
 from cmlearn.tables import csv_text
-from cmlearn.workspace.files import write_whole
 
 _TITLES = {lesson.name: lesson.title for lesson in LESSONS}
 
