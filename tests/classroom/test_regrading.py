@@ -66,6 +66,17 @@ def test_only_what_changed_is_graded_and_marks_are_kept(course):
         assert gradebook.find_submission(LESSON, "ada").score == ada.score == bob.score + 1.5
 
 
+def test_a_corrected_metric_has_everyone_graded_again(course, monkeypatch, tmp_path):
+    formula = tmp_path / "package" / "metrics" / "binary.py"
+    formula.parent.mkdir(parents=True)
+    formula.write_text("as released")
+    monkeypatch.setattr("cmlearn.classroom.grading.grader.PACKAGE", formula.parents[1])
+    hand_in(course, "ada", solved(course))
+    assert [grade_assignment(course, LESSON).newly_graded for _ in range(2)] == [1, 0]
+    formula.write_text("corrected")
+    assert grade_assignment(course, LESSON).newly_graded == 1
+
+
 def test_a_marked_answer_that_changes_keeps_its_mark_and_asks_for_another_look(course):
     essay = written_answer(solved(course))
     hand_in(course, "ada", solved(course))

@@ -30,7 +30,7 @@ from cmlearn.classroom.syntax import imports, libraries
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
 
-_MARKING_CODE = ("checking", "exercises", "classroom")
+_MARKING_CODE = ("checking", "classroom", "exercises", "metrics")
 
 
 class Grader:
