@@ -3,56 +3,70 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from cmlearn.metrics.baselines import majority_baseline, random_baseline
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.bootstrap import (
+from cmlearn.metrics import (
+    AucComparison,
     Bootstrap,
+    CalibrationCurve,
+    ConfusionMatrix,
+    Detection,
+    Interval,
+    McNemarTest,
+    MulticlassMatrix,
+    OperatingPoint,
+    PlattScaling,
+    PrCurve,
+    RocCurve,
+    ThresholdCounts,
+    TrueBox,
+    UndefinedMetricWarning,
+    ZeroWidthWarning,
+    accuracy,
+    auc_interval,
+    average_precision,
+    balanced_accuracy,
+    best_threshold,
+    binary_matrix,
     bootstrap_difference,
     bootstrap_interval,
     bootstrap_matrix,
-)
-from cmlearn.metrics.boxes import iou, iou_matrix, match_boxes
-from cmlearn.metrics.calibration import CalibrationCurve, brier_score, calibration_curve, log_loss
-from cmlearn.metrics.costs import (
-    OperatingPoint,
-    best_threshold,
+    brier_score,
+    calibration_curve,
+    compare_auc,
+    confusion_at,
+    confusion_matrix,
     cost_threshold,
+    detection_ap,
     expected_cost,
-    recall_at_fpr,
-    recall_at_precision,
-    youden_threshold,
-)
-from cmlearn.metrics.counting import binary_matrix, confusion_matrix, multiclass_matrix
-from cmlearn.metrics.curves import (
-    PrCurve,
-    RocCurve,
-    average_precision,
-    pr_curve,
-    roc_auc,
-    roc_curve,
-)
-from cmlearn.metrics.delong import AucComparison, auc_interval, compare_auc
-from cmlearn.metrics.detection import Detection, TrueBox, detection_ap, mean_average_precision
-from cmlearn.metrics.disagreements import McNemarTest, mcnemar
-from cmlearn.metrics.fmeasure import fbeta_from
-from cmlearn.metrics.groups import group_matrices
-from cmlearn.metrics.hull import roc_hull
-from cmlearn.metrics.intervals import Interval, ZeroWidthWarning, sample_size, wilson_interval
-from cmlearn.metrics.multiclass import MulticlassMatrix
-from cmlearn.metrics.predictions import (
-    accuracy,
-    balanced_accuracy,
     f1,
     fbeta,
+    fbeta_from,
+    group_matrices,
+    iou,
+    iou_matrix,
     kappa,
+    log_loss,
+    majority_baseline,
+    match_boxes,
     mcc,
+    mcnemar,
+    mean_average_precision,
+    multiclass_matrix,
+    platt_scaling,
+    pr_curve,
     precision,
+    random_baseline,
     recall,
+    recall_at_fpr,
+    recall_at_precision,
+    roc_auc,
+    roc_curve,
+    roc_hull,
+    sample_size,
     specificity,
+    threshold_counts,
+    wilson_interval,
+    youden_threshold,
 )
-from cmlearn.metrics.recalibration import PlattScaling, platt_scaling
-from cmlearn.metrics.thresholds import ThresholdCounts, confusion_at, threshold_counts
-from cmlearn.metrics.undefined import UndefinedMetricWarning
 
 if TYPE_CHECKING:
     from cmlearn import datasets as datasets

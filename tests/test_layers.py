@@ -17,6 +17,7 @@ LAYERS = [
     {"exercises"},
     {"checking"},
     {"figures"},
+    {"drawing"},
     {"datasets", "metrics"},
     {"bundled", "errors", "files", "syllabus"},
 ]

@@ -14,7 +14,7 @@ from cmlearn.classroom.gradebook.exporting import QuotedCsvExport
 from cmlearn.classroom.gradebook.saving import save
 from cmlearn.classroom.grading.grader import Grader
 from cmlearn.classroom.results import Student, Submission
-from cmlearn.classroom.sessions.process import Launcher
+from cmlearn.classroom.sandbox.process import Launcher
 from cmlearn.errors import UserError
 
 __all__ = ["Grade", "QuotedCsvExport", "SaveChangedCells"]

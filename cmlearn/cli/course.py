@@ -58,8 +58,8 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _release(options: argparse.Namespace) -> None:
+    from cmlearn.classroom.commands import release_assignment
     from cmlearn.classroom.course import Course
-    from cmlearn.classroom.teaching import release_assignment
 
     course = Course.around(Path())
     assignment = course.assignment_called(options.assignment)
@@ -68,9 +68,9 @@ def _release(options: argparse.Namespace) -> None:
 
 
 def _grade(options: argparse.Namespace) -> None:
+    from cmlearn.classroom.commands import grade_assignment
     from cmlearn.classroom.course import Course
     from cmlearn.classroom.publishing import summary
-    from cmlearn.classroom.teaching import grade_assignment
 
     course = Course.around(Path())
     course.settings.unconfined |= options.unconfined
@@ -81,8 +81,8 @@ def _grade(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
+    from cmlearn.classroom.commands import export_grades
     from cmlearn.classroom.course import Course
-    from cmlearn.classroom.teaching import export_grades
 
     course = Course.around(Path())
     report = export_grades(

@@ -14,7 +14,7 @@ from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.metrics.binary import count_outcomes
+from cmlearn.metrics import count_outcomes
 
 
 def _two_parts(random: np.random.Generator, mask_name: str) -> Iterator[Case]:

@@ -12,8 +12,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.metrics.boxes import UNMATCHED, match_in_order
-from cmlearn.metrics.detection import COCO_IOU_THRESHOLDS
+from cmlearn.metrics import COCO_IOU_THRESHOLDS, UNMATCHED, match_in_order
 
 Corners = Sequence[float]
 

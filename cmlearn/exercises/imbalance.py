@@ -15,8 +15,7 @@ from cmlearn.checking.trials import keep_records
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises import imbalance_mistakes as known
 from cmlearn.exercises.ratios import CELLS, as_matrix
-from cmlearn.metrics.costs import ROUNDING
-from cmlearn.metrics.curves import require_both_classes
+from cmlearn.metrics import ROUNDING, require_both_classes
 
 
 def _balanced_accuracy(y_true: np.ndarray, y_pred: np.ndarray) -> float:

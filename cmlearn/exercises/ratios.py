@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cmlearn.checking.exercise import Mistake
-from cmlearn.metrics.binary import ConfusionMatrix, count_outcomes
+from cmlearn.metrics import ConfusionMatrix, count_outcomes
 
 Cells = tuple[str, ...]
 CELLS = ("tp", "fp", "fn", "tn")

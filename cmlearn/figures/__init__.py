@@ -1,8 +1,8 @@
 """The course's pictures, as SVG. The same drawing serves a widget, its still and a report."""
 
+from cmlearn.drawing.figure import Figure
 from cmlearn.figures.calibration import reliability
 from cmlearn.figures.costs import cost_curve, hull
-from cmlearn.figures.figure import Figure
 from cmlearn.figures.groups import error_rates_by_group
 from cmlearn.figures.matrix_panel import matrix
 from cmlearn.figures.multiclass import class_matrix

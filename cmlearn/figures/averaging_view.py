@@ -3,16 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart, draw_title
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import INK, MUTED
+from cmlearn.drawing.words import METRIC_NAMES, count, decimal, percent
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.multiclass import HeatMap, describe_classes
-from cmlearn.figures.palette import INK, MUTED
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
-from cmlearn.figures.words import METRIC_NAMES, count, decimal, percent
-from cmlearn.metrics.multiclass import MulticlassMatrix
+from cmlearn.metrics import MulticlassMatrix
 
 
 def averaging_view(m: MulticlassMatrix, metric: str) -> Figure:

@@ -6,15 +6,14 @@ from itertools import cycle
 
 from numpy.typing import ArrayLike
 
-from cmlearn.figures.axis import Axis, round_step
-from cmlearn.figures.canvas import WIDTH, Canvas
-from cmlearn.figures.chart import Chart
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis, round_step
+from cmlearn.drawing.canvas import WIDTH, Canvas
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, SERIES
+from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import ACCENT, SERIES
-from cmlearn.figures.words import count, percent, plural
-from cmlearn.metrics.calibration import CalibrationCurve, calibration_curve
-from cmlearn.metrics.labels import Label
+from cmlearn.metrics import CalibrationCurve, Label, calibration_curve
 
 BINS = 10
 COUNTS_HEIGHT = 96

@@ -2,9 +2,12 @@
 
 import numpy as np
 
-from cmlearn.figures.axis import plain
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart, draw_title
+from cmlearn.drawing.axis import plain
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, INK, NEGATIVE, POSITIVE
+from cmlearn.drawing.words import count, plural
 from cmlearn.figures.costs import (
     HULL_COLOUR,
     CostCurve,
@@ -16,12 +19,8 @@ from cmlearn.figures.costs import (
     policy,
     price,
 )
-from cmlearn.figures.figure import Figure
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import ACCENT, INK, NEGATIVE, POSITIVE
-from cmlearn.figures.words import count, plural
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.curves import RocCurve
+from cmlearn.metrics import ConfusionMatrix, RocCurve
 
 
 def cost_view(curve: CostCurve, corners: RocCurve, threshold: float) -> Figure:

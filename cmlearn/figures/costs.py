@@ -7,20 +7,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.figures.axis import Axis, plain
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis, plain
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, MUTED, SERIES
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import ACCENT, MUTED, SERIES
 from cmlearn.figures.roc_panel import roc_chart
 from cmlearn.figures.sweep import Sweep
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.costs import OperatingPoint, best_threshold, expected_cost
-from cmlearn.metrics.curves import RocCurve
-from cmlearn.metrics.hull import roc_hull
-from cmlearn.metrics.labels import Label
-from cmlearn.metrics.thresholds import ThresholdCounts
+from cmlearn.metrics import (
+    ConfusionMatrix,
+    Label,
+    OperatingPoint,
+    RocCurve,
+    ThresholdCounts,
+    best_threshold,
+    expected_cost,
+    roc_hull,
+)
 
 HULL_COLOUR = SERIES[1]
 COST_AXIS = "Cost per record"

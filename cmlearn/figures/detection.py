@@ -5,19 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import DASHED, Canvas
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, INK, MUTED, PAPER, POSITIVE, SERIES
+from cmlearn.drawing.words import count, decimal, plural
 from cmlearn.figures import pond, wildlife
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import DASHED, Canvas
-from cmlearn.figures.chart import Chart, draw_title
-from cmlearn.figures.figure import Figure
 from cmlearn.figures.geometry import Box, text_width
-from cmlearn.figures.palette import ACCENT, INK, MUTED, PAPER, POSITIVE, SERIES
 from cmlearn.figures.precision_recall import PR_COLOUR, staircase
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
-from cmlearn.figures.words import count, decimal, plural
-from cmlearn.metrics.boxes import UNMATCHED, iou, match_boxes
-from cmlearn.metrics.detection import detection_ap
-from cmlearn.metrics.thresholds import ThresholdCounts, threshold_counts
+from cmlearn.metrics import (
+    UNMATCHED,
+    ThresholdCounts,
+    detection_ap,
+    iou,
+    match_boxes,
+    threshold_counts,
+)
 
 FALSE_ALARM = SERIES[1]
 LONE_DUCK = (155, 145, 275, 235)

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import draw_title
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import GRID, INK, MUTED
+from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.multiclass import HeatMap, describe_classes
-from cmlearn.figures.palette import GRID, INK, MUTED
-from cmlearn.figures.words import count, percent, plural
-from cmlearn.metrics.counting import multiclass_matrix
-from cmlearn.metrics.inputs import Array
+from cmlearn.metrics import Array, multiclass_matrix
 
 FULL_INK = 16
 PIXEL = 6

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, INK, MUTED
+from cmlearn.drawing.words import METRIC_NAMES, count, decimal
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.matrix_panel import OUTCOMES, describe_matrix, draw_cell, draw_matrix
-from cmlearn.figures.palette import ACCENT, INK, MUTED
-from cmlearn.figures.words import METRIC_NAMES, count, decimal
-from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics import ConfusionMatrix
 
 GAP = 16
 

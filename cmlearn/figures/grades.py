@@ -6,13 +6,13 @@ from statistics import median
 
 import numpy as np
 
-from cmlearn.figures.axis import Axis, plain, round_step
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis, plain, round_step
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, GRID, MUTED
+from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import ACCENT, GRID, MUTED
-from cmlearn.figures.words import count, percent, plural
 
 MOST_BARS = 30
 ROW_HEIGHT = 28

@@ -1,7 +1,9 @@
 """Two groups' error rates, and the gap between them in each."""
 
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, INK, MUTED
+from cmlearn.drawing.words import METRIC_NAMES, UNDEFINED
 from cmlearn.figures.groups import (
     FRAME_HEIGHT,
     RATES,
@@ -10,8 +12,6 @@ from cmlearn.figures.groups import (
     describe_groups,
     draw_group_rates,
 )
-from cmlearn.figures.palette import ACCENT, INK, MUTED
-from cmlearn.figures.words import METRIC_NAMES, UNDEFINED
 
 CLOSE = 0.02
 GAP_HEIGHT = 34

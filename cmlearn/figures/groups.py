@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping
 
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, MUTED
+from cmlearn.drawing.words import METRIC_NAMES, UNDEFINED, count, percent, plural
 from cmlearn.figures.geometry import Box, text_width
-from cmlearn.figures.palette import ACCENT, MUTED
-from cmlearn.figures.words import METRIC_NAMES, UNDEFINED, count, percent, plural
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.intervals import wilson_interval
-from cmlearn.metrics.labels import Label
+from cmlearn.metrics import ConfusionMatrix, Label, wilson_interval
 
 Groups = Mapping[Label, ConfusionMatrix]
 

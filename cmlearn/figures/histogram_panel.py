@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from cmlearn.figures.axis import Axis, round_step
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart, draw_title
+from cmlearn.drawing.axis import Axis, round_step
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.palette import GRID, INK, MUTED
+from cmlearn.drawing.words import percent
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.matrix_panel import CLASS_COLOURS, CLASS_NAMES
-from cmlearn.figures.palette import GRID, INK, MUTED
 from cmlearn.figures.sweep import Sweep
-from cmlearn.figures.words import percent
 
 X_AXIS_HEIGHT = 42
 

@@ -5,19 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import draw_title
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import MUTED, NEGATIVE, POSITIVE
+from cmlearn.drawing.words import decimal, percent, plural
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.matrix_panel import OUTCOMES
-from cmlearn.figures.palette import MUTED, NEGATIVE, POSITIVE
 from cmlearn.figures.precision_recall import draw_pr, label_baseline
 from cmlearn.figures.readouts import describe_readings, draw_readouts, readings
 from cmlearn.figures.roc_panel import draw_roc, label_diagonal
-from cmlearn.figures.words import decimal, percent, plural
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.curves import roc_of
-from cmlearn.metrics.thresholds import ThresholdCounts
+from cmlearn.metrics import ConfusionMatrix, ThresholdCounts, roc_of
 
 PAYMENTS = {
     "tp": "fraud, caught",

@@ -4,16 +4,15 @@ import math
 
 import numpy as np
 
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart, draw_title
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, INK, MUTED, NEGATIVE, POSITIVE, SERIES
+from cmlearn.drawing.words import METRIC_NAMES, decimal, percent, plural
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import ACCENT, INK, MUTED, NEGATIVE, POSITIVE, SERIES
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
-from cmlearn.figures.words import METRIC_NAMES, decimal, percent, plural
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.intervals import Interval
+from cmlearn.metrics import ConfusionMatrix, Interval
 
 MISS = SERIES[1]
 # The order in which a resample lists its records: each outcome's colour, and whether it is wrong.

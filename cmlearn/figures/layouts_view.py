@@ -1,13 +1,13 @@
 """The same counts as different books and programs arrange them."""
 
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import draw_title
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import GRID, MUTED
+from cmlearn.drawing.words import count
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.matrix_panel import OUTCOMES, Layout, describe_matrix, draw_matrix
-from cmlearn.figures.palette import GRID, MUTED
-from cmlearn.figures.words import count
-from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics import ConfusionMatrix
 
 CORNERS = ("top left", "top right", "bottom left", "bottom right")
 

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from cmlearn.figures.canvas import DASHED, Canvas
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.canvas import DASHED, Canvas
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
+from cmlearn.drawing.words import count, plural
 from cmlearn.figures.geometry import Box, text_width
-from cmlearn.figures.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
-from cmlearn.figures.words import count, plural
-from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics import ConfusionMatrix
 
 # Always (negative, positive), so that a label of 0 or 1 picks its own name and colour.
 CLASS_NAMES = ("negative", "positive")

@@ -4,14 +4,12 @@ import warnings
 
 import numpy as np
 
-from cmlearn.figures.canvas import MARGIN, WIDTH, Canvas
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.canvas import MARGIN, WIDTH, Canvas
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, SERIES
+from cmlearn.drawing.words import count, plural
 from cmlearn.figures.geometry import Box, text_width
-from cmlearn.figures.palette import ACCENT, GRID, INK, MUTED, SERIES
-from cmlearn.figures.words import count, plural
-from cmlearn.metrics.inputs import Array, one_of
-from cmlearn.metrics.multiclass import MulticlassMatrix
-from cmlearn.metrics.undefined import UndefinedMetricWarning
+from cmlearn.metrics import Array, MulticlassMatrix, UndefinedMetricWarning, one_of
 
 RIGHT, WRONG = ACCENT, SERIES[1]
 MOST_CLASSES = 40  # with more, a row is lower than its name

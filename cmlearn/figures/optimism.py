@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import DASHES, GRID, INK, MUTED, SERIES
 from cmlearn.figures.costs import COST_AXIS, Costs, draw_within, price
-from cmlearn.figures.figure import Figure
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import DASHES, GRID, INK, MUTED, SERIES
-from cmlearn.metrics.thresholds import ThresholdCounts
+from cmlearn.metrics import ThresholdCounts
 
 PROMISED, DELIVERED = SERIES[:2]
 THRESHOLDS = np.linspace(0, 1, 51).tolist()

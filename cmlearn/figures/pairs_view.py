@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, NEGATIVE, POSITIVE
+from cmlearn.drawing.words import count, decimal
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import ACCENT, GRID, INK, MUTED, NEGATIVE, POSITIVE
 from cmlearn.figures.readouts import Reading, draw_readouts
-from cmlearn.figures.words import count, decimal
-from cmlearn.metrics.curves import roc_auc, roc_curve
+from cmlearn.metrics import roc_auc, roc_curve
 
 # The corners of the filled part of a square, by the sign of positive minus negative.
 SHAPES = {1: ([0, 1, 1, 0], [0, 0, 1, 1]), 0: ([0, 1, 1], [0, 0, 1]), -1: ([], [])}

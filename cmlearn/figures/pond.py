@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cmlearn.metrics.detection import Detection, TrueBox
+from cmlearn.metrics import Detection, TrueBox
 
 WIDTH, HEIGHT = 430, 330
 

@@ -3,18 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart, steps
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, steps
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import MUTED, SERIES
+from cmlearn.drawing.words import decimal
 from cmlearn.figures.geometry import Box, thin
-from cmlearn.figures.palette import MUTED, SERIES
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.sweep import Sweep
-from cmlearn.figures.words import decimal
-from cmlearn.metrics.curves import average_precision
-from cmlearn.metrics.labels import Label
-from cmlearn.metrics.thresholds import ThresholdCounts
+from cmlearn.metrics import Label, ThresholdCounts, average_precision
 
 PR_COLOUR = SERIES[1]
 

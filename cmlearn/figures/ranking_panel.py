@@ -1,8 +1,8 @@
 """A ranked list, with a line under the rows that are flagged."""
 
-from cmlearn.figures.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.palette import INK, MUTED
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import INK, MUTED
 
 PITCH = 18.5
 

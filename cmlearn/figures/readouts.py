@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cmlearn.figures.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.palette import ACCENT, GRID, MUTED
+from cmlearn.drawing.words import METRIC_NAMES, decimal
 from cmlearn.figures.geometry import Box, text_width
-from cmlearn.figures.palette import ACCENT, GRID, MUTED
-from cmlearn.figures.words import METRIC_NAMES, decimal
-from cmlearn.metrics.matrix import Matrix
+from cmlearn.metrics import Matrix
 
 TALLEST_ROW = 68
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.words import count, decimal, plural
 from cmlearn.figures.fraction_view import FRACTIONS, draw_fraction
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.matrix_panel import OUTCOMES, describe_matrix, draw_cells
-from cmlearn.figures.words import count, decimal, plural
-from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics import ConfusionMatrix
 
 DOTS_IN_A_ROW = 10
 RADIUS = 6

@@ -2,20 +2,26 @@
 
 import numpy as np
 
-from cmlearn.figures.axis import Axis, plain
+from cmlearn.drawing.axis import Axis, plain
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, MUTED
+from cmlearn.drawing.words import decimal, percent, plural
 from cmlearn.figures.calibration import describe_reliability, draw_reliability
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart
 from cmlearn.figures.costs import COST_AXIS, policy
-from cmlearn.figures.figure import Figure
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import ACCENT, MUTED
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
-from cmlearn.figures.words import decimal, percent, plural
-from cmlearn.metrics.calibration import brier_score, calibration_curve, log_loss
-from cmlearn.metrics.costs import best_threshold, cost_threshold, expected_cost
-from cmlearn.metrics.inputs import Array
-from cmlearn.metrics.thresholds import threshold_counts
+from cmlearn.metrics import (
+    Array,
+    best_threshold,
+    brier_score,
+    calibration_curve,
+    cost_threshold,
+    expected_cost,
+    log_loss,
+    threshold_counts,
+)
 
 COSTS = {"fp_cost": 4, "fn_cost": 1}
 THRESHOLDS = np.arange(51) / 50

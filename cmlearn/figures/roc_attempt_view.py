@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cmlearn.figures.axis import plain
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart
-from cmlearn.figures.figure import Figure
-from cmlearn.figures.palette import ACCENT, GRID, MUTED, SERIES
+from cmlearn.drawing.axis import plain
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, GRID, MUTED, SERIES
+from cmlearn.drawing.words import decimal
 from cmlearn.figures.roc_panel import roc_chart
-from cmlearn.figures.words import decimal
 
 Point = tuple[float, float]
 YOURS = SERIES[1]

@@ -5,15 +5,14 @@ from itertools import cycle
 
 from numpy.typing import ArrayLike
 
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, DASHES, MUTED, SERIES
+from cmlearn.drawing.words import decimal
 from cmlearn.figures.geometry import Box, thin
-from cmlearn.figures.palette import ACCENT, DASHES, MUTED, SERIES
-from cmlearn.figures.words import decimal
-from cmlearn.metrics.curves import roc_auc, roc_curve
-from cmlearn.metrics.labels import Label
+from cmlearn.metrics import Label, roc_auc, roc_curve
 
 KEY_PITCH = 46
 

@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from cmlearn.figures.axis import plain
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart, draw_title
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import plain
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
+from cmlearn.drawing.words import count, decimal, plural
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
 from cmlearn.figures.ranking_panel import draw_ranking
 from cmlearn.figures.roc_panel import label_diagonal, roc_chart
-from cmlearn.figures.words import count, decimal, plural
-from cmlearn.metrics.curves import roc_of
-from cmlearn.metrics.thresholds import ThresholdCounts
+from cmlearn.metrics import ThresholdCounts, roc_of
 
 ROWS_SHOWN = 20
 # By whether a score holds any positives, and any negatives.

@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import DASHES, SERIES
+from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.matrix_panel import OUTCOMES, describe_matrix, draw_matrix
-from cmlearn.figures.palette import DASHES, SERIES
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
-from cmlearn.figures.words import count, percent, plural
-from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics import ConfusionMatrix
 
 PEOPLE = ("healthy", "sick")
 PEOPLE_IN_A_ROW = 40

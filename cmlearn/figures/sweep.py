@@ -6,12 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.figures.axis import Axis, multiples, round_step
+from cmlearn.drawing.axis import Axis, multiples, round_step
 from cmlearn.figures.geometry import thin
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.curves import require_both_classes, roc_of
-from cmlearn.metrics.labels import Label
-from cmlearn.metrics.thresholds import threshold_counts
+from cmlearn.metrics import ConfusionMatrix, Label, require_both_classes, roc_of, threshold_counts
 
 MOST_STOPS = 120
 MOST_BINS = 50

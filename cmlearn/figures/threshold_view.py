@@ -1,15 +1,15 @@
 """One threshold seen three ways: on the scores, as a matrix, and as a point on the ROC curve."""
 
-from cmlearn.figures.axis import plain
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import plain
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import NEGATIVE, POSITIVE
+from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.histogram_panel import draw_histograms
 from cmlearn.figures.matrix_panel import CLASS_NAMES, describe_matrix, draw_matrix
-from cmlearn.figures.palette import NEGATIVE, POSITIVE
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.roc_panel import draw_roc, label_diagonal
 from cmlearn.figures.sweep import Sweep
-from cmlearn.figures.words import count, percent, plural
 
 
 def threshold_view(

@@ -5,17 +5,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cmlearn.figures.axis import Axis, plain
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart, draw_title
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.axis import Axis, plain
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import DASHES, INK, MUTED, SERIES
+from cmlearn.drawing.words import METRIC_NAMES, count, percent, plural
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.matrix_panel import CLASS_COLOURS, describe_matrix, draw_matrix
-from cmlearn.figures.palette import DASHES, INK, MUTED, SERIES
 from cmlearn.figures.ranking_panel import draw_ranking
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
-from cmlearn.figures.words import METRIC_NAMES, count, percent, plural
-from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics import ConfusionMatrix
 
 METRICS = ("precision", "recall")
 

@@ -1,7 +1,9 @@
 """Natural frequencies: a population split by its class, then by its test's result."""
 
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import INK, MUTED
+from cmlearn.drawing.words import count, percent
 from cmlearn.figures.geometry import Box
 from cmlearn.figures.matrix_panel import (
     CLASS_COLOURS,
@@ -10,10 +12,8 @@ from cmlearn.figures.matrix_panel import (
     draw_cell,
     require_two_classes,
 )
-from cmlearn.figures.palette import INK, MUTED
 from cmlearn.figures.screening_view import PEOPLE
-from cmlearn.figures.words import count, percent
-from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics import ConfusionMatrix
 
 # The two kinds of positive result stand side by side, each with its share of its class.
 LEAVES = {"tn": "specificity", "fp": "fpr", "tp": "recall", "fn": "fnr"}

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.palette import ACCENT, NEGATIVE
 from cmlearn.figures import pond
-from cmlearn.figures.canvas import Canvas
 from cmlearn.figures.geometry import Box
-from cmlearn.figures.palette import ACCENT, NEGATIVE
 
 # These stand in for a photograph, so they keep their colours in every theme.
 YELLOW, AMBER, BEAK, BLACK, WHITE = "#f7c948", "#e3a625", "#e8772e", "#212121", "#ffffff"

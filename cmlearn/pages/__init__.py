@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from cmlearn.figures import words
+from cmlearn.drawing import words
 
 
 def render(package: str, template: str, **values: object) -> str:

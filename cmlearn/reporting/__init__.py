@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.labels import Label
+from cmlearn.metrics import Label
 from cmlearn.reporting.document import Report
 from cmlearn.reporting.evaluation import Settings, evaluate
 

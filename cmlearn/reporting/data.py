@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.multiclass import MulticlassMatrix
+from cmlearn.metrics import ConfusionMatrix, MulticlassMatrix
 from cmlearn.reporting.estimates import Estimate
 from cmlearn.reporting.evaluation import Evaluation, TwoClasses
 

@@ -5,11 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from cmlearn.drawing.words import percent, plural
 from cmlearn.figures.costs import policy
 from cmlearn.figures.matrix_panel import CLASS_NAMES
-from cmlearn.figures.words import percent, plural
-from cmlearn.metrics.matrix import Matrix
-from cmlearn.metrics.multiclass import MulticlassMatrix
+from cmlearn.metrics import Matrix, MulticlassMatrix
 from cmlearn.pages import render
 from cmlearn.reporting import findings, sections
 from cmlearn.reporting.data import as_data

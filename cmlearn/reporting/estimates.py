@@ -4,15 +4,21 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from cmlearn.figures.words import METRIC_NAMES
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.bootstrap import bootstrap_matrix
-from cmlearn.metrics.calibration import brier_score, log_loss
-from cmlearn.metrics.curves import average_precision, roc_auc
-from cmlearn.metrics.delong import auc_interval
-from cmlearn.metrics.intervals import Interval, ZeroWidthWarning, wilson_interval
-from cmlearn.metrics.matrix import Matrix
-from cmlearn.metrics.multiclass import MulticlassMatrix
+from cmlearn.drawing.words import METRIC_NAMES
+from cmlearn.metrics import (
+    ConfusionMatrix,
+    Interval,
+    Matrix,
+    MulticlassMatrix,
+    ZeroWidthWarning,
+    auc_interval,
+    average_precision,
+    bootstrap_matrix,
+    brier_score,
+    log_loss,
+    roc_auc,
+    wilson_interval,
+)
 from cmlearn.reporting.evaluation import Evaluation, Scored, TwoClasses
 from cmlearn.reporting.score_intervals import (
     average_precision_interval,

@@ -9,19 +9,28 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.figures.axis import multiples, round_step
+from cmlearn.drawing.axis import multiples, round_step
 from cmlearn.figures.costs import Costs
 from cmlearn.figures.matrix_panel import CLASS_NAMES
 from cmlearn.figures.sweep import Sweep
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.costs import OperatingPoint
-from cmlearn.metrics.counting import binary_matrix, count_classes
-from cmlearn.metrics.groups import group_matrices
-from cmlearn.metrics.inputs import Array, amount, number, read_numbers
-from cmlearn.metrics.labels import Label, has_default_positive, positive_label, read_labels
-from cmlearn.metrics.multiclass import MulticlassMatrix
-from cmlearn.metrics.records import read_predicted
-from cmlearn.metrics.thresholds import threshold_counts
+from cmlearn.metrics import (
+    Array,
+    ConfusionMatrix,
+    Label,
+    MulticlassMatrix,
+    OperatingPoint,
+    amount,
+    binary_matrix,
+    count_classes,
+    group_matrices,
+    has_default_positive,
+    number,
+    positive_label,
+    read_labels,
+    read_numbers,
+    read_predicted,
+    threshold_counts,
+)
 
 USUAL_THRESHOLD = 0.5
 TABLE_ROWS = 10

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cmlearn.errors import UserError
-from cmlearn.metrics.undefined import OneClassError
+from cmlearn.metrics import OneClassError
 from cmlearn.reporting.document import Report
 from cmlearn.reporting.evaluation import Settings, evaluate
 from cmlearn.reporting.labels import read_classes, read_groups

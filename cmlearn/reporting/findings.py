@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from cmlearn.drawing.words import METRIC_NAMES, count, percent, plural
 from cmlearn.figures.costs import policy, price
-from cmlearn.figures.words import METRIC_NAMES, count, percent, plural
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.intervals import wilson_interval
-from cmlearn.metrics.multiclass import MulticlassMatrix
+from cmlearn.metrics import ConfusionMatrix, MulticlassMatrix, wilson_interval
 from cmlearn.reporting.estimates import Estimate, share
 from cmlearn.reporting.evaluation import TwoClasses
 from cmlearn.syllabus import LESSONS

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cmlearn.errors import UserError
-from cmlearn.metrics.inputs import Array
-from cmlearn.metrics.labels import MAX_CLASSES
+from cmlearn.metrics import MAX_CLASSES, Array
 from cmlearn.tables.table import Column, number, quoted, tidy
 
 _YES = {"1", "yes", "y", "true", "t", "positive", "pos"}

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
+from cmlearn.drawing.words import decimal, percent, plural
 from cmlearn.figures.calibration import BINS
 from cmlearn.figures.costs import policy
-from cmlearn.figures.words import decimal, percent, plural
-from cmlearn.metrics.calibration import calibration_curve
-from cmlearn.metrics.intervals import wilson_interval
+from cmlearn.metrics import calibration_curve, wilson_interval
 from cmlearn.reporting.estimates import Estimate
 from cmlearn.reporting.evaluation import Scored, TwoClasses
 from cmlearn.reporting.findings import Finding

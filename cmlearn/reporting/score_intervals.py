@@ -4,10 +4,15 @@ import math
 
 import numpy as np
 
-from cmlearn.metrics.calibration import squared_gaps, surprises
-from cmlearn.metrics.inputs import Array
-from cmlearn.metrics.intervals import Interval, wilson_interval, z_score
-from cmlearn.metrics.thresholds import ThresholdCounts
+from cmlearn.metrics import (
+    Array,
+    Interval,
+    ThresholdCounts,
+    squared_gaps,
+    surprises,
+    wilson_interval,
+    z_score,
+)
 
 
 def average_precision_interval(value: float, counts: ThresholdCounts) -> Interval:

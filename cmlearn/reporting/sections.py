@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.words import METRIC_NAMES, count, decimal
 from cmlearn.figures.calibration import reliability
 from cmlearn.figures.costs import (
     CostCurve,
@@ -10,18 +12,13 @@ from cmlearn.figures.costs import (
     policy,
     price,
 )
-from cmlearn.figures.figure import Figure
 from cmlearn.figures.groups import RATES, error_rates_by_group
 from cmlearn.figures.matrix_panel import matrix
 from cmlearn.figures.multiclass import class_matrix
 from cmlearn.figures.precision_recall import pr
 from cmlearn.figures.roc_panel import roc
 from cmlearn.figures.threshold_view import threshold_view
-from cmlearn.figures.words import METRIC_NAMES, count, decimal
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.labels import Label
-from cmlearn.metrics.multiclass import MulticlassMatrix
-from cmlearn.metrics.tables import Table
+from cmlearn.metrics import ConfusionMatrix, Label, MulticlassMatrix, Table
 from cmlearn.reporting.estimates import NAMES, Estimate, share
 from cmlearn.reporting.evaluation import Evaluation, TwoClasses
 

@@ -1,9 +1,9 @@
 """The widget for comparing error rates across groups."""
 
 from cmlearn import datasets
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.figure import Figure
 from cmlearn.figures.group_thresholds import group_gaps
-from cmlearn.metrics.thresholds import threshold_counts
+from cmlearn.metrics import threshold_counts
 from cmlearn.widgets.controls import decimal_slider
 from cmlearn.widgets.explorer import Explorer
 

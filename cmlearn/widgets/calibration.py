@@ -3,12 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cmlearn.drawing.figure import Figure
 from cmlearn.figures.calibration import BINS
-from cmlearn.figures.figure import Figure
 from cmlearn.figures.reliability_view import reliability_view
-from cmlearn.metrics.curves import roc_auc
-from cmlearn.metrics.inputs import Array, read_probabilities
-from cmlearn.metrics.labels import Label, read_positives
+from cmlearn.metrics import Array, Label, read_positives, read_probabilities, roc_auc
 from cmlearn.widgets.controls import stops_slider
 from cmlearn.widgets.explorer import Explorer
 from cmlearn.widgets.scored import own_records

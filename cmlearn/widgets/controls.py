@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets
 
-from cmlearn.figures.axis import plain
+from cmlearn.drawing.axis import plain
 
 MOST_BUTTONS = 5
 LARGEST_COUNT = 10**9

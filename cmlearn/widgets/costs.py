@@ -9,8 +9,7 @@ from cmlearn.figures.cost_view import cost_view
 from cmlearn.figures.costs import CostCurve, Costs
 from cmlearn.figures.optimism import Tuning, optimism
 from cmlearn.figures.sweep import Sweep
-from cmlearn.metrics.hull import roc_hull
-from cmlearn.metrics.thresholds import threshold_counts
+from cmlearn.metrics import roc_hull, threshold_counts
 from cmlearn.widgets.controls import slider, stops_slider
 from cmlearn.widgets.explorer import Explorer
 from cmlearn.widgets.scored import threshold_slider

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.words import percent
 from cmlearn.figures.detection import LONE_DUCK, USUAL_IOU, detection_view, overlap_view
-from cmlearn.figures.figure import Figure
-from cmlearn.figures.words import percent
 from cmlearn.widgets.controls import choice, slider, stops_slider
 from cmlearn.widgets.explorer import Explorer
 

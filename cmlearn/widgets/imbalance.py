@@ -4,12 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.words import percent
 from cmlearn.figures.imbalance import Traffic, both_curves, rival_models
-from cmlearn.figures.words import percent
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.curves import average_precision, roc_auc
-from cmlearn.metrics.thresholds import threshold_counts
+from cmlearn.metrics import ConfusionMatrix, average_precision, roc_auc, threshold_counts
 from cmlearn.widgets.controls import decimal_slider, slider, stops_slider
 from cmlearn.widgets.explorer import Explorer
 

@@ -1,11 +1,10 @@
 """Widgets for more than two classes."""
 
 from cmlearn import datasets
+from cmlearn.drawing.figure import Figure
 from cmlearn.figures.averaging_view import averaging_view
 from cmlearn.figures.digit_view import digit_view
-from cmlearn.figures.figure import Figure
-from cmlearn.metrics.counting import multiclass_matrix
-from cmlearn.metrics.multiclass import MulticlassMatrix
+from cmlearn.metrics import MulticlassMatrix, multiclass_matrix
 from cmlearn.widgets.controls import choice, decimal_slider, slider
 from cmlearn.widgets.explorer import Explorer
 

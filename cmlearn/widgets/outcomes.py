@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from cmlearn import datasets
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.figure import Figure
 from cmlearn.figures.fraction_view import FRACTIONS, Fraction, fraction_view
 from cmlearn.figures.layouts_view import layouts_view
 from cmlearn.figures.matrix_panel import OUTCOMES, STANDARD, Layout, require_two_classes
 from cmlearn.figures.records_view import records_view
-from cmlearn.metrics.binary import ConfusionMatrix, count_outcomes
-from cmlearn.metrics.inputs import one_of
+from cmlearn.metrics import ConfusionMatrix, count_outcomes, one_of
 from cmlearn.widgets.controls import choice, count_box, slider
 from cmlearn.widgets.explorer import Explorer
 

@@ -5,11 +5,10 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from cmlearn import datasets
-from cmlearn.figures.axis import Axis
+from cmlearn.drawing.axis import Axis
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.tradeoff_view import Tradeoff, search_view, tradeoff_view
-from cmlearn.metrics.labels import Label
-from cmlearn.metrics.thresholds import threshold_counts
+from cmlearn.metrics import Label, threshold_counts
 from cmlearn.widgets.controls import slider
 from cmlearn.widgets.explorer import Explorer
 from cmlearn.widgets.scored import names_of_classes, own_records, threshold_slider

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from cmlearn.figures.matrix_panel import CLASS_NAMES
 from cmlearn.figures.sweep import Sweep
-from cmlearn.metrics.labels import Label
+from cmlearn.metrics import Label
 from cmlearn.widgets.controls import stops_slider
 
 

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 
 import ipywidgets
 
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.words import percent
 from cmlearn.figures.screening_view import RAREST, people_view, predictive_values_view
-from cmlearn.figures.words import percent
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.inputs import number
+from cmlearn.metrics import ConfusionMatrix, number
 from cmlearn.widgets.controls import stops_slider
 from cmlearn.widgets.explorer import Explorer
 

@@ -13,8 +13,7 @@ from cmlearn.figures.roc_attempt_view import attempt_view
 from cmlearn.figures.roc_steps_view import RocSteps
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.threshold_view import threshold_view
-from cmlearn.metrics.labels import Label
-from cmlearn.metrics.thresholds import threshold_counts
+from cmlearn.metrics import Label, threshold_counts
 from cmlearn.widgets.attempt import attempted_point
 from cmlearn.widgets.controls import slider, stops_slider
 from cmlearn.widgets.explorer import Explorer

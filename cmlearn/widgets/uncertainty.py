@@ -6,12 +6,10 @@ from functools import cache
 import numpy as np
 
 from cmlearn import datasets
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.words import METRIC_NAMES, percent
 from cmlearn.figures.intervals import OUTCOMES, bootstrap_view, catches, coverage_view
-from cmlearn.figures.words import METRIC_NAMES, percent
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.counting import binary_matrix
-from cmlearn.metrics.intervals import Interval, wald_interval, wilson_interval
+from cmlearn.metrics import ConfusionMatrix, Interval, binary_matrix, wald_interval, wilson_interval
 from cmlearn.widgets.controls import choice, slider, stops_slider
 from cmlearn.widgets.explorer import Explorer
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import cmlearn as cm
 from cmlearn.bundled import LESSONS
-from cmlearn.figures import palette
+from cmlearn.drawing import palette
 from cmlearn.widgets.explorer import WAKE_UP
 from tests.browser.lab import PATIENCE
 

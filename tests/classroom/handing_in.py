@@ -4,8 +4,8 @@ import json
 import shutil
 from copy import deepcopy
 
+from cmlearn.classroom.commands import grade_assignment
 from cmlearn.classroom.course import Course
-from cmlearn.classroom.teaching import grade_assignment
 from cmlearn.tutor.masters import SOLUTION_MARKER
 
 LESSON = "01-confusion-matrix"

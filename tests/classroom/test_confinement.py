@@ -10,10 +10,10 @@ import pytest
 
 import cmlearn.exercises
 from cmlearn.bundled import MASTERS
-from cmlearn.classroom.inside.readable import PACKAGE
-from cmlearn.classroom.sessions import confined
-from cmlearn.classroom.sessions.session import Session
-from cmlearn.classroom.sessions.watchdog import Limits, Stopped
+from cmlearn.classroom.sandbox import confined
+from cmlearn.classroom.sandbox.guest.readable import PACKAGE
+from cmlearn.classroom.sandbox.session import Session
+from cmlearn.classroom.sandbox.watchdog import Limits, Stopped
 from cmlearn.errors import UserError
 from tests.classroom.handing_in import LESSON, copy_of, grade, hand_in, lost, solved, submitted
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from cmlearn.classroom.commands import release_assignment
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.creating import create_course
-from cmlearn.classroom.grading.masters import read_masters
+from cmlearn.classroom.notebooks.masters import read_masters
 from cmlearn.classroom.results import ItemStatus, Status
-from cmlearn.classroom.teaching import release_assignment
 from cmlearn.cli import main
 from cmlearn.errors import UserError
 from cmlearn.syllabus import LESSONS

@@ -11,8 +11,8 @@ import pytest
 
 from cmlearn import tutor
 from cmlearn.bundled import MASTERS
-from cmlearn.classroom.inside import tutor as stand_in
 from cmlearn.classroom.results import ItemStatus, Status
+from cmlearn.classroom.sandbox.guest import tutor as stand_in
 from tests.classroom.handing_in import (
     LESSON,
     Notebook,

@@ -8,9 +8,9 @@ from datetime import datetime
 
 import pytest
 
+from cmlearn.classroom.commands import export_grades, grade_assignment
 from cmlearn.classroom.publishing import summary
 from cmlearn.classroom.results import ItemStatus, Status
-from cmlearn.classroom.teaching import export_grades, grade_assignment
 from cmlearn.errors import UserError
 from tests.classroom.handing_in import (
     LESSON,

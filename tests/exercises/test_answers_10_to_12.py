@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import cmlearn as cm
 from cmlearn import exercises
-from cmlearn.metrics.intervals import standard_error
+from cmlearn.metrics import standard_error
 
 
 def accuracies_by_loop(draws, y_true, y_pred):

@@ -8,8 +8,8 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 import cmlearn as cm
+from cmlearn.drawing.words import percent
 from cmlearn.figures.calibration import reliability
-from cmlearn.figures.words import percent
 from cmlearn.widgets.calibration import bend
 
 EMAILS = cm.datasets.spam()

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import cmlearn as cm
-from cmlearn.figures import palette
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import Canvas
-from cmlearn.figures.chart import Chart
+from cmlearn.drawing import palette
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
 from cmlearn.figures.geometry import Box
 from tests.figures.reading import elements, text_at, texts
 

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from cmlearn.figures.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.palette import POSITIVE
 from cmlearn.figures.histogram_panel import draw_histograms
-from cmlearn.figures.palette import POSITIVE
 from cmlearn.figures.sweep import Sweep
 from tests.figures.reading import elements
 from tests.widgets.awkward import AWKWARD_RECORDS

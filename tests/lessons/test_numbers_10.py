@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import cmlearn as cm
-from cmlearn.metrics.intervals import standard_error, wald_interval, z_score
+from cmlearn.metrics import standard_error, wald_interval, z_score
 from cmlearn.widgets.uncertainty import coverage
 from tests.lessons.notebooks import assert_prose_says
 

@@ -5,8 +5,8 @@ import pytest
 from sklearn import metrics
 
 import cmlearn as cm
+from cmlearn.drawing.palette import NEGATIVE, POSITIVE
 from cmlearn.figures.fraction_view import FRACTIONS
-from cmlearn.figures.palette import NEGATIVE, POSITIVE
 from cmlearn.widgets.retrieval import RESULTS
 from cmlearn.widgets.thresholds import NEGATIVES, POSITIVES
 from tests.figures.reading import elements, text_at, texts

@@ -9,7 +9,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import cmlearn as cm
 from cmlearn.figures import pond
-from cmlearn.metrics.intervals import wald_interval
+from cmlearn.metrics import wald_interval
 from cmlearn.widgets.uncertainty import coverage
 
 

@@ -10,13 +10,13 @@ from pathlib import Path, PurePosixPath
 from cmlearn.classroom.collecting.attempts import Attempt, may_hold_work, opened
 from cmlearn.classroom.collecting.entries import Entry, Unreadable, open_download, unpack
 from cmlearn.classroom.collecting.identity import Register
-from cmlearn.classroom.collecting.lms import sort_download
 from cmlearn.classroom.collecting.notebooks import CHECKPOINTS, Choice, Handouts, choose
 from cmlearn.classroom.collecting.packing import pack
 from cmlearn.classroom.collecting.plain import sort_folder
 from cmlearn.classroom.collecting.records import Receipt, format_timestamp
 from cmlearn.classroom.collecting.roster import Roster
 from cmlearn.classroom.collecting.submitted import Submitted, choose_in
+from cmlearn.classroom.lms.downloads import sort_download
 from cmlearn.classroom.results import UnmatchedFile
 from cmlearn.errors import UserError
 from cmlearn.tables.table import quoted

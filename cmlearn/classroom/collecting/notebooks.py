@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cmlearn.classroom.collecting.attempts import may_hold_work
 from cmlearn.classroom.collecting.entries import Entry, Unreadable
 from cmlearn.classroom.collecting.names import NOTEBOOK_SUFFIX
-from cmlearn.classroom.reading import START_ASSIGNMENT, cells_in
+from cmlearn.classroom.notebooks.parsing import START_ASSIGNMENT, cells_in
 from cmlearn.errors import UserError
 from cmlearn.tables.table import quoted
 

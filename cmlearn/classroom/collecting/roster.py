@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cmlearn.classroom import sheets
 from cmlearn.classroom.collecting.names import safe_id, student_of, usual_id, words
+from cmlearn.classroom.lms import sheets
 from cmlearn.classroom.results import Student
 from cmlearn.tables import Table, read_table
 

@@ -9,8 +9,8 @@ from cmlearn.classroom.collecting import Collection
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.gradebook import rows
 from cmlearn.classroom.gradebook.saving import points
-from cmlearn.classroom.grading.masters import Master, MasterCell
 from cmlearn.classroom.grading.records import Mark, Record
+from cmlearn.classroom.notebooks.masters import Master, MasterCell
 from cmlearn.classroom.results import (
     AssignmentResults,
     ItemResult,

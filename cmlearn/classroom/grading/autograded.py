@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cmlearn.checking import feedback
-from cmlearn.classroom.grading.masters import Master
 from cmlearn.classroom.grading.records import Mark
-from cmlearn.classroom.grading.repairs import Cell
+from cmlearn.classroom.notebooks.masters import Master
+from cmlearn.classroom.notebooks.repairs import Cell
 from cmlearn.classroom.results import ItemStatus
-from cmlearn.classroom.sessions.replies import BASE64, Reply
+from cmlearn.classroom.sandbox.replies import BASE64, Reply
 
 _WORD_JOINER = "\u2060"  # Invisible, and no tag or link can start with it.
 _MARKUP = re.compile(

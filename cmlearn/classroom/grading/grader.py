@@ -13,20 +13,20 @@ from cmlearn.classroom.collecting.records import BOOKKEEPING
 from cmlearn.classroom.course import Course, digest, log
 from cmlearn.classroom.gradebook.saving import ask_to_mark_again
 from cmlearn.classroom.grading.autograded import autograded_notebook
-from cmlearn.classroom.grading.masters import Master, Role, read_masters
 from cmlearn.classroom.grading.records import Record, read_record, write_json, write_record
-from cmlearn.classroom.grading.repairs import Cell, as_released, repair
 from cmlearn.classroom.grading.running import Run
-from cmlearn.classroom.inside.readable import PACKAGE
-from cmlearn.classroom.reading import Unreadable, read_cells
+from cmlearn.classroom.notebooks.masters import Master, Role, read_masters
+from cmlearn.classroom.notebooks.parsing import Unreadable, read_cells
+from cmlearn.classroom.notebooks.repairs import Cell, as_released, repair
+from cmlearn.classroom.notebooks.syntax import imports, libraries
 from cmlearn.classroom.releasing import release_if_changed
 from cmlearn.classroom.results import ItemStatus, Submission
-from cmlearn.classroom.sessions.confined import Sandbox
-from cmlearn.classroom.sessions.process import Launcher
-from cmlearn.classroom.sessions.session import Session
-from cmlearn.classroom.sessions.unconfined import Kernels
-from cmlearn.classroom.sessions.watchdog import Limits
-from cmlearn.classroom.syntax import imports, libraries
+from cmlearn.classroom.sandbox.confined import Sandbox
+from cmlearn.classroom.sandbox.guest.readable import PACKAGE
+from cmlearn.classroom.sandbox.process import Launcher
+from cmlearn.classroom.sandbox.session import Session
+from cmlearn.classroom.sandbox.unconfined import Kernels
+from cmlearn.classroom.sandbox.watchdog import Limits
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
 

@@ -8,13 +8,13 @@ from cmlearn.checking.functions import Implement
 from cmlearn.checking.plain import Plain, is_number
 from cmlearn.checking.values import ValueExercise
 from cmlearn.checking.verdict import Status, Verdict
-from cmlearn.classroom.grading.masters import MasterCell
 from cmlearn.classroom.grading.records import Mark
-from cmlearn.classroom.grading.steps import Check, Statement
+from cmlearn.classroom.notebooks.masters import MasterCell
+from cmlearn.classroom.notebooks.steps import Check, Statement
 from cmlearn.classroom.results import ItemStatus
-from cmlearn.classroom.sessions.replies import read_outcomes, read_value
-from cmlearn.classroom.sessions.session import Session
-from cmlearn.classroom.sessions.watchdog import Stopped
+from cmlearn.classroom.sandbox.replies import read_outcomes, read_value
+from cmlearn.classroom.sandbox.session import Session
+from cmlearn.classroom.sandbox.watchdog import Stopped
 
 _LIMITS_FOR_A_CHECK = 6  # All the calls of one check may take this many times as long as a cell.
 

@@ -7,15 +7,15 @@ from dataclasses import replace
 from cmlearn.checking.functions import Implement
 from cmlearn.classroom.course import digest
 from cmlearn.classroom.grading.judging import judge
-from cmlearn.classroom.grading.masters import MasterCell, Role
 from cmlearn.classroom.grading.records import Mark
-from cmlearn.classroom.grading.repairs import Cell
-from cmlearn.classroom.grading.steps import Check, Step
+from cmlearn.classroom.notebooks.masters import MasterCell, Role
+from cmlearn.classroom.notebooks.repairs import Cell
+from cmlearn.classroom.notebooks.steps import Check, Step
+from cmlearn.classroom.notebooks.syntax import bound, definitions, numbers_set, only_shows, parse
 from cmlearn.classroom.results import ItemStatus
-from cmlearn.classroom.sessions.replies import Reply
-from cmlearn.classroom.sessions.session import Session
-from cmlearn.classroom.sessions.watchdog import Stopped
-from cmlearn.classroom.syntax import bound, definitions, numbers_set, only_shows, parse
+from cmlearn.classroom.sandbox.replies import Reply
+from cmlearn.classroom.sandbox.session import Session
+from cmlearn.classroom.sandbox.watchdog import Stopped
 
 # After this many cells' worth of time, the cells that a student added are run only for what they
 # define; after twice as long, not at all.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cmlearn.classroom.publishing.lms import Registrar, canvas_rows, moodle_rows
+from cmlearn.classroom.lms.grades import Registrar, canvas_rows, moodle_rows
 from cmlearn.classroom.publishing.pages import write_text
 from cmlearn.classroom.publishing.spreadsheet import course_rows
 from cmlearn.classroom.results import AssignmentResults

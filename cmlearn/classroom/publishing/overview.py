@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cmlearn.classroom.results import AssignmentResults, ItemStatus, Status, Student, StudentResult
-from cmlearn.figures.words import plural
+from cmlearn.drawing.words import plural
 
 
 class Misconception(NamedTuple):

@@ -6,7 +6,7 @@ from statistics import median
 
 from cmlearn.classroom.publishing import overview
 from cmlearn.classroom.results import AssignmentResults, Status
-from cmlearn.figures.words import count, plural
+from cmlearn.drawing.words import count, plural
 from cmlearn.tables.writing import printable
 
 MOST_CASES = 10

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cmlearn.bundled import DATA
 
-PACKAGE = Path(__file__).resolve().parents[2]
+PACKAGE = Path(__file__).resolve().parents[3]
 
 _IN_A_PREFIX = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg")
 _SYSTEM = """

@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum
 
-from cmlearn.classroom.grading.masters import MasterCell, Role
-from cmlearn.classroom.reading import SubmittedCell
-from cmlearn.classroom.syntax import bound, parse
+from cmlearn.classroom.notebooks.masters import MasterCell, Role
+from cmlearn.classroom.notebooks.parsing import SubmittedCell
+from cmlearn.classroom.notebooks.syntax import bound, parse
 
 _ALIKE = 0.6
 _CHARACTERS_COMPARED = 400

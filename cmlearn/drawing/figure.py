@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from cmlearn.figures.palette import in_light_theme
+from cmlearn.drawing.palette import in_light_theme
 
 CAPTION_STYLE = "max-width:740px;margin:6px 10px;font-size:14px;line-height:1.5"
 

@@ -24,8 +24,8 @@ from IPython.display import display
 
 from cmlearn.checking.calling import Case, run_cases
 from cmlearn.checking.plain import MAX_TEXT, Plain, to_plain
-from cmlearn.classroom.inside import tutor
-from cmlearn.classroom.inside.outputs import SHOWN_TYPES, Outputs, captured
+from cmlearn.classroom.sandbox.guest import tutor
+from cmlearn.classroom.sandbox.guest.outputs import SHOWN_TYPES, Outputs, captured
 
 _MOMENT_SECONDS = 0.2
 

@@ -11,7 +11,7 @@ from cmlearn.classroom.gradebook.loading import load_results
 from cmlearn.classroom.gradebook.saving import save
 from cmlearn.classroom.grading.batch import grade_all
 from cmlearn.classroom.grading.grader import Grader
-from cmlearn.classroom.grading.masters import read_masters
+from cmlearn.classroom.notebooks.masters import read_masters
 from cmlearn.classroom.publishing import export, publish
 from cmlearn.classroom.releasing import release
 from cmlearn.classroom.results import AssignmentResults

@@ -11,8 +11,8 @@ import cmlearn
 from cmlearn import exercises
 from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.values import Numbers
-from cmlearn.classroom.inside.tutor import CHECK_MUST_STAND_ALONE
-from cmlearn.classroom.syntax import mentioned, needed_for, parse
+from cmlearn.classroom.notebooks.syntax import mentioned, needed_for, parse
+from cmlearn.classroom.sandbox.guest.tutor import CHECK_MUST_STAND_ALONE
 
 
 class Check(NamedTuple):

@@ -1,6 +1,6 @@
 """Numbers and names as figures write them. None stands for 0/0."""
 
-from cmlearn.metrics.tables import count
+from cmlearn.metrics import count
 
 __all__ = ["METRIC_NAMES", "UNDEFINED", "count", "decimal", "percent", "plural"]
 

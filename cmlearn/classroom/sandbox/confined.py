@@ -15,8 +15,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from cmlearn.classroom.sessions.process import ENVIRONMENT
-from cmlearn.classroom.sessions.watchdog import Crashed, Limits, Stopped
+from cmlearn.classroom.sandbox.process import ENVIRONMENT
+from cmlearn.classroom.sandbox.watchdog import Crashed, Limits, Stopped
 from cmlearn.errors import UserError
 
 PLATFORM = sys.platform
@@ -76,7 +76,7 @@ class _Template:
         self._lock = threading.Lock()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "cmlearn.classroom.inside.template", settings],
+                [sys.executable, "-P", "-m", "cmlearn.classroom.sandbox.guest.template", settings],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=self._complaints,

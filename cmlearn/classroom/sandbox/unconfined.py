@@ -14,11 +14,11 @@ import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-from cmlearn.classroom.sessions.process import ENVIRONMENT
-from cmlearn.classroom.sessions.watchdog import Crashed
+from cmlearn.classroom.sandbox.process import ENVIRONMENT
+from cmlearn.classroom.sandbox.watchdog import Crashed
 
 _START_SECONDS = 300
-_ASK = "__import__('cmlearn.classroom.inside.kernel', fromlist=['answer']).answer({!r})"
+_ASK = "__import__('cmlearn.classroom.sandbox.guest.kernel', fromlist=['answer']).answer({!r})"
 
 
 class Kernels:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from cmlearn.classroom.inside.readable import PACKAGE
+from cmlearn.classroom.sandbox.guest.readable import PACKAGE
 
 # The same wherever code runs, so that a score can be repeated.
 ENVIRONMENT = {
@@ -25,7 +25,7 @@ if PACKAGE.parent not in (Path(folder).resolve() for folder in site.getsitepacka
 
 
 class Process(Protocol):
-    """A Python with an interpreter from `cmlearn.classroom.inside` in it."""
+    """A Python with an interpreter from `cmlearn.classroom.sandbox.guest` in it."""
 
     pid: int
     scratch: Path

@@ -13,9 +13,9 @@ from nbgrader import utils
 from nbgrader.api import SourceCell
 
 from cmlearn.classroom.course import Course
-from cmlearn.classroom.grading.steps import Context, Step, names_tested, read_steps
-from cmlearn.classroom.reading import source_of
-from cmlearn.classroom.syntax import bound, parse
+from cmlearn.classroom.notebooks.parsing import source_of
+from cmlearn.classroom.notebooks.steps import Context, Step, names_tested, read_steps
+from cmlearn.classroom.notebooks.syntax import bound, parse
 from cmlearn.errors import UserError
 
 

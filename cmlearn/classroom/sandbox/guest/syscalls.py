@@ -15,7 +15,7 @@ from collections.abc import Iterator
 import pyseccomp as seccomp
 from pyseccomp import EQ, LE, MASKED_EQ, Arg
 
-from cmlearn.classroom.inside.libc import prctl
+from cmlearn.classroom.sandbox.guest.libc import prctl
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev lseek sendfile copy_file_range

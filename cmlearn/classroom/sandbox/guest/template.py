@@ -20,8 +20,8 @@ from typing import NoReturn
 
 from traitlets.config import Config
 
-from cmlearn.classroom.inside.confining import Confinement
-from cmlearn.classroom.inside.interpreter import BareShell, Interpreter
+from cmlearn.classroom.sandbox.guest.confining import Confinement
+from cmlearn.classroom.sandbox.guest.interpreter import BareShell, Interpreter
 
 MAX_MESSAGE = 4096
 _ALWAYS_USED = ("cmlearn.datasets", "cmlearn.figures", "cmlearn.widgets")

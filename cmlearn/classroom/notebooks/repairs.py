@@ -8,12 +8,12 @@ from itertools import takewhile
 from textwrap import indent
 from typing import Any
 
-from cmlearn.classroom.grading.masters import Master, MasterCell, Role
-from cmlearn.classroom.grading.matching import Matching, defines, is_untouched, was_edited
-from cmlearn.classroom.grading.repair_notes import describe_repairs
-from cmlearn.classroom.grading.steps import answers_checked
-from cmlearn.classroom.reading import SubmittedCell, Unreadable
-from cmlearn.classroom.syntax import bound, is_placeholder, parse
+from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role
+from cmlearn.classroom.notebooks.matching import Matching, defines, is_untouched, was_edited
+from cmlearn.classroom.notebooks.parsing import SubmittedCell, Unreadable
+from cmlearn.classroom.notebooks.repair_notes import describe_repairs
+from cmlearn.classroom.notebooks.steps import answers_checked
+from cmlearn.classroom.notebooks.syntax import bound, is_placeholder, parse
 
 
 @dataclass(eq=False)

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.figures.axis import Axis
-from cmlearn.figures.canvas import DASHED, Canvas
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import DASHED, Canvas
+from cmlearn.drawing.labels import Room
+from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, PAPER
 from cmlearn.figures.geometry import Box, shortened, text_width
-from cmlearn.figures.labelling import Room
-from cmlearn.figures.palette import ACCENT, GRID, INK, MUTED, PAPER
 
 TICK_SIZE = 12
 TITLE_HEIGHT = 30

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-from cmlearn.classroom.grading.masters import Master, MasterCell, Role
-from cmlearn.classroom.grading.matching import Matching, was_edited
-from cmlearn.classroom.reading import SubmittedCell
+from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role
+from cmlearn.classroom.notebooks.matching import Matching, was_edited
+from cmlearn.classroom.notebooks.parsing import SubmittedCell
 
 _MOST_NAMED = 5
 

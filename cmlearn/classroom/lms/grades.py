@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cmlearn.classroom import sheets
 from cmlearn.classroom.collecting.roster import Enrolment, Roster, enrolments_in
+from cmlearn.classroom.lms import sheets
 from cmlearn.classroom.results import AssignmentResults, Status, StudentResult
+from cmlearn.drawing.words import count
 from cmlearn.errors import UserError
-from cmlearn.figures.words import count
 from cmlearn.tables import Table, fold, read_table
 from cmlearn.tables.table import quoted
 from cmlearn.tables.writing import Cell

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cmlearn.classroom.sessions.process import Launcher, Process
-from cmlearn.classroom.sessions.replies import Reply, read_reply
-from cmlearn.classroom.sessions.watchdog import TICK_SECONDS, Crashed, Limits, Stopped, Watchdog
-from cmlearn.classroom.syntax import definitions
+from cmlearn.classroom.notebooks.syntax import definitions
+from cmlearn.classroom.sandbox.process import Launcher, Process
+from cmlearn.classroom.sandbox.replies import Reply, read_reply
+from cmlearn.classroom.sandbox.watchdog import TICK_SECONDS, Crashed, Limits, Stopped, Watchdog
 
 _IMPORT_SECONDS = 60
 _RESTART_SECONDS = 0.5

@@ -8,9 +8,9 @@ import drawsvg
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.figures.figure import Figure
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import INK, PAPER, readable
 from cmlearn.figures.geometry import Box, shortened, text_width, thin
-from cmlearn.figures.palette import INK, PAPER, readable
 
 WIDTH = 760
 MARGIN = 10

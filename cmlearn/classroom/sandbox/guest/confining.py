@@ -7,9 +7,9 @@ import struct
 import tempfile
 from pathlib import Path
 
-from cmlearn.classroom.inside import landlock, syscalls
-from cmlearn.classroom.inside.libc import call, prctl
-from cmlearn.classroom.inside.readable import access
+from cmlearn.classroom.sandbox.guest import landlock, syscalls
+from cmlearn.classroom.sandbox.guest.libc import call, prctl
+from cmlearn.classroom.sandbox.guest.readable import access
 
 MAX_FILE_BYTES = 200 * 2**20
 _MAX_NEW_TASKS = 500

@@ -4,7 +4,7 @@ from functools import cache
 
 from IPython.core.getipython import get_ipython
 
-from cmlearn.classroom.inside.interpreter import Interpreter
+from cmlearn.classroom.sandbox.guest.interpreter import Interpreter
 
 
 def answer(request: bytes) -> str:

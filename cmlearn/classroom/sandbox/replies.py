@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 
 from cmlearn.checking.calling import Outcome
 from cmlearn.checking.plain import MAX_TEXT, Plain, to_plain
-from cmlearn.classroom.sessions.watchdog import Stopped
+from cmlearn.classroom.sandbox.watchdog import Stopped
 
 BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 _OUTCOME_KINDS = get_args(get_type_hints(Outcome)["kind"])

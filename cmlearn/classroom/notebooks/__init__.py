@@ -1,0 +1,1 @@
+"""Reading notebooks, and repairing a submission to fit its master."""

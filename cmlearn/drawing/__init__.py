@@ -1,0 +1,1 @@
+"""The drawing kit: canvas, chart, axes, labels and palette. It knows nothing of classifiers."""
