@@ -9,7 +9,7 @@ from ipywidgets import interactive
 
 from cmlearn.figures.matrix_panel import CLASS_COLOURS, CLASS_NAMES, OUTCOMES
 from cmlearn.figures.sweep import Sweep
-from cmlearn.widgets.scored import threshold_slider
+from cmlearn.widgets.controls import threshold_slider
 
 PANELS = [["negative", "roc"], ["positive", "roc"], ["matrix", "rates"]]
 

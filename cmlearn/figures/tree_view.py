@@ -12,11 +12,11 @@ from cmlearn.figures.matrix_panel import (
     draw_cell,
     require_two_classes,
 )
-from cmlearn.figures.screening_view import PEOPLE
 from cmlearn.metrics import ConfusionMatrix
 
 # The two kinds of positive result stand side by side, each with its share of its class.
 LEAVES = {"tn": "specificity", "fp": "fpr", "tp": "recall", "fn": "fnr"}
+PEOPLE = ("healthy", "sick")
 RESULTS = ("test negative", "test positive")
 
 

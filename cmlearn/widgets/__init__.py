@@ -1,32 +1,47 @@
 """The course's interactive pictures. Each function works with no arguments."""
 
-from importlib import import_module
-from typing import Any
+from cmlearn.widgets.calibration import reliability_explorer
+from cmlearn.widgets.costs import cost_explorer, threshold_optimism
+from cmlearn.widgets.detection import detection_explorer, iou_explorer
+from cmlearn.widgets.fmeasures import fbeta_surface, mean_comparison
+from cmlearn.widgets.groups import group_explorer
+from cmlearn.widgets.imbalance import accuracy_paradox, roc_beside_pr
+from cmlearn.widgets.multiclass import averaging_explorer, digit_confusions
+from cmlearn.widgets.outcomes import matrix_layouts, metric_explorer, moving_records
+from cmlearn.widgets.retrieval import precision_recall_tradeoff, search_results
+from cmlearn.widgets.screening import ppv_curve, thousand_people
+from cmlearn.widgets.thresholds import (
+    auc_pairs,
+    roc_beside_reference,
+    roc_builder,
+    threshold_explorer,
+)
+from cmlearn.widgets.uncertainty import bootstrap_explorer, interval_coverage
 
-# A module is loaded when one of its widgets is first asked for.
-_MODULES = {
-    "outcomes": ("moving_records", "matrix_layouts", "metric_explorer"),
-    "retrieval": ("search_results", "precision_recall_tradeoff"),
-    "screening": ("thousand_people", "ppv_curve"),
-    "fmeasures": ("mean_comparison", "fbeta_surface"),
-    "thresholds": ("threshold_explorer", "roc_builder", "roc_beside_reference", "auc_pairs"),
-    "imbalance": ("accuracy_paradox", "roc_beside_pr"),
-    "costs": ("cost_explorer", "threshold_optimism"),
-    "calibration": ("reliability_explorer",),
-    "multiclass": ("digit_confusions", "averaging_explorer"),
-    "uncertainty": ("interval_coverage", "bootstrap_explorer"),
-    "detection": ("iou_explorer", "detection_explorer"),
-    "audit": ("group_explorer",),
-}
-_HOMES = {name: module for module, names in _MODULES.items() for name in names}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'cmlearn.widgets' has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__ = [
+    "accuracy_paradox",
+    "auc_pairs",
+    "averaging_explorer",
+    "bootstrap_explorer",
+    "cost_explorer",
+    "detection_explorer",
+    "digit_confusions",
+    "fbeta_surface",
+    "group_explorer",
+    "interval_coverage",
+    "iou_explorer",
+    "matrix_layouts",
+    "mean_comparison",
+    "metric_explorer",
+    "moving_records",
+    "ppv_curve",
+    "precision_recall_tradeoff",
+    "reliability_explorer",
+    "roc_beside_pr",
+    "roc_beside_reference",
+    "roc_builder",
+    "search_results",
+    "thousand_people",
+    "threshold_explorer",
+    "threshold_optimism",
+]

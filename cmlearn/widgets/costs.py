@@ -1,23 +1,55 @@
 """Widgets for choosing a threshold by its cost."""
 
+from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from cmlearn import datasets
-from cmlearn.figures.cost_view import cost_view
-from cmlearn.figures.costs import CostCurve, Costs
-from cmlearn.figures.optimism import Tuning, optimism
+from cmlearn.drawing.axis import Axis, plain
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, DASHES, GRID, INK, MUTED, NEGATIVE, POSITIVE, SERIES
+from cmlearn.drawing.words import count, plural
+from cmlearn.figures.costs import (
+    COST_AXIS,
+    HULL_COLOUR,
+    CostCurve,
+    Costs,
+    describe_cost_curve,
+    draw_cost_curve,
+    draw_hull,
+    draw_within,
+    label_cost_curve,
+    policy,
+    price,
+)
+from cmlearn.figures.geometry import Box
 from cmlearn.figures.sweep import Sweep
-from cmlearn.metrics import roc_hull, threshold_counts
-from cmlearn.widgets.controls import slider, stops_slider
+from cmlearn.metrics import ConfusionMatrix, RocCurve, ThresholdCounts, roc_hull, threshold_counts
+from cmlearn.widgets.controls import slider, stops_slider, threshold_slider
 from cmlearn.widgets.explorer import Explorer
-from cmlearn.widgets.scored import threshold_slider
 
 PRICES = (1, 2, 3, 5, 10, 20, 50, 100)
 SPAM_COSTS = Costs(fp_cost=9, fn_cost=1)
 SAMPLE_SIZES = (50, 100, 200, 500, 1000, 2000)
 SAMPLES = 30
+
+PROMISED, DELIVERED = SERIES[:2]
+THRESHOLDS = np.linspace(0, 1, 51).tolist()
+COST = Axis(COST_AXIS, 0, 1)
+
+
+class Tuning(NamedTuple):
+    """The threshold that is cheapest on `sample`, and its cost there and on `fresh`."""
+
+    sample: ThresholdCounts
+    fresh: ThresholdCounts
+    threshold: float
+    promised: float
+    delivered: float
 
 
 def cost_explorer() -> Explorer:
@@ -59,3 +91,119 @@ def _tunings(size: int) -> list[Tuning]:
         promised, delivered = (SPAM_COSTS.of(counts.at(threshold)) for counts in (seen, unseen))
         tunings.append(Tuning(seen, unseen, threshold, promised, delivered))
     return tunings
+
+
+def cost_view(curve: CostCurve, corners: RocCurve, threshold: float) -> Figure:
+    m = curve.sweep.at(threshold)
+    cost = curve.costs.of(m)
+    canvas = Canvas(425)
+    charts, bill = canvas.box.rows(316, 74)
+    left, right = charts.columns(410, 300)
+
+    chart = draw_cost_curve(canvas, left, curve)
+    chart.vertical(threshold)
+    chart.marker(threshold, cost, hollow=cost > chart.y_axis.high)
+    label_cost_curve(chart, curve)
+    chart.label(threshold, cost, f"yours: {price(cost)}", side="above right")
+
+    _draw_roc_space(draw_hull(canvas, right, curve.sweep, corners, "ROC curve"), curve, m)
+    items = _draw_bill(canvas, bill, m, curve.costs)
+    return canvas.figure(
+        f"Cost curve and ROC hull. {items} {describe_cost_curve(curve)}",
+        f"Your threshold costs {price(cost)} per record, and the cheapest choice, "
+        f"{policy(curve.best.threshold)}, costs {price(curve.lowest)}.",
+    )
+
+
+def _draw_roc_space(chart: Chart, curve: CostCurve, yours: ConfusionMatrix) -> None:
+    """With the line of points that would cost the same as the cheapest one."""
+    best = curve.best.matrix
+    slope = curve.costs.fp_cost * best.negatives / (curve.costs.fn_cost * best.positives)
+    fpr = np.clip(best.fpr + (np.array([0, 1]) - best.recall) / slope, 0, 1)
+    tpr = best.recall + slope * (fpr - best.fpr)
+    chart.line(fpr, tpr, INK, width=1.2)
+    chart.marker(best.fpr, best.recall, ACCENT)
+    chart.marker(yours.fpr, yours.recall)
+    chart.label(best.fpr, best.recall, "cheapest", ACCENT)
+    chart.label(yours.fpr, yours.recall, "yours")
+    canvas, x, y = chart.canvas, chart.plot.right - 112, chart.plot.bottom - 32
+    for down, name, colour in ((y, "hull", HULL_COLOUR), (y + 18, "equal cost", INK)):
+        canvas.segments(x, down, x + 22, down, colour, width=1.5)
+        canvas.text(x + 28, down, name, colour, size=12, halo=True)
+
+
+def _draw_bill(canvas: Canvas, box: Box, m: ConfusionMatrix, costs: Costs) -> str:
+    """Two bars that share out the total. Returns the same in words."""
+    total = costs.of(m) * m.total
+    heading = f"Your bill for {plural(m.total, 'record')}: {count(round(total))}"
+    rows = draw_title(canvas, box, heading).rows(1, 1, gap=8)
+    items = (
+        (plural(m.fp, "false alarm"), costs.fp_cost, m.fp * costs.fp_cost, NEGATIVE),
+        (plural(m.fn, "miss", "misses"), costs.fn_cost, m.fn * costs.fn_cost, POSITIVE),
+    )
+    sums = []
+    for row, (errors, each, amount, colour) in zip(rows, items, strict=True):
+        words, bar = row.columns(240, 480, gap=12)
+        sums.append(f"{errors} × {plain(each)} = {count(amount)}")
+        canvas.text(words.x, words.centre_y, sums[-1], colour, bold=True, fit=words.width)
+        if amount:
+            canvas.rect(
+                bar._replace(width=bar.width * amount / total), colour, opacity=0.16, stroke=colour
+            )
+    return f"{heading}, from {' and '.join(sums)}."
+
+
+def optimism(tunings: Sequence[Tuning], shown: int, costs: Costs) -> Figure:
+    """One tuning in full, beside the outcome of them all. Scores must lie from 0 to 1."""
+    one = tunings[shown]
+    size = one.sample.positives + one.sample.negatives
+    promised, delivered = np.array([(t.promised, t.delivered) for t in tunings]).T
+    canvas = Canvas(390)
+    key, charts = canvas.box.rows(18, 340)
+    for x, colour, hollow, text in (
+        (key.x, PROMISED, True, f"promised, on the {size:,} emails used for tuning"),
+        (key.x + 330, DELIVERED, False, "delivered, on all the other emails"),
+    ):
+        canvas.dots(x + 6, key.centre_y, colour, hollow=hollow)
+        canvas.text(x + 18, key.centre_y, text, colour)
+    left, right = charts.columns(1, 1)
+    _draw_one(canvas, left, one, costs, f"Sample {shown + 1}")
+    _draw_all(canvas, right, promised, delivered, shown)
+    means = price(promised.mean()), price(delivered.mean())
+    return canvas.figure(
+        f"Sample {shown + 1}, of {size:,} emails, promises a cost of {price(one.promised)} and "
+        f"delivers {price(one.delivered)}. The means are {means[0]} and {means[1]}.",
+        f"Tuned on {size:,} emails, a threshold promises {means[0]} per email on average and "
+        f"delivers {means[1]}; {np.sum(delivered > promised)} of the {len(tunings)} samples "
+        "deliver a higher cost than they promised.",
+    )
+
+
+def _draw_one(canvas: Canvas, box: Box, one: Tuning, costs: Costs, title: str) -> None:
+    chart = Chart(canvas, box, Axis("Threshold"), COST, title)
+    thresholds = sorted({*THRESHOLDS, one.threshold})
+    draw_within(chart, thresholds, costs.along(one.fresh, thresholds), DELIVERED)
+    draw_within(chart, thresholds, costs.along(one.sample, thresholds), PROMISED, DASHES[1])
+    chart.line([one.threshold] * 2, [one.promised, one.delivered], INK, width=1.5)
+    chart.marker(one.threshold, one.delivered, DELIVERED)
+    chart.marker(one.threshold, one.promised, PROMISED, hollow=True)
+    chart.label(one.threshold, one.promised, price(one.promised), PROMISED, side="below")
+    chart.label(one.threshold, one.delivered, price(one.delivered), DELIVERED, side="above")
+
+
+def _draw_all(
+    canvas: Canvas, box: Box, promised: np.ndarray, delivered: np.ndarray, shown: int
+) -> None:
+    numbers = np.arange(1, len(promised) + 1)
+    across = Axis("Sample", 0, len(numbers) + 1)
+    chart = Chart(canvas, box, across, COST, f"All {len(numbers)} samples")
+    xs = chart.x(numbers)
+    canvas.rect(Box(xs[shown] - 5, chart.plot.y, 10, chart.plot.height), GRID, opacity=0.8)
+    canvas.segments(xs, chart.y(promised), xs, chart.y(delivered), MUTED)
+    series = (("delivered", delivered, DELIVERED), ("promised", promised, PROMISED))
+    for row, (name, values, colour) in enumerate(series):
+        mean = float(values.mean())
+        chart.guide([across.low, across.high], [mean] * 2, colour)
+        chart.dots(numbers, values, colour, hollow=name == "promised")
+        x, y = chart.plot.right - 4, chart.plot.y + 12 + 18 * row
+        canvas.text(x, y, f"mean {name}: {price(mean)}", colour, anchor="end", bold=True, halo=True)

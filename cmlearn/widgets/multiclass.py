@@ -1,12 +1,26 @@
 """Widgets for more than two classes."""
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from cmlearn import datasets
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.figure import Figure
-from cmlearn.figures.averaging_view import averaging_view
-from cmlearn.figures.digit_view import digit_view
-from cmlearn.metrics import MulticlassMatrix, multiclass_matrix
+from cmlearn.drawing.palette import GRID, INK, MUTED
+from cmlearn.drawing.words import METRIC_NAMES, count, decimal, percent, plural
+from cmlearn.figures.geometry import Box
+from cmlearn.figures.multiclass import HeatMap, describe_classes
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.metrics import Array, MulticlassMatrix, multiclass_matrix
 from cmlearn.widgets.controls import choice, decimal_slider, slider
 from cmlearn.widgets.explorer import Explorer
+
+FULL_INK = 16
+PIXEL = 6
+PITCH = 58
+COLUMNS, ROWS = 5, 4
 
 
 def digit_confusions() -> Explorer:
@@ -49,3 +63,108 @@ def help_desk(frauds: int, recall: float) -> MulticlassMatrix:
     as_orders = (frauds - found) // 8
     fraud_row = [as_orders, frauds - found - as_orders, found]
     return MulticlassMatrix([[63, 5, 2], [4, 15, 1], fraud_row], ["order", "refund", "fraud"])
+
+
+def digit_view(
+    images: Array, y_true: Array, y_pred: Array, actual: int, predicted: int, normalise: str | None
+) -> Figure:
+    m = multiclass_matrix(y_true, y_pred)
+    canvas = Canvas(440)
+    left, right = canvas.box.columns(410, COLUMNS * PITCH, gap=40)
+    HeatMap(m, normalise).draw(canvas, left, selected=(actual, predicted))
+    in_cell = images[(y_true == actual) & (y_pred == predicted)]
+    gallery, comparison = right.rows(290, 110, gap=20)
+    _draw_gallery(canvas, draw_title(canvas, gallery, f"{actual}s read as {predicted}"), in_cell)
+    typical = {digit: images[y_true == digit].mean(axis=0) for digit in (actual, predicted)}
+    _draw_typical(
+        canvas, draw_title(canvas, comparison, "To compare: the average real digit"), typical
+    )
+    of_row, of_column = (m.normalised(over)[actual, predicted] for over in ("true", "pred"))
+    return canvas.figure(
+        f"{describe_classes(m)} Beside it is the handwriting of {actual}s read as {predicted}: "
+        f"{plural(len(in_cell), 'image')}.",
+        f"The ringed cell holds {plural(len(in_cell), 'image')}: {percent(of_row)} of the "
+        f"{count(m.actual_totals[actual])} real {actual}s (its row), and {percent(of_column)} of "
+        f"the {count(m.predicted_totals[predicted])} images read as {predicted} (its column).",
+    )
+
+
+def _draw_gallery(canvas: Canvas, box: Box, images: Array) -> None:
+    shown = images[: COLUMNS * ROWS]
+    _draw_images(canvas, box, shown)
+    if not len(images):
+        canvas.text(box.x, box.y + 12, "None: this model never did that.", MUTED)
+    elif len(shown) < len(images):
+        note = f"The first {len(shown)} of {len(images)}"
+        canvas.text(box.x, box.y + ROWS * PITCH + 6, note, MUTED, size=12)
+
+
+def _draw_typical(canvas: Canvas, box: Box, typical: dict[int, Array]) -> None:
+    _draw_images(canvas, box, np.rint(list(typical.values())))
+    for place, digit in enumerate(typical):
+        canvas.text(
+            box.x + place * PITCH + 4 * PIXEL, box.y + PITCH + 4, str(digit), anchor="middle"
+        )
+
+
+def _draw_images(canvas: Canvas, box: Box, images: Array) -> None:
+    """In reading order, on whole pixels so that no seams show. One path serves each shade."""
+    rows, columns = np.divmod(np.arange(len(images)), COLUMNS)
+    lefts, tops = round(box.x) + columns * PITCH, round(box.y) + rows * PITCH
+    canvas.rects(lefts - 1.5, tops - 1.5, 8 * PIXEL + 3, 8 * PIXEL + 3, "none", stroke=GRID)
+    for ink in range(1, FULL_INK + 1):
+        image, down, across = np.nonzero(images == ink)
+        xs, ys = lefts[image] + across * PIXEL, tops[image] + down * PIXEL
+        canvas.rects(xs, ys, PIXEL, PIXEL, INK, opacity=ink / FULL_INK)
+
+
+def averaging_view(m: MulticlassMatrix, metric: str) -> Figure:
+    """For a few classes. A class's 0/0 counts as 0, as it does in the library's averages."""
+    name = METRIC_NAMES[metric]
+    values, macro, weighted, micro = (
+        m.average(metric, how, zero_division=0) for how in (None, "macro", "weighted", "micro")
+    )
+    canvas = Canvas(450)
+    left, right = canvas.box.columns(270, 430, gap=40)
+    table, meters = left.rows(290, 110, gap=24)
+    HeatMap(m).draw(canvas, draw_title(canvas, table, "Made-up help desk messages"))
+    pooled = [Reading(f"Micro {name}", micro, "All classes' counts, pooled", MUTED)]
+    pooled.append(
+        Reading("Accuracy", m.accuracy, f"{count(sum(m.hits))} of {count(m.total)}", MUTED)
+    )
+    draw_readouts(canvas, meters, pooled)
+    upper, lower = right.rows(1, 1, gap=14)
+    bars = dict(zip(map(str, m.labels), values, strict=True))
+    title = f"Macro {name} {decimal(macro)}: every class counts alike"
+    _draw_average(canvas, upper, title, name, bars, np.ones(len(bars)), macro)
+    title = f"Weighted {name} {decimal(weighted)}: big classes count for more"
+    _draw_average(canvas, lower, title, name, bars, m.actual_totals, weighted)
+    readings = [Reading(f"{name} of {label}", value) for label, value in bars.items()]
+    readings += [Reading("macro", macro), Reading("weighted", weighted), *pooled]
+    weakest = int(values.argmin())
+    return canvas.figure(
+        f"{describe_classes(m)} {describe_readings(readings)}",
+        f"The weakest class, {m.labels[weakest]}, scores {decimal(values[weakest])} and has "
+        f"{percent(1 / len(bars))} of the say in the macro average, against "
+        f"{percent(m.actual_totals[weakest] / m.total)} in the weighted one.",
+    )
+
+
+def _draw_average(
+    canvas: Canvas,
+    box: Box,
+    title: str,
+    metric_name: str,
+    bars: dict[str, float],
+    weights: ArrayLike,
+    average: float,
+) -> None:
+    edges = np.append(0, np.cumsum(weights)) / np.sum(weights)
+    middles = ((edges[:-1] + edges[1:]) / 2).tolist()
+    across = Axis(ticks=middles, format=dict(zip(middles, bars, strict=True)).__getitem__)
+    chart = Chart(canvas, box, across, Axis(metric_name, 0, 1.15, ticks=(0, 0.5, 1)), title)
+    chart.bars(edges[:-1] + 0.004, edges[1:] - 0.004, list(bars.values()))
+    chart.line([0, 1], [average, average], INK, width=2, dash="8 5")
+    for middle, value in zip(middles, bars.values(), strict=True):
+        x, y = float(chart.x(middle)), float(chart.y(value)) - 10
+        canvas.text(x, y, decimal(value, 2), size=12, anchor="middle", halo=True)

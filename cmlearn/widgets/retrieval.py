@@ -1,17 +1,27 @@
 """Widgets for precision and recall."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn import datasets
-from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.axis import Axis, plain
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import DASHES, INK, MUTED, SERIES
+from cmlearn.drawing.words import METRIC_NAMES, count, percent, plural
+from cmlearn.figures.geometry import Box
+from cmlearn.figures.matrix_panel import CLASS_COLOURS, describe_matrix, draw_matrix
+from cmlearn.figures.ranking_panel import draw_ranking
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.sweep import Sweep
-from cmlearn.figures.tradeoff_view import Tradeoff, search_view, tradeoff_view
-from cmlearn.metrics import Label, threshold_counts
-from cmlearn.widgets.controls import slider
+from cmlearn.metrics import ConfusionMatrix, Label, threshold_counts
+from cmlearn.widgets.controls import names_of_classes, own_records, slider, threshold_slider
 from cmlearn.widgets.explorer import Explorer
-from cmlearn.widgets.scored import names_of_classes, own_records, threshold_slider
 
 QUERY = "jaguar, the animal"
 RESULTS = (
@@ -36,6 +46,8 @@ RESULTS = (
     ("Hotel Jaguar: book a room", False),
     ("Jaguar spare parts", False),
 )
+
+METRICS = ("precision", "recall")
 
 
 def search_results() -> Explorer:
@@ -65,3 +77,94 @@ def precision_recall_tradeoff(
         lambda threshold: tradeoff_view(tradeoff, threshold, sweep.at(threshold), class_names),
         threshold=threshold_slider(sweep),
     )
+
+
+class Tradeoff(NamedTuple):
+    """A row of precisions and a row of recalls, at settings along an axis. NaN is 0/0."""
+
+    axis: Axis
+    settings: Sequence[float]
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, axis: Axis, matrices: dict[float, ConfusionMatrix]) -> Self:
+        values = [[m.value(name) for m in matrices.values()] for name in METRICS]
+        return cls(axis, list(matrices), np.array(values, dtype=float))
+
+
+def tradeoff_view(
+    tradeoff: Tradeoff, threshold: float, m: ConfusionMatrix, class_names: tuple[str, str]
+) -> Figure:
+    canvas = Canvas(340)
+    left, right = canvas.box.columns(400, 316, gap=24)
+    table, meters = right.rows(180, 116, gap=24)
+    _draw_curves(canvas, left, tradeoff, threshold, m)
+    draw_matrix(canvas, table, m, class_names)
+    shown = _readings(m, "flagged records are positive", "positives are flagged")
+    draw_readouts(canvas, meters.inset(left=78), shown)
+    if m.flagged:
+        caption = (
+            f"A threshold of {plain(threshold)} catches {percent(m.recall)} of the positives, "
+            f"and {percent(m.precision)} of what it flags really is positive."
+        )
+    else:
+        caption = f"A threshold of {plain(threshold)} flags nothing, so precision is undefined."
+    alt = f"Precision and recall against the threshold, now {plain(threshold)}."
+    return canvas.figure(f"{alt} {describe_matrix(m)} {describe_readings(shown)}", caption)
+
+
+def search_view(
+    query: str, results: Sequence[tuple[str, bool]], tradeoff: Tradeoff, m: ConfusionMatrix
+) -> Figure:
+    """`results` are titles from the best match down, each with whether it is relevant."""
+    canvas, shown = Canvas(424), int(m.flagged)
+    left, right = canvas.box.columns(330, 380, gap=30)
+    _draw_results(
+        canvas, draw_title(canvas, left, f"Made-up results for “{query}”"), results, shown
+    )
+    curves, meters = right.rows(280, 112, gap=12)
+    _draw_curves(canvas, curves, tradeoff, shown, m)
+    rates = _readings(m, "results shown are relevant", "relevant results are shown")
+    draw_readouts(canvas, meters.inset(left=54, right=12), rates)
+    if not shown:
+        caption = "With nothing shown, recall is 0 and precision is undefined."
+    elif results[shown - 1][1]:
+        rises = "rises" if m.fp or shown == 1 else "stays at 1"
+        caption = f"Result {shown} is relevant, so recall rises"
+        caption += f" and precision {rises}." if shown > 1 else " and precision starts at 1."
+    else:
+        caption = f"Result {shown} is not relevant, so precision falls and recall stays as it was."
+    alt = f"{plural(shown, 'result')} of {len(results)} shown, {count(m.tp)} of them relevant."
+    return canvas.figure(f"{alt} {describe_readings(rates)}", caption)
+
+
+def _readings(m: ConfusionMatrix, *notes: str) -> list[Reading]:
+    rows = zip(METRICS, (m.flagged, m.positives), notes, SERIES, strict=False)
+    return [
+        Reading(METRIC_NAMES[name], m.value(name), f"{count(m.tp)} of {count(of)} {note}", colour)
+        for name, of, note, colour in rows
+    ]
+
+
+def _draw_curves(
+    canvas: Canvas, box: Box, tradeoff: Tradeoff, setting: float, m: ConfusionMatrix
+) -> None:
+    chart = Chart(canvas, box, tradeoff.axis, Axis("Precision and recall"))
+    for values, colour, dash in zip(tradeoff.values, SERIES, DASHES, strict=False):
+        chart.line(tradeoff.settings, values, colour, dash=dash)
+    chart.vertical(setting)
+    points = [(name, m.value(name), colour) for name, colour in zip(METRICS, SERIES, strict=False)]
+    chart.points(setting, [(METRIC_NAMES[name], value, colour) for name, value, colour in points])
+
+
+def _draw_results(
+    canvas: Canvas, box: Box, results: Sequence[tuple[str, bool]], shown: int
+) -> None:
+    middles = draw_ranking(canvas, box, len(results), shown)
+    for rank, (y, (title, relevant)) in enumerate(zip(middles, results, strict=True), start=1):
+        colour = CLASS_COLOURS[relevant]
+        canvas.text(box.x + 20, y, str(rank), MUTED, size=12, anchor="end")
+        canvas.dots(box.x + 34, y, colour, hollow=relevant != (rank <= shown))
+        canvas.text(box.x + 48, y, title, INK if rank <= shown else MUTED)
+        if relevant:
+            canvas.text(box.right - 6, y, "relevant", colour, size=12, anchor="end", bold=True)

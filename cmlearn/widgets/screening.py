@@ -1,15 +1,29 @@
 """Widgets for what a test's result means, given how common the condition is."""
 
+import math
 from collections.abc import Iterable
 
 import ipywidgets
+import numpy as np
 
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.figure import Figure
-from cmlearn.drawing.words import percent
-from cmlearn.figures.screening_view import RAREST, people_view, predictive_values_view
+from cmlearn.drawing.palette import DASHES, SERIES
+from cmlearn.drawing.words import count, percent, plural
+from cmlearn.figures.geometry import Box
+from cmlearn.figures.matrix_panel import OUTCOMES, describe_matrix, draw_matrix
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.figures.tree_view import PEOPLE
 from cmlearn.metrics import ConfusionMatrix, number
 from cmlearn.widgets.controls import stops_slider
 from cmlearn.widgets.explorer import Explorer
+
+PEOPLE_IN_A_ROW = 40
+RAREST = 0.001
+# Even on a logarithmic axis, and closer together where the NPV plunges.
+CURVE_PREVALENCES = [*np.geomspace(RAREST, 0.6, 40).tolist(), *np.linspace(0.65, 1, 12).tolist()]
 
 POPULATION = 1000
 PREVALENCES = (
@@ -49,3 +63,88 @@ def _sliders(
             ("prevalence", prevalence, prevalences),
         )
     }
+
+
+def people_view(m: ConfusionMatrix) -> Figure:
+    """A dot for each of about a thousand people, grouped by their test's result."""
+    canvas = Canvas(356)
+    left, right = canvas.box.columns(416, 300, gap=24)
+    rest = _draw_group(canvas, left, m, "positive", ("tp", "fp"))
+    _draw_group(canvas, rest, m, "negative", ("fn", "tn"))
+    table, meters = right.rows(190, 120, gap=26)
+    draw_matrix(canvas, table, m, PEOPLE)
+    shown = _readings(
+        m,
+        f"{count(m.tp)} of {count(m.flagged)} who test positive are sick",
+        f"{count(m.tn)} of {count(m.cleared)} who test negative are healthy",
+    )
+    draw_readouts(canvas, meters.inset(left=60), shown)
+    caption = "Nobody tests positive, so the PPV is undefined."
+    if m.flagged:
+        caption = (
+            f"Counting whole people, {count(m.tp)} of the {count(m.flagged)} with a positive test "
+            f"{'is' if m.tp == 1 else 'are'} sick: a positive result is right "
+            f"{percent(m.precision)} of the time."
+        )
+    people = plural(m.total, "person", "people")
+    return canvas.figure(f"{people}. {describe_matrix(m)} {describe_readings(shown)}", caption)
+
+
+def predictive_values_view(prevalence: float, sensitivity: float, specificity: float) -> Figure:
+    """PPV and NPV against prevalence, with one prevalence marked."""
+    test = {"sensitivity": sensitivity, "specificity": specificity}
+    m, *curve = (
+        ConfusionMatrix.from_rates(prevalence=p, **test) for p in [prevalence, *CURVE_PREVALENCES]
+    )
+    canvas = Canvas(340)
+    left, right = canvas.box.columns(490, 220, gap=30)
+    across = Axis("Prevalence (each step is ten times the last)", RAREST, format=percent, log=True)
+    chart = Chart(canvas, left.inset(right=6), across, Axis("Chance that the result is right"))
+    for name, colour, dash in zip(("precision", "npv"), SERIES, DASHES, strict=False):
+        chart.line(
+            CURVE_PREVALENCES, np.array([c.value(name) for c in curve], float), colour, dash=dash
+        )
+    chart.vertical(prevalence)
+    shown = _readings(
+        m, "Chance of being sick, if positive", "Chance of being healthy, if negative"
+    )
+    chart.points(prevalence, [(reading.name, reading.value, reading.colour) for reading in shown])
+    draw_readouts(canvas, right.inset(top=70), shown)
+    claims = [
+        f"no result is {result}"
+        if value is None
+        else f"{percent(value)} of {result} results are right"
+        for result, (_, value, *_) in zip(("positive", "negative"), shown, strict=True)
+    ]
+    return canvas.figure(
+        f"PPV and NPV against prevalence, for sensitivity {percent(sensitivity)} and specificity "
+        f"{percent(specificity)}. At prevalence {percent(prevalence)}: {describe_readings(shown)}",
+        f"Where {percent(prevalence)} of people are sick, {' and '.join(claims)}.",
+    )
+
+
+def _readings(m: ConfusionMatrix, ppv_note: str, npv_note: str) -> list[Reading]:
+    return [
+        Reading("PPV", m.value("precision"), ppv_note, SERIES[0]),
+        Reading("NPV", m.value("npv"), npv_note, SERIES[1]),
+    ]
+
+
+def _draw_group(
+    canvas: Canvas, box: Box, m: ConfusionMatrix, result: str, keys: tuple[str, str]
+) -> Box:
+    """Draw the people with one result, and give back the room under them."""
+    sizes = [int(getattr(m, key)) for key in keys]
+    canvas.text(box.x, box.y + 9, f"Test {result}: {count(sum(sizes))}", size=14, bold=True)
+    xs, ys = box.inset(top=22).grid(sum(sizes), PEOPLE_IN_A_ROW)
+    parts = (slice(sizes[0]), slice(sizes[0], None))
+    for key, size, part, x in zip(keys, sizes, parts, (box.x + 200, box.x + 310), strict=True):
+        outcome = OUTCOMES[key]
+        # One more dot stands beside the count, as its key. The true negatives recede.
+        across, down = np.append(xs[part], x), np.append(ys[part], box.y + 9)
+        opacity = 0.5 if key == "tn" else 1
+        canvas.dots(across, down, outcome.colour, radius=4.1, hollow=outcome.wrong, opacity=opacity)
+        name = f"{count(size)} {PEOPLE[outcome.actual]}"
+        canvas.text(x + 10, box.y + 9, name, outcome.colour, bold=True)
+    rows = math.ceil(sum(sizes) / PEOPLE_IN_A_ROW)
+    return box.inset(top=40 + rows * box.width / PEOPLE_IN_A_ROW)

@@ -1,28 +1,67 @@
 """Widgets for thresholds and ROC curves."""
 
-from collections.abc import Callable
+import math
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
+from io import StringIO
+from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn import datasets
-from cmlearn.figures.pairs_view import pairs_view
-from cmlearn.figures.roc_attempt_view import attempt_view
-from cmlearn.figures.roc_steps_view import RocSteps
+from cmlearn.drawing.axis import Axis, plain
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, NEGATIVE, POSITIVE, SERIES
+from cmlearn.drawing.words import count, decimal, plural
+from cmlearn.figures.geometry import Box
+from cmlearn.figures.ranking_panel import draw_ranking
+from cmlearn.figures.readouts import Reading, draw_readouts
+from cmlearn.figures.roc_panel import label_diagonal, roc_chart
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.threshold_view import threshold_view
-from cmlearn.metrics import Label, threshold_counts
-from cmlearn.widgets.attempt import attempted_point
-from cmlearn.widgets.controls import slider, stops_slider
+from cmlearn.metrics import Label, ThresholdCounts, roc_auc, roc_curve, roc_of, threshold_counts
+from cmlearn.widgets.controls import (
+    names_of_classes,
+    own_records,
+    slider,
+    stops_slider,
+    threshold_slider,
+)
 from cmlearn.widgets.explorer import Explorer
-from cmlearn.widgets.scored import names_of_classes, own_records, threshold_slider
 
 MOST_STEPS = 5000
 # Made-up scores. Each class is symmetric about 50, so that no separation gives AUC 0.5.
 POSITIVES = np.array([32, 37, 41, 45, 48, 52, 55, 59, 63, 68])
 NEGATIVES = np.array([30, 36, 40, 44, 47, 53, 56, 60, 64, 70])
+
+ROWS_SHOWN = 20
+# By whether a score holds any positives, and any negatives.
+MOVES = {
+    (True, False): ("up", "↑", POSITIVE),
+    (False, True): ("right", "→", NEGATIVE),
+    (True, True): ("diagonally", "↗", INK),
+}
+
+UNWRITTEN = (
+    "Your curve will appear here once you have written the function and run this cell again."
+)
+
+Point = tuple[float, float]
+YOURS = SERIES[1]
+
+# The corners of the filled part of a square, by the sign of positive minus negative.
+SHAPES = {1: ([0, 1, 1, 0], [0, 0, 1, 1]), 0: ([0, 1, 1], [0, 0, 1]), -1: ([], [])}
+MEANINGS = {
+    1: "the positive scores higher",
+    0: "a tie, which counts half",
+    -1: "the negative scores higher",
+}
 
 
 def threshold_explorer(
@@ -82,3 +121,230 @@ def auc_pairs() -> Explorer:
         lambda separation: pairs_view(POSITIVES + separation / 2, NEGATIVES - separation / 2),
         separation=slider("Separation", 12, -40, 40, step=2),
     )
+
+
+class RocSteps:
+    """A step takes in all the records that share the next score."""
+
+    def __init__(self, counts: ThresholdCounts) -> None:
+        self.counts = counts
+        self.fpr, self.tpr, _ = roc_of(counts)
+        self.gains = np.diff(np.column_stack([counts.tp, counts.fp]), axis=0, prepend=0)
+
+    def view(self, step: int) -> Figure:
+        canvas = Canvas(424)
+        left, right = canvas.box.columns(310, 400, gap=30)
+        self._draw_list(canvas, draw_title(canvas, left, "Records, from the highest score"), step)
+        chart = roc_chart(canvas, right, "The curve so far")
+        self._draw_path(chart, step)
+        tp, fp = self.gains[:step].sum(axis=0).tolist()
+        fpr, tpr = self.fpr[step], self.tpr[step]
+        chart.marker(fpr, tpr)
+        label_diagonal(chart)
+        found = f"{count(tp)} of {plural(self.counts.positives, 'positive')}"
+        alarms = f"{count(fp)} of {plural(self.counts.negatives, 'negative')}"
+        chart.label(fpr, tpr, f"FP {count(fp)}, TP {count(tp)}")
+        return canvas.figure(
+            f"ROC curve after step {step} of {len(self.gains)}: {found} and {alarms} flagged. "
+            f"True positive rate {decimal(tpr)}, false positive rate {decimal(fpr)}.",
+            f"{self._last_move(step)}: {found} and {alarms} are flagged.",
+        )
+
+    def _last_move(self, step: int) -> str:
+        if not step:
+            return "With the threshold above every score, the curve starts at (0, 0)"
+        score, records, (direction, _, _) = self._step(step - 1)
+        return (
+            f"Lowering the threshold to {score} takes in {records}, so the curve moves {direction}"
+        )
+
+    def _step(self, index: int) -> tuple[str, str, tuple[str, str, str]]:
+        positives, negatives = self.gains[index].tolist()
+        kinds = ((positives, "positive"), (negatives, "negative"))
+        records = " and ".join(plural(number, kind) for number, kind in kinds if number)
+        score = plain(float(f"{self.counts.thresholds[index]:.6g}"))
+        return score, records, MOVES[positives > 0, negatives > 0]
+
+    def _draw_list(self, canvas: Canvas, box: Box, step: int) -> None:
+        """A long list scrolls, to keep the current step in view."""
+        rows = min(ROWS_SHOWN, len(self.gains))
+        first = min(max(step - rows // 2, 0), len(self.gains) - rows)
+        for index, y in enumerate(draw_ranking(canvas, box, rows, step - first), start=first):
+            score, records, (_, arrow, colour) = self._step(index)
+            taken = index < step
+            canvas.text(box.x + 74, y, score, INK if taken else MUTED, anchor="end", fit=72)
+            canvas.text(box.x + 92, y, records, colour, bold=index == step - 1, fit=box.width - 120)
+            if taken:
+                canvas.text(box.right - 14, y, arrow, colour, size=14, anchor="middle", bold=True)
+
+    def _draw_path(self, chart: Chart, step: int) -> None:
+        chart.line(self.fpr, self.tpr, GRID, width=2.5)
+        xs, ys = chart.x(self.fpr), chart.y(self.tpr)
+        for kind, (_, _, colour) in MOVES.items():
+            at = np.flatnonzero(((self.gains[:step] > 0) == kind).all(axis=1))
+            chart.canvas.segments(xs[at], ys[at], xs[at + 1], ys[at + 1], colour, width=3.5)
+        if len(self.gains) <= 3 * ROWS_SHOWN:
+            chart.dots(self.fpr[:step], self.tpr[:step], INK, radius=2.8)
+
+
+def attempted_point(
+    function: Callable[..., Any] | None, y_true: np.ndarray, scores: np.ndarray, threshold: float
+) -> Point | str:
+    """The function's (fpr, tpr), or a sentence on why there is none."""
+    if not callable(function):
+        return UNWRITTEN
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            redirect_stdout(StringIO()),
+            redirect_stderr(StringIO()),
+        ):
+            result = function(y_true.copy(), scores.copy(), threshold)
+    except NotImplementedError:
+        return UNWRITTEN
+    except (Exception, SystemExit) as error:
+        return (
+            f"At threshold {threshold:g} your function stopped with {type(error).__name__}: {error}"
+        )
+    if result is None or result is ...:
+        return UNWRITTEN
+    return _as_point(result) or (
+        f"At threshold {threshold:g} your function gave {brief(result)}, but a point is two "
+        "numbers from 0 to 1: the false positive rate, then the true positive rate."
+    )
+
+
+def _as_point(result: Any) -> Point | None:
+    try:
+        fpr, tpr = result
+        return (float(fpr), float(tpr)) if 0 <= fpr <= 1 and 0 <= tpr <= 1 else None
+    except (TypeError, ValueError):
+        return None
+
+
+def attempt_view(
+    reference: Mapping[float, Point], attempt: Mapping[float, Point | str], threshold: float
+) -> Figure:
+    """Both map thresholds to (fpr, tpr). Where an attempt gave no point, it holds the reason."""
+    canvas = Canvas(380)
+    left, right = canvas.box.columns(1, 1)
+    ours, theirs = (
+        roc_chart(canvas, left, "The reference"),
+        roc_chart(canvas, right, "Your function"),
+    )
+    curve = np.array(list(reference.values())).T
+    ours.line(curve[0], curve[1], ACCENT)
+    ours.dots(curve[0], curve[1], ACCENT)
+    _mark(ours, reference[threshold], ACCENT)
+    theirs.line(curve[0], curve[1], GRID, width=5)
+    agrees = {cut: _same(attempt[cut], point) for cut, point in reference.items()}
+    _draw_attempt(theirs, attempt, agrees)
+    given, at = attempt[threshold], f"At threshold {plain(threshold)}"
+    alt = f"{at} the reference gives {_written(reference[threshold])}"
+    if isinstance(given, str):
+        theirs.label(0.5, 0.2, "No point of yours to draw yet", MUTED, side="right")
+        return canvas.figure(f"{alt}.", given)
+    _mark(theirs, given, YOURS, hollow=not agrees[threshold])
+    alt += f" and your function gives {_written(given)}"
+    if all(agrees.values()):
+        return canvas.figure(f"{alt}.", f"Your function agrees at all {len(agrees)} thresholds.")
+    score = f"{sum(agrees.values())} of {len(agrees)} thresholds"
+    return canvas.figure(f"{alt}.", f"{alt}; they agree at {score}, and rings mark the rest.")
+
+
+def _draw_attempt(
+    chart: Chart, attempt: Mapping[float, Point | str], agrees: Mapping[float, bool]
+) -> None:
+    points = [(math.nan, math.nan) if isinstance(p, str) else p for p in attempt.values()]
+    fpr, tpr = np.array(points).T
+    right = np.array(list(agrees.values()))
+    chart.line(fpr, tpr, YOURS)
+    chart.dots(fpr[right], tpr[right], YOURS)
+    chart.dots(fpr[~right], tpr[~right], YOURS, radius=4.5, hollow=True)
+
+
+def _mark(chart: Chart, point: Point, colour: str, hollow: bool = False) -> None:
+    chart.marker(*point, colour, hollow=hollow)
+    chart.label(*point, _written(point), colour)
+
+
+def _same(given: Point | str, expected: Point) -> bool:
+    return not isinstance(given, str) and math.dist(given, expected) < 1e-6
+
+
+def _written(point: Point) -> str:
+    return f"({decimal(point[0], 2)}, {decimal(point[1], 2)})"
+
+
+def pairs_view(positives: np.ndarray, negatives: np.ndarray) -> Figure:
+    """Ten or so scores of each class, from 0 to 100, all different within a class."""
+    positives, negatives = np.sort(positives)[::-1], np.sort(negatives)[::-1]
+    records = np.repeat([1, 0], [len(positives), len(negatives)]), np.append(positives, negatives)
+    order, auc = np.sign(positives[:, None] - negatives), roc_auc(*records)
+    tally = {sign: int(np.sum(order == sign)) for sign in SHAPES}
+    canvas = Canvas(410)
+    left, right = canvas.box.columns(320, 390, gap=30)
+    scores, key, meter = left.rows(180, 96, 60, gap=24)
+    _draw_scores(canvas, scores, positives, negatives)
+    _draw_key(canvas, key.inset(left=20), tally)
+    draw_readouts(
+        canvas, meter.inset(20, 0, 12), [Reading("AUC", auc, "The filled share of the grid")]
+    )
+    grid = _draw_grid(canvas, right, positives, negatives, order)
+    grid.line(*roc_curve(*records)[:2], INK)
+    ties = f" and ties in {count(tally[0])} more, at half each" if tally[0] else ""
+    worse = ": worse than guessing" if auc < 0.5 else ""
+    counted = (
+        f"The positive outscores the negative in {count(tally[1])} of {order.size} pairs{ties}"
+    )
+    return canvas.figure(
+        f"A grid of every positive against every negative. {counted}. AUC {decimal(auc)}.",
+        f"{counted}, so the area under the ROC curve (the heavy line) is {decimal(auc)}{worse}.",
+    )
+
+
+def _draw_scores(canvas: Canvas, box: Box, positives: np.ndarray, negatives: np.ndarray) -> None:
+    chart = Chart(canvas, box, Axis("Score", 0, 100), Axis(ticks=()), "Made-up scores", left=20)
+    for name, scores, height, colour in (
+        ("Negatives", negatives, 0.66, NEGATIVE),
+        ("Positives", positives, 0.18, POSITIVE),
+    ):
+        chart.dots(scores, height, colour, radius=4)
+        x, y = float(chart.x(scores.mean())), float(chart.y(height)) - 18
+        canvas.text(x, y, name, colour, anchor="middle", bold=True, halo=True)
+
+
+def _draw_key(canvas: Canvas, box: Box, tally: dict[int, int]) -> None:
+    for sign, row in zip(SHAPES, box.rows(1, 1, 1, gap=6), strict=True):
+        square = row._replace(width=row.height).inset(0, 2, 4, 2)
+        canvas.rect(square, stroke=MUTED, width=1)
+        xs, ys = np.array(SHAPES[sign]) * square.width
+        canvas.polygon(square.x + xs, square.bottom - ys, ACCENT, opacity=0.5)
+        canvas.text(row.x + 62, row.centre_y, count(tally[sign]), size=16, anchor="end", bold=True)
+        canvas.text(row.x + 70, row.centre_y, MEANINGS[sign])
+
+
+def _draw_grid(
+    canvas: Canvas, box: Box, positives: np.ndarray, negatives: np.ndarray, order: np.ndarray
+) -> Chart:
+    axes = Axis(ticks=()), Axis(ticks=())
+    chart = Chart(canvas, box.inset(bottom=42), *axes, "One square for each pair", square=True)
+    plot = chart.plot
+    xs, ys = (np.linspace(0, 1, len(scores) + 1) for scores in (negatives, positives))
+    for sign, (across, up) in SHAPES.items():
+        rows, columns = np.nonzero(order == sign)
+        # A NaN ends each shape, so that they all make one path.
+        corners_x = xs[columns, None] + np.append(across, np.nan) * xs[1]
+        corners_y = ys[rows, None] + np.append(up, np.nan) * ys[1]
+        canvas.polygon(chart.x(corners_x.ravel()), chart.y(corners_y.ravel()), ACCENT, opacity=0.5)
+    canvas.segments(chart.x(xs), plot.y, chart.x(xs), plot.bottom, GRID)
+    canvas.segments(plot.x, chart.y(ys), plot.right, chart.y(ys), GRID)
+    for x, score in zip(chart.x(xs + xs[1] / 2), negatives, strict=False):
+        canvas.text(x, plot.bottom + 14, count(score), NEGATIVE, size=12, anchor="middle")
+    for y, score in zip(chart.y(ys + ys[1] / 2), positives, strict=False):
+        canvas.text(plot.x - 8, y, count(score), POSITIVE, size=12, anchor="end")
+    canvas.text(plot.centre_x, plot.bottom + 34, "The negative's score", NEGATIVE, anchor="middle")
+    canvas.text(
+        box.x + 8, plot.centre_y, "The positive's score", POSITIVE, anchor="middle", upright=True
+    )
+    return chart

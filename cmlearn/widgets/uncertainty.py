@@ -1,14 +1,20 @@
 """Widgets for confidence intervals and the bootstrap."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
 from cmlearn import datasets
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.figure import Figure
-from cmlearn.drawing.words import METRIC_NAMES, percent
-from cmlearn.figures.intervals import OUTCOMES, bootstrap_view, catches, coverage_view
+from cmlearn.drawing.palette import ACCENT, INK, MUTED, NEGATIVE, POSITIVE, SERIES
+from cmlearn.drawing.words import METRIC_NAMES, decimal, percent, plural
+from cmlearn.figures.geometry import Box
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import ConfusionMatrix, Interval, binary_matrix, wald_interval, wilson_interval
 from cmlearn.widgets.controls import choice, slider, stops_slider
 from cmlearn.widgets.explorer import Explorer
@@ -19,6 +25,17 @@ TEST_SETS = 50
 SEED = 5  # The first draw is typical: two or three misses at each size from 100 up.
 RESAMPLES = (1, 2, 3, 4, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
 FEWEST_FOR_AN_INTERVAL = 20
+
+MISS = SERIES[1]
+# The order in which a resample lists its records: each outcome's colour, and whether it is wrong.
+OUTCOMES = {
+    "tp": (POSITIVE, False),
+    "fn": (POSITIVE, True),
+    "fp": (NEGATIVE, True),
+    "tn": (NEGATIVE, False),
+}
+# Centred on multiples of 0.02, where the accuracies of 50 records fall.
+BIN_EDGES = np.linspace(0.29, 1.01, 37)
 
 
 def interval_coverage() -> Explorer:
@@ -78,3 +95,114 @@ def bootstrap_explorer() -> Explorer:
         resamples=stops_slider("Resamples", 200, RESAMPLES),
         metric=choice("Metric", {METRIC_NAMES[metric]: metric for metric in metrics}),
     )
+
+
+def catches(intervals: np.ndarray, truth: float) -> np.ndarray:
+    """Whether each row, a low and a high, holds the true value."""
+    return (intervals[:, 0] <= truth) & (truth <= intervals[:, 1])
+
+
+def coverage_view(
+    truth: float, estimates: np.ndarray, intervals: np.ndarray, coverage: float
+) -> Figure:
+    """One bar a test set. `coverage` is the share of all possible test sets that would catch."""
+    caught, tests = catches(intervals, truth), len(estimates)
+    canvas = Canvas(360)
+    left, right = canvas.box.columns(540, 176, gap=24)
+    floor = min(math.floor(10 * intervals.min()) / 10, truth - 0.4)
+    up = Axis("Recall", floor, 1.1, ticks=[n / 10 for n in range(11) if n / 10 >= floor - 1e-9])
+    across = Axis("Test set", 0, tests + 1)
+    chart = Chart(canvas, left, across, up, "One made-up model, many test sets")
+    places = np.arange(1, tests + 1)
+    for shown, colour in ((caught, ACCENT), (~caught, MISS)):
+        x, (lows, highs) = chart.x(places[shown]), chart.y(intervals[shown]).T
+        canvas.segments(x, lows, x, highs, colour, width=2.5)
+        chart.dots(places[shown], estimates[shown], colour, radius=3.8, hollow=colour == MISS)
+    chart.line([0, tests + 1], [truth] * 2, INK, width=1.5)
+    _draw_key(canvas, right.inset(top=right.height - 116), truth)
+    meters = [
+        Reading("Caught here", caught.mean(), f"{caught.sum()} of {tests} test sets"),
+        Reading("Coverage", coverage, "in the long run; 0.95 promised"),
+        Reading("Width", np.diff(intervals).mean(), "of the average bar", MUTED),
+    ]
+    draw_readouts(canvas, right.inset(top=30, bottom=120), meters)
+    return canvas.figure(
+        f"{tests} intervals for a true recall of {percent(truth)}. {describe_readings(meters)}",
+        f"The true recall is missed by {tests - caught.sum()} of these {tests} intervals; in the "
+        f"long run this recipe catches it {percent(coverage)} of the time.",
+    )
+
+
+def _draw_key(canvas: Canvas, box: Box, truth: float) -> None:
+    rows = [(f"true recall, {percent(truth)}", INK), ("catches it", ACCENT), ("misses it", MISS)]
+    for row, (words, colour) in enumerate(rows):
+        y = box.y + 16 + 24 * row
+        canvas.segments(box.x, y, box.x + 28, y, colour, width=1.5 if colour == INK else 2.5)
+        if colour != INK:
+            canvas.dots(box.x + 14, y, colour, radius=3.8, hollow=colour == MISS)
+        canvas.text(box.x + 36, y, words, colour)
+
+
+def bootstrap_view(
+    m: ConfusionMatrix,
+    metric: str,
+    copies: np.ndarray,
+    values: np.ndarray,
+    interval: Interval | None,
+) -> Figure:
+    """`values` has the metric of each resample; `copies`, how often the last drew each record."""
+    name, resamples = METRIC_NAMES[metric], len(values)
+    canvas = Canvas(440)
+    top, bottom = canvas.box.rows(176, 230, gap=14)
+    title = f"Resample {resamples:,}: each dash is a record, with a dot for each time it was drawn"
+    _draw_resample(canvas, draw_title(canvas, top, title), m, copies)
+    _draw_values(canvas, bottom, name, values, interval)
+    latest = f"{name} is {decimal(values[-1])} in this resample"
+    so_far = f"an interval needs more than {plural(resamples, 'resample')}"
+    if interval:
+        so_far = f"the middle 95% runs from {decimal(interval.low)} to {decimal(interval.high)}"
+    return canvas.figure(
+        f"A histogram of {plural(resamples, 'resample')}: {so_far}. "
+        f"{latest}, which leaves out {plural(np.sum(copies == 0), 'record')}.",
+        f"{latest} and {decimal(m.value(metric))} on the test set itself; {so_far}.",
+    )
+
+
+def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: np.ndarray) -> None:
+    plot = box.inset(left=54, right=12, bottom=42)
+    gap = 22
+    pitch = (plot.width - gap * (len(OUTCOMES) - 1)) / m.total
+    rise = min(12, plot.height / copies.max())
+    canvas.text(box.x, plot.bottom + 14, "Test set", MUTED, size=12)
+    canvas.text(box.x, plot.bottom + 32, "Drawn", size=12)
+    first = 0
+    for column, (outcome, (colour, wrong)) in enumerate(OUTCOMES.items()):
+        records = np.arange(first, first + getattr(m, outcome))
+        xs, times = plot.x + (records + 0.5) * pitch + column * gap, copies[records]
+        levels = np.concatenate([np.arange(n) for n in times])
+        canvas.dots(np.repeat(xs, times), plot.bottom - 9 - rise * levels, colour, hollow=wrong)
+        canvas.segments(xs - 4.5, plot.bottom, xs + 4.5, plot.bottom, colour, width=2.5)
+        middle, label = xs.mean(), outcome.upper()
+        canvas.text(middle, plot.bottom + 14, f"{len(xs)} {label}", MUTED, size=12, anchor="middle")
+        drawn = f"{times.sum()} {label}"
+        canvas.text(middle, plot.bottom + 32, drawn, colour, anchor="middle", bold=True)
+        first += len(records)
+
+
+def _draw_values(
+    canvas: Canvas, box: Box, name: str, values: np.ndarray, interval: Interval | None
+) -> None:
+    heights, _ = np.histogram(values.clip(BIN_EDGES[0], BIN_EDGES[-1]), BIN_EDGES)
+    ceiling = 1.45 * max(heights.max(), 5)
+    across, up = Axis(name, BIN_EDGES[0], BIN_EDGES[-1]), Axis("Resamples", 0, ceiling)
+    chart = Chart(canvas, box, across, up, f"{name} in every resample so far")
+    filled = np.flatnonzero(heights)
+    chart.bars(BIN_EDGES[filled] + 0.002, BIN_EDGES[filled + 1] - 0.002, heights[filled])
+    if interval:
+        chart.area(interval, [ceiling] * 2, ACCENT)
+        for end in interval:
+            chart.guide([end, end], [0, ceiling], ACCENT)
+        chart.label(interval.low, ceiling, "middle 95%", ACCENT, side="below left")
+    chart.line([values[-1]] * 2, [0, 0.78 * ceiling], INK, width=1.5)
+    chart.marker(values[-1], 0)
+    chart.label(values[-1], 0.78 * ceiling, "this resample", side="above", bold=False)

@@ -9,8 +9,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import cmlearn as cm
-from cmlearn.figures.group_thresholds import CLOSE, gaps
 from cmlearn.syllabus import LESSONS
+from cmlearn.widgets.groups import CLOSE, gaps
 from tests.lessons.notebooks import assert_prose_says, master
 
 LESSON = LESSONS[11]

@@ -6,7 +6,7 @@ from sklearn import metrics
 
 import cmlearn as cm
 from cmlearn.drawing.palette import NEGATIVE, POSITIVE
-from cmlearn.figures.fraction_view import FRACTIONS
+from cmlearn.widgets.outcomes import FRACTIONS
 from cmlearn.widgets.retrieval import RESULTS
 from cmlearn.widgets.thresholds import NEGATIVES, POSITIVES
 from tests.figures.reading import elements, text_at, texts
