@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from ipywidgets import interactive
 
-from cmlearn.figures.matrix_panel import CLASS_COLOURS, CLASS_NAMES, OUTCOMES
+from cmlearn.figures.confusion import CLASS_COLOURS, CLASS_NAMES, OUTCOMES
 from cmlearn.figures.sweep import Sweep
 from cmlearn.widgets.controls import threshold_slider
 

@@ -1,24 +1,11 @@
-"""Numbers and names as figures write them. None stands for 0/0."""
-
-from cmlearn.metrics import count
-
-__all__ = ["METRIC_NAMES", "UNDEFINED", "count", "decimal", "percent", "plural"]
+"""Numbers as figures and pages write them. None stands for 0/0."""
 
 UNDEFINED = "undefined"
-METRIC_NAMES = {
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "f1": "F1",
-    "fnr": "False negative rate",
-    "fpr": "False positive rate",
-    "kappa": "Kappa",
-    "mcc": "MCC",
-    "npv": "NPV",
-    "precision": "Precision",
-    "prevalence": "Prevalence",
-    "recall": "Recall",
-    "specificity": "Specificity",
-}
+
+
+def count(value: float) -> str:
+    """A count, which need not be whole."""
+    return f"{value:,.0f}" if value >= 1e5 else f"{value:,.6g}"
 
 
 def decimal(value: float | None, digits: int = 3) -> str:

@@ -7,12 +7,11 @@ from itertools import cycle
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, round_step
-from cmlearn.drawing.canvas import WIDTH, Canvas
+from cmlearn.drawing.canvas import WIDTH, Canvas, Figure
 from cmlearn.drawing.chart import Chart
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, SERIES
 from cmlearn.drawing.words import count, percent, plural
-from cmlearn.figures.geometry import Box
 from cmlearn.metrics import CalibrationCurve, Label, calibration_curve
 
 BINS = 10

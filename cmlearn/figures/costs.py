@@ -1,57 +1,25 @@
-"""What each threshold costs, drawn against the threshold and in ROC space."""
+"""What each threshold costs, drawn against the threshold."""
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart
-from cmlearn.drawing.figure import Figure
-from cmlearn.drawing.palette import ACCENT, MUTED, SERIES
-from cmlearn.figures.geometry import Box
-from cmlearn.figures.roc_panel import roc_chart
+from cmlearn.drawing.geometry import Box
+from cmlearn.drawing.palette import ACCENT, MUTED
 from cmlearn.figures.sweep import Sweep
 from cmlearn.metrics import (
-    ConfusionMatrix,
+    Costs,
     Label,
     OperatingPoint,
-    RocCurve,
-    ThresholdCounts,
-    best_threshold,
-    expected_cost,
-    roc_hull,
 )
 
-HULL_COLOUR = SERIES[1]
 COST_AXIS = "Cost per record"
 # With lopsided costs one end of the curve is so high that it would flatten the valley.
 BASELINES_SHOWN = 2.5
-
-
-class Costs(NamedTuple):
-    """The price of a false alarm, and of a miss."""
-
-    fp_cost: float
-    fn_cost: float
-
-    def of(self, m: ConfusionMatrix) -> float:
-        return expected_cost(m, fp_cost=self.fp_cost, fn_cost=self.fn_cost)
-
-    def cheapest(self, y_true: ArrayLike, scores: ArrayLike, label: Label = None) -> OperatingPoint:
-        return best_threshold(y_true, scores, **self._asdict(), pos_label=label)
-
-    def along(self, counts: ThresholdCounts, thresholds: Iterable[float]) -> np.ndarray:
-        return np.array([self.of(counts.at(threshold)) for threshold in thresholds])
-
-    def baseline(self, counts: ThresholdCounts) -> tuple[float, str]:
-        """The cost and the name of the cheaper policy that needs no model."""
-        nothing = ConfusionMatrix(tp=0, fp=0, fn=counts.positives, tn=counts.negatives)
-        everything = counts.at(-math.inf)
-        return min((self.of(nothing), "flag nothing"), (self.of(everything), "flag everything"))
 
 
 class CostCurve:
@@ -142,28 +110,3 @@ def cost_figure(curve: CostCurve) -> Figure:
     label_cost_curve(draw_cost_curve(canvas, canvas.box, curve, title=""), curve)
     summary = describe_cost_curve(curve)
     return canvas.figure(f"Cost against threshold, lowest at {price(curve.lowest)}.", summary)
-
-
-def draw_hull(canvas: Canvas, box: Box, sweep: Sweep, corners: RocCurve, title: str = "") -> Chart:
-    """The ROC curve, with its hull stretched over it."""
-    chart = roc_chart(canvas, box, title)
-    chart.line(*sweep.roc, ACCENT)
-    chart.line(corners.fpr, corners.tpr, HULL_COLOUR, width=1.5)
-    chart.dots(corners.fpr, corners.tpr, HULL_COLOUR)
-    return chart
-
-
-def hull(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Figure:
-    """A ROC curve and its hull. Up to eight corners are labelled with their thresholds."""
-    corners = roc_hull(y_true, scores, pos_label=pos_label)
-    canvas = Canvas(380, width=410)
-    chart = draw_hull(canvas, canvas.box, Sweep(y_true, scores, pos_label=pos_label), corners)
-    inner = np.column_stack(corners)[1:-1]
-    named = inner[:: math.ceil(len(inner) / 8) or 1].tolist()
-    for fpr, tpr, threshold in named:
-        chart.label(fpr, tpr, f"{threshold:.4g}", HULL_COLOUR, side="above left")
-    listed = "".join(f" Threshold {t:.4g} is at ({x:.3g}, {y:.3g})." for x, y, t in named)
-    return canvas.figure(
-        f"A ROC curve and its hull, which has {len(corners.fpr)} corners.{listed}",
-        "The thin line is the hull, and the numbers are the thresholds at its corners.",
-    )

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import DASHED, Canvas
+from cmlearn.drawing.canvas import DASHED, Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, INK, MUTED, PAPER, POSITIVE, SERIES
 from cmlearn.drawing.words import count, decimal, plural
-from cmlearn.figures import pond, wildlife
-from cmlearn.figures.geometry import Box, text_width
-from cmlearn.figures.precision_recall import PR_COLOUR, staircase
+from cmlearn.figures import pond
+from cmlearn.figures.curves import PR_COLOUR, staircase
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import (
     UNMATCHED,
@@ -46,11 +45,11 @@ def overlap_view(detection: Sequence[float]) -> Figure:
     """One detection of LONE_DUCK, with the two areas that make its IoU."""
     canvas = Canvas(380)
     frame, side = _split(canvas, "A made-up picture, with one duck")
-    true, found = wildlife.placed(LONE_DUCK, frame), wildlife.placed(detection, frame)
-    wildlife.draw_water(canvas, frame)
-    for drawing, corners in wildlife.SCENERY[:3]:
-        wildlife.draw(canvas, drawing, wildlife.placed(corners, frame))
-    wildlife.draw(canvas, wildlife.DUCK, true)
+    true, found = pond.placed(LONE_DUCK, frame), pond.placed(detection, frame)
+    pond.draw_water(canvas, frame)
+    for drawing, corners in pond.SCENERY[:3]:
+        pond.draw_shape(canvas, drawing, pond.placed(corners, frame))
+    pond.draw_shape(canvas, pond.DUCK, true)
     canvas.rect(true, stroke=POSITIVE, width=2.5)
     canvas.rect(found, ACCENT, opacity=0.12, stroke=ACCENT, width=2.5, dash="8 4")
     _draw_key(canvas, frame)
@@ -126,7 +125,7 @@ def detection_view(label: str, threshold: float, iou_threshold: float) -> Figure
     m = counts.at(threshold)
     canvas = Canvas(380)
     frame, side = _split(canvas, f"A made-up pond, and a made-up {label} detector")
-    wildlife.draw_pond(canvas, frame)
+    pond.draw_pond(canvas, frame)
     _draw_matches(canvas, frame, scene, matches[np.array(scene.scores) >= threshold])
     curve, meter = side.rows(300, 50, gap=10)
     chart = _draw_curve(canvas, curve, counts)
@@ -148,12 +147,12 @@ def detection_view(label: str, threshold: float, iou_threshold: float) -> Figure
 def _draw_matches(canvas: Canvas, frame: Box, scene: pond.OneClass, matches: np.ndarray) -> None:
     """`matches` covers the detections that are kept, which are the first ones."""
     for index, corners in enumerate(scene.true_boxes):
-        box = wildlife.placed(corners, frame)
+        box = pond.placed(corners, frame)
         canvas.rect(box, stroke=POSITIVE, width=1.5)
         if index not in matches:
             _tag(canvas, box.x, box.bottom + 2, "FN", POSITIVE)
     for corners, score, match in zip(scene.boxes, scene.scores, matches, strict=False):
-        box, hit = wildlife.placed(corners, frame), match != UNMATCHED
+        box, hit = pond.placed(corners, frame), match != UNMATCHED
         colour = ACCENT if hit else FALSE_ALARM
         canvas.rect(box, stroke=colour, width=2.5, dash=None if hit else "6 4")
         _tag(canvas, box.x - 1, box.y - 16, f"{'TP' if hit else 'FP'} {score:.2f}", colour)

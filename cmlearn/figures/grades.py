@@ -7,12 +7,11 @@ from statistics import median
 import numpy as np
 
 from cmlearn.drawing.axis import Axis, plain, round_step
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, GRID, MUTED
 from cmlearn.drawing.words import count, percent, plural
-from cmlearn.figures.geometry import Box
 
 MOST_BARS = 30
 ROW_HEIGHT = 28

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, MUTED
-from cmlearn.drawing.words import METRIC_NAMES, UNDEFINED, count, percent, plural
-from cmlearn.figures.geometry import Box, text_width
+from cmlearn.drawing.words import UNDEFINED, count, percent, plural
+from cmlearn.figures.readouts import METRIC_NAMES
 from cmlearn.metrics import ConfusionMatrix, Label, wilson_interval
 
 Groups = Mapping[Label, ConfusionMatrix]

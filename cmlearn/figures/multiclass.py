@@ -4,11 +4,10 @@ import warnings
 
 import numpy as np
 
-from cmlearn.drawing.canvas import MARGIN, WIDTH, Canvas
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.canvas import MARGIN, WIDTH, Canvas, Figure
+from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, SERIES
 from cmlearn.drawing.words import count, plural
-from cmlearn.figures.geometry import Box, text_width
 from cmlearn.metrics import Array, MulticlassMatrix, UndefinedMetricWarning, one_of
 
 RIGHT, WRONG = ACCENT, SERIES[1]

@@ -4,12 +4,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, GRID, MUTED
-from cmlearn.drawing.words import METRIC_NAMES, decimal
-from cmlearn.figures.geometry import Box, text_width
+from cmlearn.drawing.words import decimal
 from cmlearn.metrics import Matrix
 
 TALLEST_ROW = 68
+METRIC_NAMES = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "f1": "F1",
+    "fnr": "False negative rate",
+    "fpr": "False positive rate",
+    "kappa": "Kappa",
+    "mcc": "MCC",
+    "npv": "NPV",
+    "precision": "Precision",
+    "prevalence": "Prevalence",
+    "recall": "Recall",
+    "specificity": "Specificity",
+}
 
 
 class Reading(NamedTuple):

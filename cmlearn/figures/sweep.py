@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, multiples, round_step
-from cmlearn.figures.geometry import thin
+from cmlearn.drawing.geometry import thin
 from cmlearn.metrics import ConfusionMatrix, Label, require_both_classes, roc_of, threshold_counts
 
 MOST_STOPS = 120

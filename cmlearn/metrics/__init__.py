@@ -22,6 +22,7 @@ from cmlearn.metrics.calibration import (
     squared_gaps,
     surprises,
 )
+from cmlearn.metrics.cost_curve import Costs
 from cmlearn.metrics.costs import (
     ROUNDING,
     OperatingPoint,
@@ -107,6 +108,7 @@ __all__ = [
     "Bootstrap",
     "CalibrationCurve",
     "ConfusionMatrix",
+    "Costs",
     "Detection",
     "Interval",
     "Label",

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from cmlearn.drawing.words import percent, plural
+from cmlearn.figures.confusion import CLASS_NAMES
 from cmlearn.figures.costs import policy
-from cmlearn.figures.matrix_panel import CLASS_NAMES
 from cmlearn.metrics import Matrix, MulticlassMatrix
 from cmlearn.pages import render
 from cmlearn.reporting import findings, sections

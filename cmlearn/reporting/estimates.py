@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from cmlearn.drawing.words import METRIC_NAMES
+from cmlearn.figures.readouts import METRIC_NAMES
 from cmlearn.metrics import (
     ConfusionMatrix,
     Interval,

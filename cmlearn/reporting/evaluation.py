@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import multiples, round_step
-from cmlearn.figures.costs import Costs
-from cmlearn.figures.matrix_panel import CLASS_NAMES
+from cmlearn.figures.confusion import CLASS_NAMES
 from cmlearn.figures.sweep import Sweep
 from cmlearn.metrics import (
     Array,
     ConfusionMatrix,
+    Costs,
     Label,
     MulticlassMatrix,
     OperatingPoint,

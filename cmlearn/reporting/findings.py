@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from cmlearn.drawing.words import METRIC_NAMES, count, percent, plural
+from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.costs import policy, price
+from cmlearn.figures.readouts import METRIC_NAMES
 from cmlearn.metrics import ConfusionMatrix, MulticlassMatrix, wilson_interval
 from cmlearn.reporting.estimates import Estimate, share
 from cmlearn.reporting.evaluation import TwoClasses

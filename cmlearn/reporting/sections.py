@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from cmlearn.drawing.figure import Figure
-from cmlearn.drawing.words import METRIC_NAMES, count, decimal
+from cmlearn.drawing.canvas import Figure
+from cmlearn.drawing.words import count, decimal
 from cmlearn.figures.calibration import reliability
+from cmlearn.figures.confusion import matrix
 from cmlearn.figures.costs import (
     CostCurve,
     cost_figure,
     policy,
     price,
 )
+from cmlearn.figures.curves import pr, roc
 from cmlearn.figures.groups import RATES, error_rates_by_group
-from cmlearn.figures.matrix_panel import matrix
 from cmlearn.figures.multiclass import class_matrix
-from cmlearn.figures.precision_recall import pr
-from cmlearn.figures.roc_panel import roc
-from cmlearn.figures.threshold_view import threshold_view
+from cmlearn.figures.readouts import METRIC_NAMES
+from cmlearn.figures.thresholds import threshold_view
 from cmlearn.metrics import ConfusionMatrix, Label, MulticlassMatrix, Table
 from cmlearn.reporting.estimates import NAMES, Estimate, share
 from cmlearn.reporting.evaluation import Evaluation, TwoClasses

@@ -4,14 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, MUTED
 from cmlearn.drawing.words import decimal, percent, plural
 from cmlearn.figures.calibration import BINS, describe_reliability, draw_reliability
 from cmlearn.figures.costs import COST_AXIS, policy
-from cmlearn.figures.geometry import Box
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import (
     Array,

@@ -7,7 +7,7 @@ import ipywidgets
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import plain
-from cmlearn.figures.matrix_panel import CLASS_NAMES
+from cmlearn.figures.confusion import CLASS_NAMES
 from cmlearn.figures.sweep import Sweep
 from cmlearn.metrics import Label
 

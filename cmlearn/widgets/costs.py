@@ -8,27 +8,31 @@ import numpy as np
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, DASHES, GRID, INK, MUTED, NEGATIVE, POSITIVE, SERIES
 from cmlearn.drawing.words import count, plural
 from cmlearn.figures.costs import (
     COST_AXIS,
-    HULL_COLOUR,
     CostCurve,
-    Costs,
     describe_cost_curve,
     draw_cost_curve,
-    draw_hull,
     draw_within,
     label_cost_curve,
     policy,
     price,
 )
-from cmlearn.figures.geometry import Box
+from cmlearn.figures.curves import HULL_COLOUR, draw_hull
 from cmlearn.figures.sweep import Sweep
-from cmlearn.metrics import ConfusionMatrix, RocCurve, ThresholdCounts, roc_hull, threshold_counts
+from cmlearn.metrics import (
+    ConfusionMatrix,
+    Costs,
+    RocCurve,
+    ThresholdCounts,
+    roc_hull,
+    threshold_counts,
+)
 from cmlearn.widgets.controls import slider, stops_slider, threshold_slider
 from cmlearn.widgets.explorer import Explorer
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.canvas import Figure
 from cmlearn.drawing.words import percent
 from cmlearn.figures.detection import LONE_DUCK, USUAL_IOU, detection_view, overlap_view
 from cmlearn.widgets.controls import choice, slider, stops_slider

@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets
 from IPython.display import display
 
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.canvas import Figure
 
 
 def _on_arrival(script: str, style: str = "") -> str:

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart
-from cmlearn.drawing.figure import Figure
 from cmlearn.drawing.palette import ACCENT, DASHES, INK, MUTED, SERIES
 from cmlearn.drawing.words import decimal
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts

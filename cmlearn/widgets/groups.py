@@ -1,10 +1,9 @@
 """The widget for comparing error rates across groups."""
 
 from cmlearn import datasets
-from cmlearn.drawing.canvas import Canvas
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.palette import ACCENT, INK, MUTED
-from cmlearn.drawing.words import METRIC_NAMES, UNDEFINED
+from cmlearn.drawing.words import UNDEFINED
 from cmlearn.figures.groups import (
     FRAME_HEIGHT,
     RATES,
@@ -13,6 +12,7 @@ from cmlearn.figures.groups import (
     describe_groups,
     draw_group_rates,
 )
+from cmlearn.figures.readouts import METRIC_NAMES
 from cmlearn.metrics import threshold_counts
 from cmlearn.widgets.controls import decimal_slider
 from cmlearn.widgets.explorer import Explorer

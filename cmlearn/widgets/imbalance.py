@@ -6,16 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import draw_title
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import MUTED, NEGATIVE, POSITIVE
 from cmlearn.drawing.words import decimal, percent, plural
-from cmlearn.figures.geometry import Box
-from cmlearn.figures.matrix_panel import OUTCOMES
-from cmlearn.figures.precision_recall import draw_pr, label_baseline
+from cmlearn.figures.confusion import OUTCOMES
+from cmlearn.figures.curves import draw_pr, draw_roc, label_baseline, label_diagonal
 from cmlearn.figures.readouts import describe_readings, draw_readouts, readings
-from cmlearn.figures.roc_panel import draw_roc, label_diagonal
 from cmlearn.metrics import (
     ConfusionMatrix,
     ThresholdCounts,

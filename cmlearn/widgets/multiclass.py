@@ -5,14 +5,13 @@ from numpy.typing import ArrayLike
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import GRID, INK, MUTED
-from cmlearn.drawing.words import METRIC_NAMES, count, decimal, percent, plural
-from cmlearn.figures.geometry import Box
+from cmlearn.drawing.words import count, decimal, percent, plural
 from cmlearn.figures.multiclass import HeatMap, describe_classes
-from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.figures.readouts import METRIC_NAMES, Reading, describe_readings, draw_readouts
 from cmlearn.metrics import Array, MulticlassMatrix, multiclass_matrix
 from cmlearn.widgets.controls import choice, decimal_slider, slider
 from cmlearn.widgets.explorer import Explorer

@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cmlearn import datasets
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import draw_title
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED
-from cmlearn.drawing.words import METRIC_NAMES, count, decimal, plural
-from cmlearn.figures.geometry import Box
-from cmlearn.figures.matrix_panel import (
+from cmlearn.drawing.words import count, decimal, plural
+from cmlearn.figures.confusion import (
     OUTCOMES,
     STANDARD,
     Layout,
@@ -23,6 +22,7 @@ from cmlearn.figures.matrix_panel import (
     draw_matrix,
     require_two_classes,
 )
+from cmlearn.figures.readouts import METRIC_NAMES
 from cmlearn.metrics import ConfusionMatrix, count_outcomes, one_of
 from cmlearn.widgets.controls import choice, count_box, slider
 from cmlearn.widgets.explorer import Explorer

@@ -9,16 +9,15 @@ from numpy.typing import ArrayLike
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import DASHES, INK, MUTED, SERIES
-from cmlearn.drawing.words import METRIC_NAMES, count, percent, plural
-from cmlearn.figures.geometry import Box
-from cmlearn.figures.matrix_panel import CLASS_COLOURS, describe_matrix, draw_matrix
-from cmlearn.figures.ranking_panel import draw_ranking
-from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.drawing.words import count, percent, plural
+from cmlearn.figures.confusion import CLASS_COLOURS, describe_matrix, draw_matrix
+from cmlearn.figures.readouts import METRIC_NAMES, Reading, describe_readings, draw_readouts
 from cmlearn.figures.sweep import Sweep
+from cmlearn.figures.thresholds import draw_ranking
 from cmlearn.metrics import ConfusionMatrix, Label, threshold_counts
 from cmlearn.widgets.controls import names_of_classes, own_records, slider, threshold_slider
 from cmlearn.widgets.explorer import Explorer

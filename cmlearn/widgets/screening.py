@@ -7,15 +7,13 @@ import ipywidgets
 import numpy as np
 
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import DASHES, SERIES
 from cmlearn.drawing.words import count, percent, plural
-from cmlearn.figures.geometry import Box
-from cmlearn.figures.matrix_panel import OUTCOMES, describe_matrix, draw_matrix
+from cmlearn.figures.confusion import OUTCOMES, PEOPLE, describe_matrix, draw_matrix
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
-from cmlearn.figures.tree_view import PEOPLE
 from cmlearn.metrics import ConfusionMatrix, number
 from cmlearn.widgets.controls import stops_slider
 from cmlearn.widgets.explorer import Explorer

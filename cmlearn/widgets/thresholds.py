@@ -14,17 +14,15 @@ from numpy.typing import ArrayLike
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, NEGATIVE, POSITIVE, SERIES
 from cmlearn.drawing.words import count, decimal, plural
-from cmlearn.figures.geometry import Box
-from cmlearn.figures.ranking_panel import draw_ranking
+from cmlearn.figures.curves import label_diagonal, roc_chart
 from cmlearn.figures.readouts import Reading, draw_readouts
-from cmlearn.figures.roc_panel import label_diagonal, roc_chart
 from cmlearn.figures.sweep import Sweep
-from cmlearn.figures.threshold_view import threshold_view
+from cmlearn.figures.thresholds import draw_ranking, threshold_view
 from cmlearn.metrics import Label, ThresholdCounts, roc_auc, roc_curve, roc_of, threshold_counts
 from cmlearn.widgets.controls import (
     names_of_classes,

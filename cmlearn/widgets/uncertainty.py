@@ -8,13 +8,12 @@ import numpy as np
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, INK, MUTED, NEGATIVE, POSITIVE, SERIES
-from cmlearn.drawing.words import METRIC_NAMES, decimal, percent, plural
-from cmlearn.figures.geometry import Box
-from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.drawing.words import decimal, percent, plural
+from cmlearn.figures.readouts import METRIC_NAMES, Reading, describe_readings, draw_readouts
 from cmlearn.metrics import ConfusionMatrix, Interval, binary_matrix, wald_interval, wilson_interval
 from cmlearn.widgets.controls import choice, slider, stops_slider
 from cmlearn.widgets.explorer import Explorer

@@ -8,7 +8,7 @@ from cmlearn.drawing import palette
 from cmlearn.drawing.axis import Axis
 from cmlearn.drawing.canvas import Canvas
 from cmlearn.drawing.chart import Chart
-from cmlearn.figures.geometry import Box
+from cmlearn.drawing.geometry import Box
 from tests.figures.reading import elements, text_at, texts
 
 MARKUP = '"><b id="x">&amp; \' $1 and $2'

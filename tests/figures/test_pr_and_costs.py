@@ -7,9 +7,10 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 import cmlearn as cm
-from cmlearn.figures.costs import CostCurve, Costs
-from cmlearn.figures.precision_recall import staircase
+from cmlearn.figures.costs import CostCurve
+from cmlearn.figures.curves import staircase
 from cmlearn.figures.sweep import Sweep
+from cmlearn.metrics import Costs
 from cmlearn.widgets.costs import _tunings
 from cmlearn.widgets.imbalance import ATTACK_SHARES, _traffic
 

@@ -8,8 +8,8 @@ from sklearn.metrics import roc_auc_score
 
 from cmlearn.drawing.canvas import Canvas
 from cmlearn.drawing.palette import POSITIVE
-from cmlearn.figures.histogram_panel import draw_histograms
 from cmlearn.figures.sweep import Sweep
+from cmlearn.figures.thresholds import draw_histograms
 from tests.figures.reading import elements
 from tests.widgets.awkward import AWKWARD_RECORDS
 

@@ -1,17 +1,49 @@
-"""The scores of the two classes, cut by a threshold into the matrix's own four cells."""
+"""Scores cut by a threshold: as histograms, as a ranked list, and beside the ROC curve."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from cmlearn.drawing.axis import Axis, round_step
-from cmlearn.drawing.canvas import Canvas
+from cmlearn.drawing.axis import Axis, plain, round_step
+from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
-from cmlearn.drawing.palette import GRID, INK, MUTED
-from cmlearn.drawing.words import percent
-from cmlearn.figures.geometry import Box
-from cmlearn.figures.matrix_panel import CLASS_COLOURS, CLASS_NAMES
+from cmlearn.drawing.geometry import Box
+from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
+from cmlearn.drawing.words import count, percent, plural
+from cmlearn.figures.confusion import CLASS_COLOURS, CLASS_NAMES, describe_matrix, draw_matrix
+from cmlearn.figures.curves import draw_roc, label_diagonal
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.sweep import Sweep
+
+
+def threshold_view(
+    sweep: Sweep, threshold: float, class_names: tuple[str, str] = CLASS_NAMES
+) -> Figure:
+    m = sweep.at(threshold)
+    canvas = Canvas(450)
+    left, right = canvas.box.columns(410, 300)
+    scores, table = left.rows(250, 165)
+    curve, meters = right.rows(316, 84, gap=26)
+    draw_histograms(canvas, scores, sweep, threshold, class_names, "Scores, cut by the threshold")
+    draw_matrix(canvas, table.inset(right=12), m, class_names)
+    chart = draw_roc(canvas, curve, *sweep.roc)
+    chart.marker(m.fpr, m.recall)
+    label_diagonal(chart)
+    chart.label(m.fpr, m.recall, f"threshold {plain(threshold)}")
+    rates = [
+        Reading("True positive rate", m.recall, colour=POSITIVE),
+        Reading("False positive rate", m.fpr, colour=NEGATIVE),
+    ]
+    draw_readouts(canvas, meters.inset(left=54, right=10), rates)
+    return canvas.figure(
+        f"Score histograms and ROC curve at threshold {plain(threshold)}. "
+        f"{describe_matrix(m)} {describe_readings(rates)}",
+        f"Flagging {plain(threshold)} or more finds {count(m.tp)} of "
+        f"{plural(m.positives, 'positive')} ({percent(m.recall)}), at the price of "
+        f"{plural(m.fp, 'false alarm')} among {plural(m.negatives, 'negative')} "
+        f"({percent(m.fpr)}).",
+    )
+
 
 X_AXIS_HEIGHT = 42
 
@@ -80,3 +112,14 @@ def _draw_threshold(charts: list[Chart], threshold: float) -> None:
         canvas.text(x - 7, y, "← cleared", MUTED, size=12, anchor="end")
     if plot.right - x > 48:
         canvas.text(x + 7, y, "flagged →", MUTED, size=12)
+
+
+PITCH = 18.5
+
+
+def draw_ranking(canvas: Canvas, box: Box, rows: int, flagged: int) -> list[float]:
+    """Tint the first `flagged` rows, and give the middle of every row."""
+    cut = box.y + flagged * PITCH
+    canvas.rect(box._replace(height=flagged * PITCH), MUTED, opacity=0.1)
+    canvas.segments(box.x, cut, box.right, cut, INK, width=2)
+    return [box.y + (row + 0.5) * PITCH for row in range(rows)]

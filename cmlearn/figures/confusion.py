@@ -1,13 +1,12 @@
-"""The two-class confusion matrix: rows actual, columns predicted, negatives first."""
+"""The two-class confusion matrix, as four cells and as a tree of natural frequencies."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
-from cmlearn.drawing.canvas import DASHED, Canvas
-from cmlearn.drawing.figure import Figure
+from cmlearn.drawing.canvas import DASHED, Canvas, Figure
+from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
-from cmlearn.drawing.words import count, plural
-from cmlearn.figures.geometry import Box, text_width
+from cmlearn.drawing.words import count, percent, plural
 from cmlearn.metrics import ConfusionMatrix
 
 # Always (negative, positive), so that a label of 0 or 1 picks its own name and colour.
@@ -134,3 +133,63 @@ def _draw_headings(
         for (x, y, anchor, fit), (kind, hue) in zip(places, headings, strict=True):
             canvas.text(x, y - 8, kind, MUTED, size=12, anchor=anchor)
             canvas.text(x, y + 8, name, hue, anchor=anchor, bold=True, fit=fit)
+
+
+# The two kinds of positive result stand side by side, each with its share of its class.
+LEAVES = {"tn": "specificity", "fp": "fpr", "tp": "recall", "fn": "fnr"}
+PEOPLE = ("healthy", "sick")
+RESULTS = ("test negative", "test positive")
+
+
+def frequency_tree(m: ConfusionMatrix, class_names: tuple[str, str] = PEOPLE) -> Figure:
+    """The tree of a two-class matrix. `class_names` is (negative, positive)."""
+    require_two_classes(m)
+    canvas = Canvas(350, width=680)
+    top, middle, bottom = canvas.box.inset(bottom=56).rows(1, 1, 1, gap=52)
+    root = _narrowed(top)
+    canvas.rect(root, stroke=MUTED, radius=8)
+    _name_node(canvas, root, m.total, "in all", INK)
+    classes = [_narrowed(half) for half in middle.columns(1, 1)]
+    for node, size, name, colour in zip(
+        classes, m.actual_totals, class_names, CLASS_COLOURS, strict=True
+    ):
+        canvas.rect(node, stroke=colour, radius=8)
+        _name_node(canvas, node, size, str(name), colour)
+        _draw_branch(canvas, root, node, size / m.total if m.total else None)
+    leaves = dict(zip(LEAVES, bottom.columns(1, 1, 1, 1), strict=True))
+    for key, leaf in leaves.items():
+        outcome = OUTCOMES[key]
+        draw_cell(canvas, leaf, outcome)
+        name = f"{RESULTS[outcome.predicted]} ({key.upper()})"
+        _name_node(canvas, leaf, getattr(m, key), name, outcome.colour)
+        _draw_branch(canvas, classes[outcome.actual], leaf, m.value(LEAVES[key]))
+    verdict = (
+        f"{count(m.tp)} {class_names[1]} among the {count(m.flagged)} that test positive: "
+        f"{percent(m.value('precision'))}"
+    )
+    _draw_bracket(canvas, leaves["fp"], leaves["tp"], verdict)
+    return canvas.figure(f"A tree of {count(m.total)} in all. {describe_matrix(m)} {verdict}.")
+
+
+def _narrowed(box: Box) -> Box:
+    return box._replace(x=box.centre_x - 72, width=144)
+
+
+def _name_node(canvas: Canvas, node: Box, size: float, name: str, colour: str) -> None:
+    x, fit = node.centre_x, node.width - 8
+    canvas.text(x, node.y + 21, count(size), size=20, anchor="middle", bold=True, fit=fit)
+    canvas.text(x, node.y + 42, name, colour, anchor="middle", fit=fit)
+
+
+def _draw_branch(canvas: Canvas, parent: Box, child: Box, share: float | None) -> None:
+    fork = parent.bottom + 18
+    xs = [parent.centre_x, parent.centre_x, child.centre_x, child.centre_x]
+    canvas.line(xs, [parent.bottom, fork, fork, child.y], MUTED, width=1.2)
+    canvas.text(child.centre_x + 7, child.y - 16, percent(share), MUTED)
+
+
+def _draw_bracket(canvas: Canvas, first: Box, last: Box, text: str) -> None:
+    y = first.bottom + 8
+    canvas.line([first.x, first.x, last.right, last.right], [y, y + 10, y + 10, y], INK)
+    box = canvas.box
+    canvas.text(box.centre_x, y + 30, text, size=15, anchor="middle", bold=True, fit=box.width)

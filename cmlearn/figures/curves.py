@@ -1,0 +1,151 @@
+"""The ROC curve, its hull, and the precision-recall curve."""
+
+import math
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.chart import Chart, steps
+from cmlearn.drawing.geometry import Box, thin
+from cmlearn.drawing.palette import ACCENT, DASHES, MUTED, SERIES
+from cmlearn.drawing.words import decimal
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.figures.sweep import Sweep
+from cmlearn.metrics import (
+    Label,
+    RocCurve,
+    ThresholdCounts,
+    average_precision,
+    roc_auc,
+    roc_curve,
+    roc_hull,
+)
+
+KEY_PITCH = 46
+HULL_COLOUR = SERIES[1]
+
+
+def roc_chart(canvas: Canvas, box: Box, title: str = "") -> Chart:
+    """Square axes, with the diagonal of random guessing."""
+    axes = Axis("False positive rate"), Axis("True positive rate")
+    chart = Chart(canvas, box, *axes, title, square=True)
+    chart.guide([0, 1], [0, 1])
+    return chart
+
+
+def draw_roc(
+    canvas: Canvas, box: Box, fpr: ArrayLike, tpr: ArrayLike, title: str = "ROC curve"
+) -> Chart:
+    """One curve, with the area under it tinted."""
+    chart = roc_chart(canvas, box, title)
+    chart.area(fpr, tpr, ACCENT)
+    chart.line(fpr, tpr, ACCENT)
+    return chart
+
+
+def label_diagonal(chart: Chart) -> None:
+    chart.label(0.7, 0.7, "guessing", MUTED, bold=False)
+
+
+def roc(models: Mapping[str, tuple[ArrayLike, ArrayLike]], *, pos_label: Label = None) -> Figure:
+    """The ROC curves of one or more models, given as {"name": (y_true, scores)}."""
+    if not isinstance(models, Mapping) or {len(pair) for pair in models.values()} != {2}:
+        raise ValueError('Give each curve a name and records: roc({"My model": (y_true, scores)}).')
+    canvas = Canvas(max(380, KEY_PITCH * len(models) + 30), width=640)
+    left, key = canvas.box.columns(390, 220, gap=10)
+    chart = roc_chart(canvas, left)
+    styles = cycle(zip(SERIES, DASHES, strict=True))
+    areas = []
+    for row, (name, records) in enumerate(models.items()):
+        colour, dash = next(styles)
+        fpr, tpr, _ = roc_curve(*records, pos_label=pos_label)
+        chart.line(*thin(fpr, tpr), colour, dash=dash)
+        area = f"AUC {decimal(roc_auc(*records, pos_label=pos_label))}"
+        areas.append(f"{name}, {area}")
+        y = key.y + 14 + row * KEY_PITCH
+        canvas.segments(key.x, y, key.x + 30, y, colour, width=2.5, dash=dash)
+        canvas.text(key.x + 38, y, str(name), colour, bold=True, fit=key.width - 38)
+        canvas.text(key.x + 38, y + 18, area, MUTED)
+    label_diagonal(chart)
+    return canvas.figure(f"ROC curves: {'; '.join(areas)}.")
+
+
+PR_COLOUR = SERIES[1]
+
+
+def staircase(counts: ThresholdCounts) -> tuple[np.ndarray, np.ndarray]:
+    """Recall and precision at each corner, at the resolution of a picture.
+
+    A threshold's precision holds over the recall that it adds.
+    """
+    recall, precision = counts.tp / counts.positives, counts.precision
+    return steps(*thin(np.append(0, recall), np.append(precision, precision[-1])))
+
+
+def draw_pr(
+    canvas: Canvas, box: Box, counts: ThresholdCounts, title: str = "Precision-recall curve"
+) -> Chart:
+    """Square axes, the level line of guessing, and one curve with the area under it tinted."""
+    chart = Chart(canvas, box, Axis("Recall"), Axis("Precision"), title, square=True)
+    corners = staircase(counts)
+    chart.area(*corners, PR_COLOUR)
+    chart.guide([0, 1], [_baseline(counts)] * 2)
+    chart.line(*corners, PR_COLOUR)
+    return chart
+
+
+def label_baseline(chart: Chart, counts: ThresholdCounts) -> None:
+    chart.label(0.02, _baseline(counts), "guessing", MUTED, side="above right", bold=False)
+
+
+def _baseline(counts: ThresholdCounts) -> float:
+    """The precision of flagging everything, which is the prevalence."""
+    return counts.precision.item(-1)
+
+
+def pr(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Figure:
+    """One model's precision-recall curve, beside its average precision and its baseline."""
+    counts = Sweep(y_true, scores, pos_label=pos_label).counts
+    area = average_precision(y_true, scores, pos_label=pos_label)
+    canvas = Canvas(380, width=640)
+    left, right = canvas.box.columns(390, 200, gap=20)
+    label_baseline(draw_pr(canvas, left, counts, title=""), counts)
+    shown = [
+        Reading("Average precision", area, "the tinted area", PR_COLOUR),
+        Reading("Prevalence", _baseline(counts), "the dashed line", MUTED),
+    ]
+    draw_readouts(canvas, right, shown)
+    return canvas.figure(
+        f"Precision-recall curve. {describe_readings(shown)}",
+        f"Average precision is {decimal(area)}, against a baseline of "
+        f"{decimal(_baseline(counts))} for a model that gives every record the same score.",
+    )
+
+
+def draw_hull(canvas: Canvas, box: Box, sweep: Sweep, corners: RocCurve, title: str = "") -> Chart:
+    """The ROC curve, with its hull stretched over it."""
+    chart = roc_chart(canvas, box, title)
+    chart.line(*sweep.roc, ACCENT)
+    chart.line(corners.fpr, corners.tpr, HULL_COLOUR, width=1.5)
+    chart.dots(corners.fpr, corners.tpr, HULL_COLOUR)
+    return chart
+
+
+def hull(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Figure:
+    """A ROC curve and its hull. Up to eight corners are labelled with their thresholds."""
+    corners = roc_hull(y_true, scores, pos_label=pos_label)
+    canvas = Canvas(380, width=410)
+    chart = draw_hull(canvas, canvas.box, Sweep(y_true, scores, pos_label=pos_label), corners)
+    inner = np.column_stack(corners)[1:-1]
+    named = inner[:: math.ceil(len(inner) / 8) or 1].tolist()
+    for fpr, tpr, threshold in named:
+        chart.label(fpr, tpr, f"{threshold:.4g}", HULL_COLOUR, side="above left")
+    listed = "".join(f" Threshold {t:.4g} is at ({x:.3g}, {y:.3g})." for x, y, t in named)
+    return canvas.figure(
+        f"A ROC curve and its hull, which has {len(corners.fpr)} corners.{listed}",
+        "The thin line is the hull, and the numbers are the thresholds at its corners.",
+    )

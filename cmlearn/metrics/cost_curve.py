@@ -1,0 +1,35 @@
+"""What each threshold costs, given the price of a false alarm and of a miss."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics.costs import OperatingPoint, best_threshold, expected_cost
+from cmlearn.metrics.labels import Label
+from cmlearn.metrics.thresholds import ThresholdCounts
+
+
+class Costs(NamedTuple):
+    """The price of a false alarm, and of a miss."""
+
+    fp_cost: float
+    fn_cost: float
+
+    def of(self, m: ConfusionMatrix) -> float:
+        return expected_cost(m, fp_cost=self.fp_cost, fn_cost=self.fn_cost)
+
+    def cheapest(self, y_true: ArrayLike, scores: ArrayLike, label: Label = None) -> OperatingPoint:
+        return best_threshold(y_true, scores, **self._asdict(), pos_label=label)
+
+    def along(self, counts: ThresholdCounts, thresholds: Iterable[float]) -> np.ndarray:
+        return np.array([self.of(counts.at(threshold)) for threshold in thresholds])
+
+    def baseline(self, counts: ThresholdCounts) -> tuple[float, str]:
+        """The cost and the name of the cheaper policy that needs no model."""
+        nothing = ConfusionMatrix(tp=0, fp=0, fn=counts.positives, tn=counts.negatives)
+        everything = counts.at(-math.inf)
+        return min((self.of(nothing), "flag nothing"), (self.of(everything), "flag everything"))
