@@ -39,7 +39,15 @@ class Course:
         self.layout = layout
         self.root = Path(layout.root)
         self.settings = Grading(config=config)
+        # These two can be moved in nbgrader_config.py, as can the folders of the methods below.
+        self.sources = self.root / layout.source_directory
+        self.submissions = self.root / layout.submitted_directory
+        self.collected = self.root / "collected"
+        self.grades = self.root / "grades"
+        self.exports = self.grades / "export"
         self.state = self.root / ".cmlearn"
+        if Path(layout.directory_structure) != Path(CourseDirectory.directory_structure.default()):
+            raise UserError("cmlearn needs the default c.CourseDirectory.directory_structure.")
 
     @classmethod
     def around(cls, folder: Path) -> Self:
@@ -58,16 +66,26 @@ class Course:
             raise UserError(f"There is a mistake in {root / CONFIG}: {error}") from error
 
     def source(self, assignment: str) -> Path:
-        return self._folder(self.layout.source_directory, ".", assignment)
+        return self.sources / assignment
 
     def release(self, assignment: str) -> Path:
-        return self._folder(self.layout.release_directory, ".", assignment)
+        return self.root / self.layout.release_directory / assignment
+
+    def earlier_releases(self, assignment: str) -> Path:
+        """Holds VERSION/NOTEBOOK.ipynb for each release that a later one has replaced."""
+        return self.state / "released" / assignment
+
+    def submitted(self, assignment: str, student: str) -> Path:
+        return self.submissions / student / assignment
 
     def autograded(self, assignment: str, student: str) -> Path:
-        return self._folder(self.layout.autograded_directory, student, assignment)
+        return self.root / self.layout.autograded_directory / student / assignment
 
-    def _folder(self, step: str, student: str, assignment: str) -> Path:
-        return Path(self.layout.format_path(step, student, assignment))
+    def feedback(self, assignment: str, student: str) -> Path:
+        return self.root / self.layout.feedback_directory / student / assignment
+
+    def record(self, assignment: str, student: str) -> Path:
+        return self.state / "graded" / assignment / f"{student}.json"
 
     def files_in(self, folder: Path) -> dict[str, Path]:
         """By relative name. A link could lead out of the folder, so none is followed."""
@@ -79,7 +97,7 @@ class Course:
         }
 
     def assignments(self) -> list[str]:
-        return sorted({path.parent.name for path in self.source(".").glob("[!.]*/*.ipynb")})
+        return sorted({path.parent.name for path in self.sources.glob("[!.]*/*.ipynb")})
 
     def assignment_called(self, typed: str) -> str:
         """Also by its folder, as a shell completes it, its number or an unambiguous start."""

@@ -19,6 +19,9 @@ def release(course: Course, assignment: str) -> None:
     stamp.unlink(missing_ok=True)
     draft = _generate(course, assignment)
     target = course.release(assignment)
+    for notebook in target.glob("*.ipynb"):
+        kept = course.earlier_releases(assignment) / digest(notebook)[:16] / notebook.name
+        write_whole(kept, notebook.read_bytes())
     shutil.rmtree(target, ignore_errors=True)
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(draft, target)

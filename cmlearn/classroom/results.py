@@ -9,6 +9,51 @@ from pathlib import Path
 from cmlearn.checking.verdict import Verdict
 
 
+class HoldReason(StrEnum):
+    """Why a grade waits for a person. The values are stored in graded records."""
+
+    UNMARKED = "unmarked"
+    ANSWER_CHANGED = "answer changed"
+    REWEIGHTED = "reweighted"
+    SAVED_PASS = "saved pass"
+    MISSING_LIBRARY = "missing library"
+    UNKNOWN_TIME = "unknown time"
+
+
+# What the instructor is told of each: the matter, and how to settle it.
+HOLD_ADVICE = {
+    HoldReason.UNMARKED: ("Written answers to mark", "Mark them in the formgrader"),
+    HoldReason.ANSWER_CHANGED: (
+        "Answers that have changed since they were marked",
+        "In the formgrader, give a new mark or press Resolve to keep the old one",
+    ),
+    HoldReason.REWEIGHTED: (
+        "Marks that were given out of other points",
+        "In the formgrader, give a new mark or press Resolve to keep the old one",
+    ),
+    HoldReason.SAVED_PASS: (
+        "Answers that passed for the student and fail here",
+        "Remove the cause, or give the test its points (or 0) in the formgrader",
+    ),
+    HoldReason.MISSING_LIBRARY: (
+        "Answers that may have failed for a missing library",
+        "Install any that you know and allow, or give the points (or 0) in the formgrader",
+    ),
+    HoldReason.UNKNOWN_TIME: (
+        "Work that may be late by an unknown time",
+        "Write the time in timestamp.txt, in the student's folder in submitted/",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Keeps an item, or a whole submission, from being final until a person settles it."""
+
+    reason: HoldReason
+    detail: str = ""  # Plain text about this case. The student is shown it too.
+
+
 @dataclass(frozen=True)
 class Student:
     id: str  # The folder in submitted/, and the key in the gradebook.
@@ -33,6 +78,7 @@ class Submission:
     problem: str = ""  # Why there is nothing to grade in the folder.
     notes: Sequence[str] = ()  # Doubtful choices that a person should check, a sentence each.
     renamings: Sequence[str] = ()  # Which file stood in for which notebook, likewise.
+    holds: Sequence[Hold] = ()
 
 
 @dataclass(frozen=True)
@@ -46,7 +92,7 @@ class ItemStatus(StrEnum):
     PARTIAL = "partial"
     FAILED = "failed"
     NOT_ATTEMPTED = "not attempted"
-    PENDING = "pending"  # A written answer that nobody has marked yet.
+    PENDING = "pending"  # It has a hold.
 
 
 @dataclass(frozen=True)
@@ -62,9 +108,10 @@ class ItemResult:
     comment: str = ""  # The marker's.
     written: bool = False  # Marked by a person, not by a test.
     heading: str = ""  # The one above it in the notebook.
+    hold: Hold | None = None
 
 
-class Status(StrEnum):
+class GradeStatus(StrEnum):
     GRADED = "graded"
     PENDING = "pending"
     UNREADABLE = "unreadable"
@@ -102,17 +149,17 @@ class StudentResult:
         return sum(item.max_points for item in self.pending)
 
     @property
-    def status(self) -> Status:
+    def status(self) -> GradeStatus:
         if self.submission.folder is None:
-            return Status.MISSING
+            return GradeStatus.MISSING
         if self.obstacle:
-            return Status.UNREADABLE
-        return Status.PENDING if self.pending else Status.GRADED
+            return GradeStatus.UNREADABLE
+        return GradeStatus.PENDING if self.pending or self.submission.holds else GradeStatus.GRADED
 
     @property
     def score(self) -> float | None:
         """The points so far. Work that was never graded has no score, which is not a zero."""
-        if self.status in (Status.MISSING, Status.UNREADABLE):
+        if self.status in (GradeStatus.MISSING, GradeStatus.UNREADABLE):
             return None
         return max(0.0, sum(item.points for item in self.items) - self.late_penalty)
 
@@ -124,7 +171,7 @@ class AssignmentResults:
     students: Sequence[StudentResult]
     unmatched: Sequence[UnmatchedFile] = ()
 
-    def having(self, status: Status) -> list[StudentResult]:
+    def having(self, status: GradeStatus) -> list[StudentResult]:
         return [result for result in self.students if result.status == status]
 
     @property

@@ -10,7 +10,7 @@ from cmlearn.classroom.commands import release_assignment
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.creating import create_course
 from cmlearn.classroom.notebooks.masters import read_masters
-from cmlearn.classroom.results import ItemStatus, Status
+from cmlearn.classroom.results import GradeStatus, ItemStatus
 from cmlearn.cli import main
 from cmlearn.errors import UserError
 from cmlearn.syllabus import LESSONS
@@ -44,7 +44,7 @@ def test_the_master_earns_full_marks_and_the_release_none(whole_course, monkeypa
     results = grade(whole_course, lesson)
     assert lost(results["master"]) == set()
     assert results["master"].score > 0
-    assert (results["blank"].score, results["blank"].status) == (0, Status.GRADED)
+    assert (results["blank"].score, results["blank"].status) == (0, GradeStatus.GRADED)
     assert {each.status for each in results["blank"].items} == {ItemStatus.NOT_ATTEMPTED}
     assert results["blank"].repairs == []
 

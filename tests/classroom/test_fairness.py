@@ -11,7 +11,7 @@ import pytest
 
 from cmlearn import tutor
 from cmlearn.bundled import MASTERS
-from cmlearn.classroom.results import ItemStatus, Status
+from cmlearn.classroom.results import GradeStatus, ItemStatus
 from cmlearn.classroom.sandbox.guest import tutor as stand_in
 from tests.classroom.handing_in import (
     LESSON,
@@ -269,7 +269,7 @@ def test_loses_only_its_own_exercise(results, student):
 
 @pytest.mark.parametrize("student", DAMAGED)
 def test_a_damaged_file_is_flagged_and_has_no_score(awkward, results, student):
-    assert (results[student].status, results[student].score) == (Status.UNREADABLE, None)
+    assert (results[student].status, results[student].score) == (GradeStatus.UNREADABLE, None)
     with awkward.gradebook() as gradebook:
         notebook = gradebook.find_submission_notebook(LESSON, LESSON, student)
         assert notebook.flagged and notebook.needs_manual_grade
@@ -315,7 +315,7 @@ def test_prose_beside_a_blank_answer_cell_waits_to_be_marked(awkward, results, s
 
 
 def test_scratch_code_further_down_is_no_written_answer(results):
-    assert results["scratch_at_the_end"].status is Status.GRADED
+    assert results["scratch_at_the_end"].status is GradeStatus.GRADED
 
 
 def test_a_missing_library_is_named_only_where_it_may_have_cost_points(results):

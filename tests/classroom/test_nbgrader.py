@@ -10,7 +10,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import CsvExportPlugin
 from traitlets.utils.importstring import import_item
 
-from cmlearn.classroom.results import Status
+from cmlearn.classroom.results import GradeStatus
 from tests.classroom.handing_in import (
     LESSON,
     copy_of,
@@ -73,7 +73,7 @@ def test_nbgrader_autograde_repairs_confines_and_scores_as_we_do(course, tmp_pat
     assert auto_scores(course) == auto_scores(ours)
     assert lost(results["nosy"]) == {"accuracy"}
     assert lost(results["copied"]) == lost(results["renamed"]) == set()
-    assert results["damaged"].status is Status.UNREADABLE
+    assert results["damaged"].status is GradeStatus.UNREADABLE
 
 
 def test_the_exchange_the_formgraders_buttons_and_export_work(new_course, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ import pytest
 
 from cmlearn.classroom.commands import export_grades, grade_assignment
 from cmlearn.classroom.publishing import summary
-from cmlearn.classroom.results import ItemStatus, Status
+from cmlearn.classroom.results import GradeStatus, ItemStatus
 from cmlearn.errors import UserError
 from tests.classroom.handing_in import (
     LESSON,
@@ -61,7 +61,7 @@ def test_only_what_changed_is_graded_and_marks_are_kept(course):
     ada, bob = results.students
     assert (count, lost(bob), bob.notes) == (2, set(), [])
     assert (item(ada, essay).points, item(ada, essay).comment) == (1.5, "Say why.")
-    assert (ada.status, bob.status) == (Status.GRADED, Status.PENDING)
+    assert (ada.status, bob.status) == (GradeStatus.GRADED, GradeStatus.PENDING)
     with course.gradebook() as gradebook:
         assert gradebook.find_submission(LESSON, "ada").score == ada.score == bob.score + 1.5
 
@@ -86,7 +86,7 @@ def test_a_marked_answer_that_changes_keeps_its_mark_and_asks_for_another_look(c
     changed = item(grade(course)["ada"], essay)
     assert (changed.points, changed.status) == (1, ItemStatus.PENDING)
     mark(course, "ada", essay, 1)
-    assert grade(course)["ada"].status is Status.GRADED
+    assert grade(course)["ada"].status is GradeStatus.GRADED
 
 
 def test_installing_a_missing_library_grades_its_users_again(course, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cmlearn.classroom.collecting.roster import Enrolment, Roster, enrolments_in
 from cmlearn.classroom.lms import sheets
-from cmlearn.classroom.results import AssignmentResults, Status, StudentResult
+from cmlearn.classroom.results import AssignmentResults, GradeStatus, StudentResult
 from cmlearn.drawing.words import count
 from cmlearn.errors import UserError
 from cmlearn.tables import Table, fold, read_table
@@ -33,21 +33,23 @@ class Registrar:
                 f"{results.assignment}: scaled from {count(results.max_score)} points "
                 f"to the {count(maximum)} that the LMS expects."
             )
-        held = [] if self.partial else results.having(Status.PENDING)
+        held = [] if self.partial else results.having(GradeStatus.PENDING)
         self._tell(
             results,
             held,
             "left out until their written answers are marked (--partial sends the points so far)",
         )
         self._tell(
-            results, results.having(Status.UNREADABLE), "left out, as their work is unreadable"
+            results, results.having(GradeStatus.UNREADABLE), "left out, as their work is unreadable"
         )
-        self._tell(results, results.having(Status.MISSING), "left out, as they handed in nothing")
+        self._tell(
+            results, results.having(GradeStatus.MISSING), "left out, as they handed in nothing"
+        )
         unplaced = [result for result in results.scored if result.student not in rows]
         self._tell(results, unplaced, "not found in the LMS's list, to be entered by hand")
         return {
             rows[result.student]: round(scale * (result.score or 0), 2)
-            for result in (results.scored if self.partial else results.having(Status.GRADED))
+            for result in (results.scored if self.partial else results.having(GradeStatus.GRADED))
             if result.student in rows
         }
 

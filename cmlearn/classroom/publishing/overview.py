@@ -4,7 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cmlearn.classroom.results import AssignmentResults, ItemStatus, Status, Student, StudentResult
+from cmlearn.classroom.results import (
+    HOLD_ADVICE,
+    AssignmentResults,
+    GradeStatus,
+    ItemStatus,
+    Student,
+    StudentResult,
+)
 from cmlearn.drawing.words import plural
 
 
@@ -52,9 +59,11 @@ def misconceptions(results: AssignmentResults) -> list[Misconception]:
 
 
 def matters(results: AssignmentResults) -> list[Matter]:
-    unreadable = [(r.student.id, r.obstacle) for r in results.having(Status.UNREADABLE)]
-    unmarked = Counter(item.name for result in results.scored for item in result.pending)
-    missing = [(r.student.id, r.student.name) for r in results.having(Status.MISSING)]
+    unreadable = [(r.student.id, r.obstacle) for r in results.having(GradeStatus.UNREADABLE)]
+    unmarked = Counter(
+        item.name for result in results.scored for item in result.pending if not item.hold
+    )
+    missing = [(r.student.id, r.student.name) for r in results.having(GradeStatus.MISSING)]
     late = [(r.student.id, r.student.name) for r in results.students if r.submission.late]
     doubts = _remarks(results, lambda result: result.submission.notes)
     absent = _remarks(results, lambda result: result.absent)
@@ -81,6 +90,7 @@ def matters(results: AssignmentResults) -> list[Matter]:
             "Mark them in the formgrader, then grade again.",
             [(name, plural(number, "student")) for name, number in unmarked.items()],
         ),
+        *_held(results),
         Matter(f"{plural(len(doubts), 'submission')} to check", "", doubts),
         Matter(f"{plural(len(missing), 'student')} handed in nothing", "", missing),
         Matter(plural(len(late), "late submission"), "", late, urgent=False),
@@ -93,6 +103,21 @@ def matters(results: AssignmentResults) -> list[Matter]:
         ),
     ]
     return [matter for matter in everything if matter.cases]
+
+
+def _held(results: AssignmentResults) -> list[Matter]:
+    cases = defaultdict(list)
+    for result in results.scored:
+        for hold in result.submission.holds:
+            cases[hold.reason].append((result.student.id, hold.detail))
+        for item in result.items:
+            if item.hold:
+                who = f"{result.student.id}, {item.name}"
+                cases[item.hold.reason].append((who, item.hold.detail))
+    return [
+        Matter(matter, f"{remedy}, then grade again.", cases[reason])
+        for reason, (matter, remedy) in HOLD_ADVICE.items()
+    ]
 
 
 def _remarks(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from cmlearn.classroom.publishing import overview
-from cmlearn.classroom.results import AssignmentResults, Status
+from cmlearn.classroom.results import AssignmentResults, GradeStatus
 from cmlearn.drawing.words import count, plural
 from cmlearn.tables.writing import printable
 
@@ -19,10 +19,12 @@ def summary(results: AssignmentResults) -> str:
 
 def _lines(results: AssignmentResults) -> Iterator[str]:
     name, statuses = results.assignment, Counter(result.status for result in results.students)
-    tally = ", ".join(f"{statuses[status]:,} {status}" for status in Status if statuses[status])
+    tally = ", ".join(
+        f"{statuses[status]:,} {status}" for status in GradeStatus if statuses[status]
+    )
     yield f"{name}: {tally or 'no submissions'}."
     if scores := results.scores:
-        so_far = ", before written answers" if statuses[Status.PENDING] else ""
+        so_far = ", before written answers" if statuses[GradeStatus.PENDING] else ""
         yield f"Median {count(median(scores))} of {count(results.max_score)} points{so_far}."
     matters = overview.matters(results)
     if settled := [matter.heading for matter in matters if not matter.urgent]:
