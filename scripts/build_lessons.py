@@ -11,7 +11,7 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 
 from cmlearn.bundled import LESSONS, MASTERS
-from cmlearn.classroom.notebooks.stubs import stub_config
+from cmlearn.classroom.notebooks.masters import stub_config
 
 
 def build(masters: Iterable[Path], destination: Path) -> None:

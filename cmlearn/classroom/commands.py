@@ -2,18 +2,18 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from cmlearn.classroom.collecting import Collection, collect
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.gradebook.loading import load_results
-from cmlearn.classroom.gradebook.saving import save
-from cmlearn.classroom.grading.batch import grade_all
-from cmlearn.classroom.grading.grader import Grader
+from cmlearn.classroom.gradebook.saving import keep, save
+from cmlearn.classroom.grading.grader import Grader, grade_all
 from cmlearn.classroom.notebooks.masters import read_masters
 from cmlearn.classroom.publishing import export, publish
-from cmlearn.classroom.releasing import release
+from cmlearn.classroom.releasing import release, release_if_changed
 from cmlearn.classroom.results import AssignmentResults
 from cmlearn.errors import UserError
 
@@ -34,9 +34,10 @@ def grade_assignment(
 ) -> Graded:
     # The checker silences warnings for moments at a time, which threads would undo for each other.
     with course.locked(), warnings.catch_warnings(action="ignore"):
-        grader = Grader(course, assignment)
+        grader = _grader(course, assignment)
         collection = _collect(grader, source, roster)
-        count = grade_all(grader, [each for each in collection.submissions if each.folder])
+        handed_in = [each for each in collection.submissions if each.folder]
+        count = grade_all(grader, handed_in, partial(keep, course, assignment))
         results = _results(grader, collection)
         publish(course.root, results)
     return Graded(results, count)
@@ -58,8 +59,13 @@ def export_grades(
         names = assignments or [name for name in graded if name in course.assignments()]
         if not names:
             raise UserError("Nothing has been graded yet. Run `cmlearn course grade` first.")
-        results = [_up_to_date_results(Grader(course, name)) for name in names]
+        results = [_up_to_date_results(_grader(course, name)) for name in names]
         return export(course.root, results, to, template=template, output=output, partial=partial)
+
+
+def _grader(course: Course, assignment: str) -> Grader:
+    release_if_changed(course, assignment)
+    return Grader(course, assignment)
 
 
 def _up_to_date_results(grader: Grader) -> AssignmentResults:

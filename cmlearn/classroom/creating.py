@@ -20,8 +20,8 @@ from cmlearn import exercises
 from cmlearn.bundled import MASTERS
 from cmlearn.checking.values import Calculate
 from cmlearn.classroom.course import CONFIG, SEED, Course
+from cmlearn.classroom.notebooks.masters import stub_config
 from cmlearn.classroom.notebooks.parsing import SELF_STUDY, START_ASSIGNMENT
-from cmlearn.classroom.notebooks.stubs import stub_config
 from cmlearn.classroom.notebooks.syntax import parse
 from cmlearn.classroom.releasing import release
 from cmlearn.errors import UserError

@@ -11,10 +11,11 @@ from cmlearn.classroom.collecting import find_notebooks
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.gradebook.cells import SaveChangedCells
 from cmlearn.classroom.gradebook.exporting import QuotedCsvExport
-from cmlearn.classroom.gradebook.saving import save
+from cmlearn.classroom.gradebook.saving import keep, save
 from cmlearn.classroom.grading.grader import Grader
+from cmlearn.classroom.releasing import release_if_changed
 from cmlearn.classroom.results import Student, Submission
-from cmlearn.classroom.sandbox.process import Launcher
+from cmlearn.classroom.sandbox import Sandbox
 from cmlearn.errors import UserError
 
 __all__ = ["Grade", "QuotedCsvExport", "SaveChangedCells"]
@@ -36,9 +37,9 @@ class Grade(NotebookExporter):
             for folder in parent.assignments:
                 parent.assignments[folder] = self._expected_in(folder)
             # Find out now if nothing can be run, before nbgrader removes the earlier results.
-            self._launcher: Launcher = next(iter(self._graders.values())).launcher()
-            self._finish = weakref.finalize(self, self._launcher.close)
-            self._launcher.prepare()
+            self._sandbox: Sandbox = next(iter(self._graders.values())).sandbox()
+            self._finish = weakref.finalize(self, self._sandbox.close)
+            self._sandbox.prepare()
         except UserError as error:
             parent.log.error("%s", error)
             raise NbGraderException(str(error)) from None
@@ -48,6 +49,7 @@ class Grade(NotebookExporter):
         assignment = names["nbgrader"]["assignment"]
         if assignment not in self._graders:
             with self._course.locked():
+                release_if_changed(self._course, assignment)
                 self._graders[assignment] = Grader(self._course, assignment)
         return [str(Path(folder, master.file_name)) for master in self._graders[assignment].masters]
 
@@ -63,8 +65,8 @@ class Grade(NotebookExporter):
         found = find_notebooks(self._course.root, grader.assignment, folder)
         submission = Submission(Student(student), folder, found.notebooks, problem=found.problem)
         with self._course.locked():
-            record = grader.grade(submission, self._launcher)
-            grader.keep(submission, record)
+            record = grader.grade(submission, self._sandbox)
+            keep(self._course, grader.assignment, submission, record)
             save(self._course, grader.assignment, [(submission, record)])
         self._graded = folder
         if folder == Path(max(self._autograde.assignments)):

@@ -17,6 +17,8 @@ class HoldReason(StrEnum):
     REWEIGHTED = "reweighted"
     SAVED_PASS = "saved pass"
     MISSING_LIBRARY = "missing library"
+    NOT_RUNNABLE = "not runnable"
+    MACHINE_FAULT = "machine fault"
     UNKNOWN_TIME = "unknown time"
 
 
@@ -38,6 +40,14 @@ HOLD_ADVICE = {
     HoldReason.MISSING_LIBRARY: (
         "Answers that may have failed for a missing library",
         "Install any that you know and allow, or give the points (or 0) in the formgrader",
+    ),
+    HoldReason.NOT_RUNNABLE: (
+        "Answers that need a file, a right or a newer Python that the grader lacks",
+        "Remove the cause, or give the test its points (or 0) in the formgrader",
+    ),
+    HoldReason.MACHINE_FAULT: (
+        "Answers that may have failed for a fault of this computer",
+        "Remove the cause and grade again",
     ),
     HoldReason.UNKNOWN_TIME: (
         "Work that may be late by an unknown time",

@@ -35,7 +35,7 @@ def sandbox(guarded):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(guarded.root.parent / "home"))
         patch.setenv("INSTRUCTORS_TOKEN", "private")
-        sandbox = confined.Sandbox(guarded.root, LIMITS)
+        sandbox = confined.LinuxSandbox(guarded.root, LIMITS)
         sandbox.prepare()
     yield sandbox
     sandbox.close()

@@ -11,7 +11,7 @@ from sqlalchemy import select, update
 
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.gradebook import rows
-from cmlearn.classroom.grading.records import Mark, Record
+from cmlearn.classroom.grading.records import Mark, Record, read_record, write_record
 from cmlearn.classroom.results import ItemStatus, Submission
 
 _NO_MARKUP = str.maketrans("<>\"'", "‹›”’")
@@ -39,6 +39,23 @@ def save(course: Course, name: str, graded: Graded) -> None:
             copy.flagged = copy.flagged or bool(records[submission.student_id].problem)
         _penalise_lateness(course, copies, rows.grades(gradebook, assignment, only))
         gradebook.db.commit()
+
+
+def keep(course: Course, name: str, submission: Submission, record: Record) -> None:
+    """Record it, noting any answer that has changed since a person marked it."""
+    path = course.record(name, submission.student.id)
+    earlier, changed = read_record(path), Record()
+    for notebook, marks in record.marks.items():
+        for cell, mark in marks.items():
+            if before := earlier.mark(notebook, cell):
+                mark.outdated = before.outdated
+                if before.answer != mark.answer:
+                    changed.marks.setdefault(notebook, {})[cell] = mark
+    if changed.marks:
+        given = ask_to_mark_again(course, name, submission.student.id, changed)
+        for (notebook, cell), points in given.items():
+            record.marks[notebook][cell].outdated = points
+    write_record(path, record)
 
 
 def ask_to_mark_again(course: Course, name: str, student: str, changed: Record) -> dict:

@@ -2,16 +2,20 @@
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
 from itertools import filterfalse
 from pathlib import Path
 
+import psutil
+from tqdm import tqdm
+
 from cmlearn.classroom.collecting.records import BOOKKEEPING
 from cmlearn.classroom.course import Course, digest, log
-from cmlearn.classroom.gradebook.saving import ask_to_mark_again
 from cmlearn.classroom.grading.autograded import autograded_notebook
 from cmlearn.classroom.grading.records import Record, read_record, write_json, write_record
 from cmlearn.classroom.grading.running import Run
@@ -19,11 +23,10 @@ from cmlearn.classroom.notebooks.masters import Master, Role, read_masters
 from cmlearn.classroom.notebooks.parsing import Unreadable, read_cells
 from cmlearn.classroom.notebooks.repairs import Cell, as_released, repair
 from cmlearn.classroom.notebooks.syntax import imports, libraries
-from cmlearn.classroom.releasing import release_if_changed
 from cmlearn.classroom.results import ItemStatus, Submission
-from cmlearn.classroom.sandbox.confined import Sandbox
+from cmlearn.classroom.sandbox import Sandbox
+from cmlearn.classroom.sandbox.confined import LinuxSandbox
 from cmlearn.classroom.sandbox.guest.readable import PACKAGE
-from cmlearn.classroom.sandbox.process import Launcher
 from cmlearn.classroom.sandbox.session import Session
 from cmlearn.classroom.sandbox.unconfined import Kernels
 from cmlearn.classroom.sandbox.watchdog import Limits
@@ -37,7 +40,6 @@ class Grader:
     """Use it with the course locked. Several threads may `grade` at once."""
 
     def __init__(self, course: Course, assignment: str) -> None:
-        release_if_changed(course, assignment)
         self.course = course
         self.assignment = assignment
         self.masters = read_masters(course, assignment)
@@ -46,10 +48,10 @@ class Grader:
         for editable in course.config.Autograde.get("exclude_overwriting", {}).get(assignment, ()):
             self._supplied.pop(editable, None)
 
-    def launcher(self) -> Launcher:
+    def sandbox(self) -> Sandbox:
         if self.course.settings.unconfined:
             return Kernels()
-        return Sandbox(self.course.root, self._limits)
+        return LinuxSandbox(self.course.root, self._limits)
 
     def record(self, submission: Submission) -> Record:
         return read_record(self._record_path(submission))
@@ -62,8 +64,8 @@ class Grader:
         unchanged = record.fingerprint == self._fingerprint(submission)
         return shown and unchanged and not any(map(_is_installed, record.absent))
 
-    def grade(self, submission: Submission, launcher: Launcher) -> Record:
-        """Until the result is given to `keep`, the submission counts as not done."""
+    def grade(self, submission: Submission, sandbox: Sandbox) -> Record:
+        """Until the result is given to `write_record`, the submission counts as not done."""
         if (earlier := self.record(submission)).fingerprint:
             write_record(self._record_path(submission), replace(earlier, fingerprint=""))
         folder = self.course.autograded(self.assignment, submission.student.id)
@@ -75,7 +77,7 @@ class Grader:
             for master in self.masters:
                 cells = self._cells(master, submission, record)
                 write_json(
-                    folder / master.file_name, self._run(master, cells, files, launcher, record)
+                    folder / master.file_name, self._run(master, cells, files, sandbox, record)
                 )
             self._copy_files(submission, files, folder)
         except Unreadable as problem:
@@ -87,21 +89,6 @@ class Grader:
             # With no fingerprint, the next run tries it again.
             return self._flag(folder, Record(problem=f"The grader failed on it: {error!r}."))
         return record
-
-    def keep(self, submission: Submission, record: Record) -> None:
-        """Record it, noting any answer that has changed since a person marked it."""
-        earlier, changed = self.record(submission), Record()
-        for notebook, marks in record.marks.items():
-            for cell, mark in marks.items():
-                if before := earlier.mark(notebook, cell):
-                    mark.outdated = before.outdated
-                    if before.answer != mark.answer:
-                        changed.marks.setdefault(notebook, {})[cell] = mark
-        if changed.marks:
-            given = ask_to_mark_again(self.course, self.assignment, submission.student.id, changed)
-            for (notebook, cell), points in given.items():
-                record.marks[notebook][cell].outdated = points
-        write_record(self._record_path(submission), record)
 
     def _cells(self, master: Master, submission: Submission, record: Record) -> list[Cell]:
         if master.file_name not in submission.notebooks:
@@ -116,11 +103,11 @@ class Grader:
         master: Master,
         cells: Sequence[Cell],
         files: Mapping[str, Path],
-        launcher: Launcher,
+        sandbox: Sandbox,
         record: Record,
     ) -> dict:
         needed = imports(cell.source for cell in cells if cell.kind == "code")
-        with Session(launcher, self._limits, files, needed) as session:
+        with Session(sandbox, self._limits, files, needed) as session:
             run = Run(cells, session)
             run.complete()
         record.repairs += run.notes
@@ -161,7 +148,7 @@ class Grader:
         }
 
     def _record_path(self, submission: Submission) -> Path:
-        return self.course.state / "graded" / self.assignment / f"{submission.student.id}.json"
+        return self.course.record(self.assignment, submission.student.id)
 
     def _fingerprint(self, submission: Submission) -> str:
         if submission.problem:
@@ -191,3 +178,33 @@ class Grader:
 
 def _is_installed(library: str) -> bool:
     return library in sys.modules or find_spec(library) is not None
+
+
+Keep = Callable[[Submission, Record], None]
+
+
+def grade_all(grader: Grader, submissions: Sequence[Submission], keep: Keep) -> int:
+    """Gives the number that needed grading."""
+    due = [each for each in submissions if not grader.is_done(each)]
+    if due:
+        _grade(grader, due, keep)
+    return len(due)
+
+
+def _grade(grader: Grader, due: Sequence[Submission], keep: Keep) -> None:
+    """Threads are enough: each waits on a student's process for most of its time."""
+    with ThreadPoolExecutor(_workers(grader)) as pool, closing(grader.sandbox()) as sandbox:
+        try:
+            jobs = {pool.submit(grader.grade, each, sandbox): each for each in due}
+            for job in tqdm(as_completed(jobs), "Grading", len(due), unit="file", disable=None):
+                keep(jobs.pop(job), job.result())
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _workers(grader: Grader) -> int:
+    """One more than the cores keeps them busy. All must fit in memory even at their limit."""
+    process = psutil.Process()
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
+    room = psutil.virtual_memory().available // (grader.course.settings.megabytes * 2**20)
+    return max(1, min((cores or 1) + 1, room))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cmlearn.checking.verdict import Counterexample, Status, Verdict
-from cmlearn.classroom.results import ItemStatus
+from cmlearn.classroom.results import Hold, HoldReason, ItemStatus
 from cmlearn.files import write_whole
 
 
@@ -22,6 +22,8 @@ class Mark:
     detail: str = ""
     answer: str = ""  # a digest of the answer
     outdated: float | None = None  # what a person gave to an earlier answer
+    text: str = ""  # the answer itself, unless it was left as it was released
+    hold: Hold | None = None  # why a person must confirm the points that were lost
 
 
 @dataclass
@@ -50,7 +52,7 @@ def read_record(path: Path) -> Record:
             for notebook, cells in fields["marks"].items()
         }
         return Record(**fields | {"marks": marks})
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return Record(problem="It has not been graded yet.")
 
 
@@ -59,7 +61,8 @@ def write_json(path: Path, content: object) -> None:
     write_whole(path, json.dumps(content, ensure_ascii=False).encode(errors="replace"))
 
 
-def _mark(status: str, verdict: dict[str, Any] | None, **rest: Any) -> Mark:
+def _mark(status: str, verdict: dict | None, hold: dict | None = None, **rest: Any) -> Mark:
+    rest["hold"] = hold and Hold(HoldReason(hold["reason"]), hold["detail"])
     return Mark(ItemStatus(status), verdict=_verdict(**verdict) if verdict else None, **rest)
 
 

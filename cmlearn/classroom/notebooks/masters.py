@@ -11,6 +11,7 @@ from pathlib import Path
 from nbformat import NotebookNode, from_dict
 from nbgrader import utils
 from nbgrader.api import SourceCell
+from traitlets.config import Config
 
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.notebooks.parsing import source_of
@@ -73,6 +74,14 @@ class Master:
     @property
     def graded(self) -> list[MasterCell]:
         return [cell for cell in self.cells if cell.points is not None]
+
+
+def stub_config() -> Config:
+    """A comment only: nbgrader's usual `raise` would stop Run All at the first exercise."""
+    config = Config()
+    config.ClearSolutions.code_stub = {"python": "# YOUR CODE HERE"}
+    config.ClearSolutions.text_stub = "YOUR ANSWER HERE"
+    return config
 
 
 def read_masters(course: Course, assignment: str) -> list[Master]:

@@ -15,9 +15,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from cmlearn.classroom.sandbox.process import ENVIRONMENT
+from cmlearn.classroom.sandbox import ENVIRONMENT, NoConfinement
 from cmlearn.classroom.sandbox.watchdog import Crashed, Limits, Stopped
-from cmlearn.errors import UserError
 
 PLATFORM = sys.platform
 MAX_REPLY_BYTES = 8 * 2**20
@@ -26,20 +25,7 @@ _SLOW_LIBRARIES = ("matplotlib.pyplot", "pandas", "scipy.stats", "seaborn", "skl
 _SLOW_IMPORT = re.compile(rf"\w+ ({'|'.join(name.split('.')[0] for name in _SLOW_LIBRARIES)})\b")
 
 
-class NoConfinement(UserError):
-    def __init__(self, reason: str) -> None:
-        super().__init__(
-            f"Students' code cannot be confined on this computer ({reason}), so it was not run.\n"
-            "There are two ways forward:\n"
-            "  1. Grade on Linux 5.13 or later with Landlock and libseccomp, as current Ubuntu,\n"
-            "     Debian and Fedora have. A virtual machine will do.\n"
-            "  2. Add --unconfined to `cmlearn course grade` (for the formgrader, set\n"
-            "     c.Grading.unconfined = True in nbgrader_config.py). Students' code can then\n"
-            "     read, change and send anything that you can."
-        )
-
-
-class Sandbox:
+class LinuxSandbox:
     """Notebooks that use a slow library share a second template, so the rest fork a small one."""
 
     def __init__(self, course: Path, limits: Limits) -> None:

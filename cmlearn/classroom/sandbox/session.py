@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from cmlearn.classroom.notebooks.syntax import definitions
-from cmlearn.classroom.sandbox.process import Launcher, Process
+from cmlearn.classroom.sandbox import Process, Sandbox
 from cmlearn.classroom.sandbox.replies import Reply, read_reply
 from cmlearn.classroom.sandbox.watchdog import TICK_SECONDS, Crashed, Limits, Stopped, Watchdog
 
@@ -30,12 +30,12 @@ class Session:
 
     def __init__(
         self,
-        launcher: Launcher,
+        sandbox: Sandbox,
         limits: Limits,
         files: Mapping[str, Path],
         imports: Sequence[str],
     ) -> None:
-        self._launcher = launcher
+        self._sandbox = sandbox
         self.limits = limits
         self._files = files
         self._imports = imports
@@ -89,7 +89,7 @@ class Session:
 
     def _start(self) -> Process:
         """Libraries load off the student's clock, and before any file of theirs could be one."""
-        self._process = process = self._launcher.launch(self._imports)
+        self._process = process = self._sandbox.launch(self._imports)
         patient = self.limits._replace(seconds=_IMPORT_SECONDS)
         try:
             self._exchange(process, ("load", self._imports), patient)

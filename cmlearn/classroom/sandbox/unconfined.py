@@ -14,7 +14,7 @@ import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-from cmlearn.classroom.sandbox.process import ENVIRONMENT
+from cmlearn.classroom.sandbox import ENVIRONMENT
 from cmlearn.classroom.sandbox.watchdog import Crashed
 
 _START_SECONDS = 300
