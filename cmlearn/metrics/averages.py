@@ -7,7 +7,7 @@ import numpy as np
 from cmlearn.metrics.binary import ConfusionMatrix
 from cmlearn.metrics.inputs import Array, one_of
 from cmlearn.metrics.labels import listed
-from cmlearn.metrics.undefined import Metric, ZeroDivision, check_zero_division, stand_in
+from cmlearn.metrics.metric import Metric, ZeroDivision, check_zero_division, stand_in
 
 AVERAGES = ("micro", "macro", "weighted", None)
 
@@ -37,8 +37,8 @@ def _pooled(classes: list[ConfusionMatrix]) -> ConfusionMatrix:
 def _values(metric: Metric, classes: list[ConfusionMatrix], zero_division: ZeroDivision) -> Array:
     """The metric of each class, with one warning for all that are undefined."""
     check_zero_division(zero_division)
-    values = np.array([metric.or_none(m) for m in classes], dtype=np.float64)
+    values = np.array([metric(m) for m in classes], dtype=np.float64)
     if undefined := [classes[index].pos_label for index in np.flatnonzero(np.isnan(values))]:
         name = f"{metric.name} of class {listed(undefined)}"
-        values[np.isnan(values)] = stand_in(name, metric.cause, zero_division)
+        values[np.isnan(values)] = stand_in(name, metric.undefined_when, zero_division)
     return values

@@ -1,6 +1,7 @@
 """The confusion matrix of two classes, and the metrics that are read from it."""
 
 from dataclasses import dataclass, field
+from inspect import getmembers
 from typing import Any, Self
 
 import numpy as np
@@ -10,17 +11,16 @@ from cmlearn.metrics.fmeasure import fbeta_metric
 from cmlearn.metrics.inputs import Array, amount, number
 from cmlearn.metrics.labels import Label
 from cmlearn.metrics.matrix import Matrix
-from cmlearn.metrics.undefined import (
+from cmlearn.metrics.metric import (
     ALL_FLAGGED,
-    EMPTY,
-    NO_NEGATIVES,
-    NO_POSITIVES,
     NONE_FLAGGED,
     Metric,
+    Ratio,
     Share,
     ZeroDivision,
     metric,
     odds,
+    ratio,
 )
 
 
@@ -95,57 +95,80 @@ class ConfusionMatrix(Matrix):
     def predicted_totals(self) -> tuple[float, float]:
         return self.cleared, self.flagged
 
-    @metric(undefined_when=EMPTY)
-    def prevalence(self) -> Share:
-        """Of all records, the share that is positive."""
-        return Share(self.positives, of=self.total)
-
-    @metric(undefined_when=NONE_FLAGGED)
+    @ratio("Precision", among="flagged records", undefined_when=NONE_FLAGGED)
     def precision(self) -> Share:
-        """Of the flagged records, the share that is positive. Also called PPV."""
-        return Share(self.tp, of=self.flagged)
+        """Of the flagged records, the share that is positive: tp / (tp + fp). Also called PPV."""
+        return Share(self.tp, of=self.tp + self.fp)
 
-    @metric(undefined_when=NO_POSITIVES)
+    @ratio("Recall", among="actual positives")
     def recall(self) -> Share:
-        """Of the actual positives, the share that was found. Also called sensitivity or TPR."""
-        return Share(self.tp, of=self.positives)
+        """Of the actual positives, the share that was flagged: tp / (tp + fn). Or sensitivity."""
+        return Share(self.tp, of=self.tp + self.fn)
 
-    @metric(undefined_when=NO_NEGATIVES)
+    @ratio("Specificity", among="actual negatives")
     def specificity(self) -> Share:
-        """Of the actual negatives, the share that was cleared."""
-        return Share(self.tn, of=self.negatives)
+        """Of the actual negatives, the share that was cleared: tn / (tn + fp)."""
+        return Share(self.tn, of=self.tn + self.fp)
 
-    @metric(undefined_when=ALL_FLAGGED)
+    @ratio("NPV", among="cleared records", undefined_when=ALL_FLAGGED)
     def npv(self) -> Share:
-        """Of the cleared records, the share that is negative: the negative predictive value."""
-        return Share(self.tn, of=self.cleared)
+        """Of the cleared records, the share that is negative: tn / (tn + fn)."""
+        return Share(self.tn, of=self.tn + self.fn)
 
-    @metric(undefined_when=NO_NEGATIVES)
+    @ratio("False positive rate", among="actual negatives")
     def fpr(self) -> Share:
-        """Of the actual negatives, the share that was flagged: the false positive rate."""
-        return Share(self.fp, of=self.negatives)
+        """Of the actual negatives, the share that was flagged: fp / (fp + tn)."""
+        return Share(self.fp, of=self.fp + self.tn)
 
-    @metric(undefined_when=NO_POSITIVES)
+    @ratio("False negative rate", among="actual positives")
     def fnr(self) -> Share:
-        """Of the actual positives, the share that was missed: the false negative rate."""
-        return Share(self.fn, of=self.positives)
+        """Of the actual positives, the share that was missed: fn / (fn + tp)."""
+        return Share(self.fn, of=self.fn + self.tp)
 
-    @metric(undefined_when=f"{NONE_FLAGGED} or a class is absent")
+    @ratio("False discovery rate", among="flagged records", undefined_when=NONE_FLAGGED)
+    def false_discovery_rate(self) -> Share:
+        """Of the flagged records, the share that is negative: fp / (fp + tp)."""
+        return Share(self.fp, of=self.fp + self.tp)
+
+    @ratio("False omission rate", among="cleared records", undefined_when=ALL_FLAGGED)
+    def false_omission_rate(self) -> Share:
+        """Of the cleared records, the share that is positive: fn / (fn + tn)."""
+        return Share(self.fn, of=self.fn + self.tn)
+
+    @ratio("Prevalence", among="records")
+    def prevalence(self) -> Share:
+        """Of all records, the share that is positive: (tp + fn) / total."""
+        return Share(self.tp + self.fn, of=self.total)
+
+    @ratio("Flagged share", among="records")
+    def flagged_share(self) -> Share:
+        """Of all records, the share that was flagged: (tp + fp) / total."""
+        return Share(self.tp + self.fp, of=self.total)
+
+    @ratio("Error rate", among="records")
+    def error_rate(self) -> Share:
+        """Of all records, the share predicted wrongly: (fp + fn) / total."""
+        return Share(self.fp + self.fn, of=self.total)
+
+    @metric("LR+", undefined_when=f"{NONE_FLAGGED} or a class is absent")
     def lr_positive(self) -> float:
         """What a positive result multiplies the odds by: recall / fpr."""
         return odds(self.tp / self.positives, self.fp / self.negatives)
 
-    @metric(undefined_when=f"{ALL_FLAGGED} or a class is absent")
+    @metric("LR-", undefined_when=f"{ALL_FLAGGED} or a class is absent")
     def lr_negative(self) -> float:
         """What a negative result multiplies the odds by: fnr / specificity."""
         return odds(self.fn / self.positives, self.tn / self.negatives)
 
-    @metric(undefined_when="a class is absent")
+    @metric("Youden's J", undefined_when="a class is absent")
     def youden_j(self) -> float:
         """The height above the ROC diagonal: recall - fpr."""
         return self.tp / self.positives - self.fp / self.negatives
 
-    f1 = fbeta_metric(1)
+    @metric("F1", undefined_when="there are no positives, actual or predicted")
+    def f1(self) -> float:
+        """The harmonic mean of precision and recall: 2 * tp / (2 * tp + fp + fn)."""
+        return 2 * self.tp / (2 * self.tp + self.fp + self.fn)
 
     def fbeta(self, beta: float, *, zero_division: ZeroDivision = "warn") -> float:
         """The harmonic mean of precision and recall, with recall `beta` times as important.
@@ -156,17 +179,17 @@ class ConfusionMatrix(Matrix):
         return fbeta_metric(beta).of(self, zero_division)
 
     @classmethod
-    def metric_named(cls, name: str, beta: float = 1) -> Metric:
+    def metric_named(cls, name: Metric | str, beta: float = 1) -> Metric:
         return fbeta_metric(beta) if name == "fbeta" else super().metric_named(name)
 
-    def value(self, name: str, *, beta: float = 1) -> float | None:
+    def value(self, name: Metric | str, *, beta: float = 1) -> float | None:
         """The named metric, or None where it is undefined. It never warns.
 
         >>> silent = ConfusionMatrix(tp=0, fp=0, fn=5, tn=10)
         >>> silent.value("precision"), silent.value("fbeta", beta=2)
         (None, 0.0)
         """
-        return self.metric_named(name, beta).or_none(self)
+        return self.metric_named(name, beta)(self)
 
     def __add__(self, other: "ConfusionMatrix") -> "ConfusionMatrix":
         if not isinstance(other, ConfusionMatrix):
@@ -198,6 +221,9 @@ class ConfusionMatrix(Matrix):
             columns=["Predicted negative", f"Predicted {positive}"],
             cells=[[f"TN {tn}", f"FP {fp}"], [f"FN {fn}", f"TP {tp}"]],
         )
+
+
+RATIOS = tuple(each for _, each in getmembers(ConfusionMatrix) if isinstance(each, Ratio))
 
 
 def count_outcomes(

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from cmlearn.metrics.inputs import Array, whole_number
 from cmlearn.metrics.intervals import tail_share, warn_of_zero_width
 from cmlearn.metrics.matrix import Matrix
+from cmlearn.metrics.metric import OneClassError, UndefinedMetricWarning
 from cmlearn.metrics.resampling import Experiment, of_matrix, of_predictions
-from cmlearn.metrics.undefined import OneClassError, UndefinedMetricWarning
 
 MAX_RESAMPLES = 1_000_000
 

@@ -9,8 +9,8 @@ from cmlearn.metrics.binary import ConfusionMatrix
 from cmlearn.metrics.curves import require_both_classes
 from cmlearn.metrics.inputs import Array, amount, number
 from cmlearn.metrics.labels import Label
+from cmlearn.metrics.metric import EMPTY, stand_in
 from cmlearn.metrics.thresholds import ThresholdCounts, threshold_counts
-from cmlearn.metrics.undefined import EMPTY, Metric
 
 # Values this close differ only by rounding, as 3 * 0.1 and 0.3 do.
 ROUNDING = 1e-12
@@ -32,7 +32,7 @@ def expected_cost(matrix: ConfusionMatrix, *, fp_cost: float, fn_cost: float) ->
     if not isinstance(matrix, ConfusionMatrix):
         raise ValueError("expected_cost takes a ConfusionMatrix. Make one with confusion_matrix.")
     cost = _total_cost(matrix.fp, matrix.fn, fp_cost, fn_cost)
-    return Metric(lambda m: cost / m.total, "expected cost", EMPTY).of(matrix)
+    return cost / matrix.total if matrix.total else stand_in("expected cost", EMPTY)
 
 
 def _total_cost(fp: Any, fn: Any, fp_cost: float, fn_cost: float) -> Any:

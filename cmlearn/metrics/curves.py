@@ -7,16 +7,16 @@ from numpy.typing import ArrayLike
 
 from cmlearn.metrics.inputs import Array
 from cmlearn.metrics.labels import Label
-from cmlearn.metrics.ordering import count_below, distinct, half_wins, sorted_scores
-from cmlearn.metrics.records import read_scored
-from cmlearn.metrics.thresholds import ThresholdCounts, sweep, threshold_counts
-from cmlearn.metrics.undefined import (
+from cmlearn.metrics.metric import (
     NO_POSITIVES,
     OneClassError,
     ZeroDivision,
     check_zero_division,
     stand_in,
 )
+from cmlearn.metrics.ordering import count_below, distinct, half_wins, sorted_scores
+from cmlearn.metrics.records import read_scored
+from cmlearn.metrics.thresholds import ThresholdCounts, sweep, threshold_counts
 
 
 class RocCurve(NamedTuple):

@@ -18,7 +18,7 @@ from cmlearn.metrics.boxes import (
 )
 from cmlearn.metrics.inputs import Array, one_of, read_probabilities, whole_number
 from cmlearn.metrics.labels import Label, read_labels, sorted_classes
-from cmlearn.metrics.undefined import stand_in
+from cmlearn.metrics.metric import stand_in
 
 # COCO's levels are spelt as in its own tool, whose rounding decides some borderline recalls.
 RECALL_LEVELS = {"voc11": np.arange(11) / 10, "coco": np.linspace(0, 1, 101)}

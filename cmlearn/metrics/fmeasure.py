@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics.inputs import number, read_probabilities
-from cmlearn.metrics.undefined import NO_POSITIVES, NONE_FLAGGED, Metric
+from cmlearn.metrics.metric import NO_POSITIVES, NONE_FLAGGED, Metric
 
 
 def precision_weight(beta: float) -> float:

@@ -5,7 +5,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from cmlearn.metrics.inputs import fraction, number, whole_number
-from cmlearn.metrics.undefined import warn
+from cmlearn.metrics.metric import warn
 
 
 class Interval(NamedTuple):

@@ -3,11 +3,11 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Self, cast
+from typing import Self
 
 from cmlearn.metrics.inputs import one_of
+from cmlearn.metrics.metric import EMPTY, Metric, Ratio, Share, metric, ratio
 from cmlearn.metrics.tables import Table
-from cmlearn.metrics.undefined import EMPTY, Metric, Share, metric
 
 
 class Matrix(ABC):
@@ -33,21 +33,21 @@ class Matrix(ABC):
         """The number of records."""
         return sum(self.actual_totals)
 
-    @metric(undefined_when=EMPTY)
+    @ratio("Accuracy", among="records")
     def accuracy(self) -> Share:
-        """Of all records, the share that was predicted rightly."""
+        """Of all records, the share predicted rightly: (tp + tn) / total."""
         return Share(sum(self.hits), of=self.total)
 
-    @metric(undefined_when=EMPTY)
+    @metric("Balanced accuracy", undefined_when=EMPTY)
     def balanced_accuracy(self) -> float:
         """The mean recall of the classes that occur."""
         classes = zip(self.hits, self.actual_totals, strict=True)
         recalls = [hits / size for hits, size in classes if size]
         return sum(recalls) / len(recalls)
 
-    @metric(undefined_when="the actual or the predicted labels are all of one class")
+    @metric("MCC", undefined_when="the actual or the predicted labels are all of one class")
     def mcc(self) -> float:
-        """Matthews's correlation between the actual and the predicted classes, from -1 to 1.
+        """The correlation of predicted with actual classes: from -1 to 1.
 
         For two classes it is (tp*tn - fp*fn) over the root of the four margins' product.
         """
@@ -58,9 +58,9 @@ class Matrix(ABC):
         square *= covariance / _unlike_pairs(predicted, predicted)
         return math.copysign(math.sqrt(square), covariance)
 
-    @metric(undefined_when="the actual and the predicted labels are all of one class")
+    @metric("Kappa", undefined_when="the actual and the predicted labels are all of one class")
     def kappa(self) -> float:
-        """Cohen's kappa: (accuracy - chance) / (1 - chance), here multiplied out by total²."""
+        """How far accuracy has come from chance to perfect: (accuracy - chance) / (1 - chance)."""
         return self._covariance / _unlike_pairs(self.actual_totals, self.predicted_totals)
 
     @property
@@ -71,24 +71,26 @@ class Matrix(ABC):
         return sum(tp * (total - size) - size * (flagged - tp) for tp, size, flagged in classes)
 
     @classmethod
-    def metric_named(cls, name: str) -> Metric:
+    def metric_named(cls, name: Metric | str) -> Metric:
         """The metric behind a property, for code that is given its name."""
+        if isinstance(name, Metric):
+            return name
         found = getattr(cls, name, None) if isinstance(name, str) else None
         if not isinstance(found, Metric):
             names = tuple(each for each in dir(cls) if isinstance(getattr(cls, each), Metric))
             one_of(name, "The metric", names)
         return getattr(cls, name)
 
-    def value(self, name: str) -> float | None:
+    def value(self, name: Metric | str) -> float | None:
         """The named metric, or None where it is undefined. It never warns."""
-        return self.metric_named(name).or_none(self)
+        return self.metric_named(name)(self)
 
-    def fraction(self, name: str) -> Share:
+    def fraction(self, name: Metric | str) -> Share:
         """The two counts behind a metric that is a share, as `wilson_interval` takes them."""
-        formula = self.metric_named(name).formula
-        if formula.__annotations__["return"] is not Share:
-            raise ValueError(f"{name} is not one count over another. Use bootstrap_matrix for it.")
-        return cast(Share, formula(self))
+        found = self.metric_named(name)
+        if not isinstance(found, Ratio):
+            raise ValueError(f"{found.name} is not one count over another. Use bootstrap_matrix.")
+        return found.formula(self)
 
     def __radd__(self, other: int) -> Self:
         """Let `sum(matrices)` start from 0."""

@@ -12,7 +12,7 @@ from cmlearn.metrics.binary import ConfusionMatrix
 from cmlearn.metrics.inputs import Array, one_of, read_numbers, whole_number
 from cmlearn.metrics.labels import Label, read_class_list, sorted_classes
 from cmlearn.metrics.matrix import Matrix
-from cmlearn.metrics.undefined import ZeroDivision, warn
+from cmlearn.metrics.metric import Metric, ZeroDivision, warn
 
 MOST_CLASSES_SHOWN = 30
 
@@ -81,7 +81,7 @@ class MulticlassMatrix(Matrix):
     def _mistakes(self) -> Array:
         return self.counts - np.diag(self.counts.diagonal())
 
-    def per_class(self, name: str, *, beta: float = 1) -> dict[Label, float | None]:
+    def per_class(self, name: Metric | str, *, beta: float = 1) -> dict[Label, float | None]:
         """The named metric of each class against the rest, or None where it is undefined.
 
         >>> MulticlassMatrix([[3, 0], [1, 0]], labels=["cat", "dog"]).per_class("precision")
@@ -91,7 +91,7 @@ class MulticlassMatrix(Matrix):
 
     def average(
         self,
-        name: str,
+        name: Metric | str,
         average: str | None = "macro",
         *,
         beta: float = 1,

@@ -13,8 +13,8 @@ from cmlearn.metrics.binary import ConfusionMatrix
 from cmlearn.metrics.counting import count_binary, count_classes, with_chosen
 from cmlearn.metrics.inputs import one_of
 from cmlearn.metrics.labels import Label, read_class_list
+from cmlearn.metrics.metric import ZeroDivision
 from cmlearn.metrics.records import Predicted, read_predicted
-from cmlearn.metrics.undefined import ZeroDivision
 
 
 def accuracy(

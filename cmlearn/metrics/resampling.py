@@ -40,7 +40,7 @@ def of_matrix(matrix: Matrix, metric: str | Callable[[Any], float | None]) -> Ex
             "Only whole records can be redrawn, and these counts are weighted or empty. "
             "Use bootstrap_interval with sample_weight."
         )
-    formula = matrix.metric_named(metric).or_none if isinstance(metric, str) else metric
+    formula = matrix.metric_named(metric) if isinstance(metric, str) else metric
 
     def measure(cells: Array) -> float:
         if isinstance(matrix, MulticlassMatrix):
