@@ -1,4 +1,4 @@
-"""Call a learner's function on cases, and report what happened as plain data.
+"""The one way to call a learner's function: silenced, within limits, and reported as plain data.
 
 This is the only part of checking that runs beside the learner's code. It knows no answers.
 """
@@ -6,15 +6,20 @@ This is the only part of checking that runs beside the learner's code. It knows 
 import dis
 import io
 import linecache
-import signal
+import os
 import sys
-import threading
+import time
 import traceback
+import tracemalloc
 import warnings
+import weakref
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from copy import deepcopy
-from types import FrameType
+from functools import cache, partial
+from pathlib import Path
+from time import monotonic
+from types import CodeType, FrameType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -23,26 +28,196 @@ from cmlearn.checking.plain import BLANK, MAX_TEXT, Plain, to_plain
 
 Case = dict[str, Any]  # arguments by name, in the order that the function takes them
 
-CPU_SECONDS = 3  # for each call, so that a right answer is not failed for being slow
+# Each limit is for one call. CPU time comes first, so that a busy machine changes no verdict.
+CPU_SECONDS: float = 3
+WAITING_SECONDS: float = 60
+MEGABYTES = 256
+
+_cpu_time = getattr(time, "thread_time", monotonic)  # A browser has no CPU clock.
 _OTHER_LIBRARIES = ("sklearn.metrics", "scipy.stats", "statsmodels", "pycocotools")
 _LIBRARIES = ("cmlearn.metrics", *_OTHER_LIBRARIES)
 _DO_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
+_JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` starts no new line
 
 
-class Outcome(NamedTuple):
-    kind: Literal["value", "error", "unattempted", "borrowed", "timeout", "uncallable"]
+class CallResult(NamedTuple):
+    kind: Literal["value", "error", "unattempted", "borrowed", "stopped", "uncallable"]
     value: Plain = None
-    message: str = ""  # "TypeError: ...", or the name of what was borrowed
+    message: str = ""  # "TypeError: ...", the limit that was passed, or what was borrowed
     line_number: int = 0
     line: str = ""
     printed: bool = False
 
 
-Runner = Callable[[Sequence[Case]], list[Outcome]]
+Runner = Callable[[Sequence[Case]], list[CallResult]]
 
 
-class _Timeout(BaseException):
-    """Not an Exception, so that a learner's `except Exception` cannot swallow it."""
+def run_cases(
+    function: Any, cases: Sequence[Case], off_limits: Collection[str] = (), starter: str = ""
+) -> list[CallResult]:
+    """One result a case. Once a call has been stopped, the other cases are not tried.
+
+    `off_limits` names library functions that would do the work instead, and `starter` is the
+    source of the function as it was handed out.
+    """
+    if function is None or function is Ellipsis or _is_untouched(function, starter):
+        return [CallResult("unattempted")] * len(cases)
+    if not callable(function):
+        return [CallResult("uncallable", to_plain(function))] * len(cases)
+    results: list[CallResult] = []
+    watch = _Watch(off_limits)
+    with _silenced() as sink:
+        for case in cases:
+            results.append(_call(function, case, watch, sink))
+            if watch.borrowed:
+                return [CallResult("borrowed", message=watch.borrowed)] * len(cases)
+            if watch.limit_passed:
+                return results + results[-1:] * (len(cases) - len(results))
+    return results
+
+
+def fresh_arguments(case: Case) -> list[Any]:
+    """Copies, because a function may change its input."""
+    return [
+        part.copy() if isinstance(part, np.ndarray) else deepcopy(part) for part in case.values()
+    ]
+
+
+def _call(function: Any, case: Case, watch: "_Watch", sink: "_Sink") -> CallResult:
+    arguments = fresh_arguments(case)
+    try:
+        value = watch.call(function, arguments)
+    except NotImplementedError:
+        return CallResult("unattempted")
+    except _Stopped:
+        return CallResult("stopped", None, watch.limit_passed, *watch.stopped_at)
+    except (Exception, SystemExit) as error:
+        message = f"{type(error).__name__}: {error}"[:MAX_TEXT]
+        steps = traceback.walk_tb(error.__traceback__)
+        own = [step for step in steps if _is_learners(step[0].f_code.co_filename)]
+        return CallResult("error", None, message, *(_line(*own[-1]) if own else (0, "")))
+    if value == BLANK:
+        return CallResult("unattempted")
+    return CallResult("value", value, printed=sink.used)
+
+
+class _Stopped(BaseException):
+    """Raised in the learner's code once it has passed a limit."""
+
+
+class _Watch:
+    """Follows a call line by line. Unlike a signal, tracing works on every platform and thread."""
+
+    def __init__(self, off_limits: Collection[str]) -> None:
+        self.borrowed = ""  # the first off-limits function called, under whatever alias
+        self.limit_passed = ""
+        self.stopped_at = (0, "")
+        self._off_limits = frozenset(off_limits)
+        self._counting_memory = False
+
+    def call(self, function: Callable[..., object], arguments: list[Any]) -> Plain:
+        self._began, self._cpu_began = monotonic(), _cpu_time()
+        self._next_look = self._began + 0.05
+        self._memory_began = tracemalloc.get_traced_memory()[0]
+        previous = sys.gettrace()
+        sys.settrace(self._on_call)
+        try:
+            value = to_plain(function(*arguments))
+        finally:
+            sys.settrace(previous)
+            self._stop_counting_memory()
+        if self.limit_passed:  # A library that the function called has swallowed the exception.
+            raise _Stopped
+        return value
+
+    def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
+        code = frame.f_code
+        if code.co_name in self._off_limits and _module(frame).startswith(_LIBRARIES):
+            callers = (caller for caller, _ in traceback.walk_stack(frame.f_back))
+            # scikit-learn's precision goes through its F-score: that is not the learner's doing.
+            if not any(_module(caller).startswith(_OTHER_LIBRARIES) for caller in callers):
+                self.borrowed = self.borrowed or code.co_name
+        if not _is_learners(code.co_filename):
+            return None
+        frame.f_trace_opcodes = _JUMP_TO_ITSELF in code.co_code
+        return self._on_line
+
+    def _on_line(self, frame: FrameType, event: str, _argument: object) -> None:
+        if monotonic() < self._next_look or event not in ("line", "opcode"):
+            return
+        if not self.limit_passed:
+            self.limit_passed = self._look()
+            self.stopped_at = _line(frame, frame.f_lineno)
+        if self.limit_passed:
+            # Python turns tracing off when a tracer raises, and then drops `f_trace`. Turning it
+            # on again at that moment stops the next line too, even in a bare `except:`.
+            self._next_look = 0
+            frame.f_trace = partial(self._on_line)
+            weakref.finalize(frame.f_trace, self._resume, frame)
+            raise _Stopped
+
+    def _resume(self, frame: FrameType) -> None:
+        sys.settrace(self._on_call)
+        frame.f_trace = self._on_line
+
+    def _look(self) -> str:
+        """The limit that has been passed, if any."""
+        held = tracemalloc.get_traced_memory()[0] - self._memory_began
+        if held > MEGABYTES * 1e6:
+            return f"more than {MEGABYTES} MB of memory"
+        if _cpu_time() - self._cpu_began > CPU_SECONDS:
+            return f"more than {CPU_SECONDS:g} seconds"
+        if monotonic() - self._began > WAITING_SECONDS:
+            return f"more than {WAITING_SECONDS:g} seconds"
+        # Counting memory is slow, so it is done in short spells, and goes on only while it grows.
+        if not tracemalloc.is_tracing():
+            tracemalloc.start()
+            self._counting_memory = True
+        elif held < 50_000:
+            self._stop_counting_memory()
+        self._next_look = monotonic() + (0.005 if tracemalloc.is_tracing() else 0.05)
+        return ""
+
+    def _stop_counting_memory(self) -> None:
+        if self._counting_memory:
+            tracemalloc.stop()
+            self._counting_memory = False
+
+
+@cache
+def _is_learners(filename: str) -> bool:
+    """Whether code is in a notebook or a script, and not in Python, cmlearn or another library."""
+    python, cmlearn = Path(dis.__file__).parent, Path(__file__).parents[1]
+    ours = filename.startswith(("<frozen", f"{python}{os.sep}", f"{cmlearn}{os.sep}"))
+    return not ours and f"-packages{os.sep}" not in filename
+
+
+def _module(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
+def _line(frame: FrameType, number: int | None) -> tuple[int, str]:
+    return number or 0, linecache.getline(frame.f_code.co_filename, number or 0).strip()[:MAX_TEXT]
+
+
+def _is_untouched(function: object, starter: str) -> bool:
+    """Whether the body is the starter's, or nothing but a docstring, `pass` or `...`."""
+    code = getattr(function, "__code__", None)
+    if not isinstance(code, CodeType):
+        return False
+    steps = _steps(code)
+    handed_out = compile(starter, "<starter>", "exec").co_consts if starter else ()
+    return any(steps == _steps(each) for each in handed_out if isinstance(each, CodeType)) or all(
+        name in _DO_NOTHING and ("CONST" not in name or value is None) for name, value in steps
+    )
+
+
+def _steps(code: CodeType) -> list[tuple[str, Any]]:
+    """What the code does, whatever its comments, docstring and layout."""
+    return [
+        (step.opname, _steps(step.argval) if isinstance(step.argval, CodeType) else step.argval)
+        for step in dis.get_instructions(code)
+    ]
 
 
 class _Sink(io.TextIOBase):
@@ -53,113 +228,12 @@ class _Sink(io.TextIOBase):
         return len(text)
 
 
-def run_cases(function: Any, cases: Sequence[Case], off_limits: Collection[str]) -> list[Outcome]:
-    """One outcome a case. `off_limits` names library functions that would do the work instead."""
-    if function is None or function is Ellipsis or _is_empty(function):
-        return [Outcome("unattempted")] * len(cases)
-    if not callable(function):
-        return [Outcome("uncallable", to_plain(function))] * len(cases)
-    outcomes: list[Outcome] = []
-    sink = _Sink()
-    try:
-        with _silenced(sink), _time_limit() as rewind, _watching(off_limits) as borrowed:
-            for case in cases:
-                rewind()
-                outcomes.append(_call(function, case, sink))
-                if borrowed:
-                    return [Outcome("borrowed", message=borrowed[0])] * len(cases)
-    except _Timeout as timeout:
-        stuck = Outcome("timeout", None, "", *_learners_line(timeout, function))
-        return outcomes + [stuck] * (len(cases) - len(outcomes))
-    return outcomes
-
-
-def fresh_arguments(case: Case) -> list[Any]:
-    """Copies, because a function may change its input."""
-    return [
-        part.copy() if isinstance(part, np.ndarray) else deepcopy(part) for part in case.values()
-    ]
-
-
-def _call(function: Callable[..., object], case: Case, sink: _Sink) -> Outcome:
-    arguments = fresh_arguments(case)
-    try:
-        value = to_plain(function(*arguments))
-    except NotImplementedError:
-        return Outcome("unattempted")
-    except (Exception, SystemExit) as error:
-        message = f"{type(error).__name__}: {error}"[:MAX_TEXT]
-        return Outcome("error", None, message, *_learners_line(error, function))
-    return Outcome("unattempted") if value == BLANK else Outcome("value", value, printed=sink.used)
-
-
-def _is_empty(function: object) -> bool:
-    """Whether the body is nothing but a docstring, `pass` or `...`."""
-    code = getattr(function, "__code__", None)
-    return code is not None and all(
-        step.opname in _DO_NOTHING and ("CONST" not in step.opname or step.argval is None)
-        for step in dis.get_instructions(code)
-    )
-
-
-def _learners_line(error: BaseException, function: object) -> tuple[int, str]:
-    """The last line that ran in the learner's own notebook, and not inside a library."""
-    notebook = getattr(function, "__globals__", None)
-    steps = [
-        step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is notebook
-    ]
-    if not steps:
-        return 0, ""
-    frame, number = steps[-1]
-    return number or 0, linecache.getline(frame.f_code.co_filename, number or 0).strip()[:MAX_TEXT]
-
-
 @contextmanager
-def _silenced(sink: Any) -> Iterator[None]:
-    # Besides the clutter, nbgrader fails any cell that writes to stderr.
-    with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings(action="ignore"):
-        yield
-
-
-@contextmanager
-def _time_limit() -> Iterator[Callable[[], object]]:
-    """CPU time, so a busy machine changes nothing. Windows and browsers have no such timer."""
-    timed = sys.platform not in ("win32", "emscripten")
-    if not timed or threading.current_thread() is not threading.main_thread():
-        yield lambda: None
-        return
-
-    def stop(_signal: int, _frame: FrameType | None) -> None:
-        raise _Timeout
-
-    previous = signal.signal(signal.SIGPROF, stop)
-    try:
-        yield lambda: signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, previous)
-
-
-@contextmanager
-def _watching(off_limits: Collection[str]) -> Iterator[list[str]]:
-    """Note each off-limits library function that the learner's code calls, under whatever alias."""
-    borrowed: list[str] = []
-    names = frozenset(off_limits)
-
-    def on_call(frame: FrameType, _event: str, _argument: object) -> None:
-        if frame.f_code.co_name in names and _module(frame).startswith(_LIBRARIES):
-            callers = (caller for caller, _ in traceback.walk_stack(frame.f_back))
-            # scikit-learn's precision goes through its F-score: that is not the learner's doing.
-            if not any(_module(caller).startswith(_OTHER_LIBRARIES) for caller in callers):
-                borrowed.append(frame.f_code.co_name)
-
-    previous = sys.gettrace()
-    sys.settrace(on_call)
-    try:
-        yield borrowed
-    finally:
-        sys.settrace(previous)
-
-
-def _module(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__"))
+def _silenced() -> Iterator[_Sink]:
+    """Besides the clutter, nbgrader fails any cell that writes to stderr."""
+    sink: Any = _Sink()
+    with ExitStack() as stack:
+        if (ipython := sys.modules.get("IPython")) and ipython.get_ipython():
+            stack.enter_context(ipython.utils.capture.capture_output(stdout=False, stderr=False))
+        with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings(action="ignore"):
+            yield sink

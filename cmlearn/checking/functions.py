@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cmlearn.checking.calling import CPU_SECONDS, Case, Outcome, Runner, run_cases
+from cmlearn.checking.calling import CallResult, Case, Runner, run_cases
 from cmlearn.checking.diagnosis import diagnose
 from cmlearn.checking.exercise import Exercise, Mistake, WeakSpot
 from cmlearn.checking.plain import Plain
@@ -28,9 +28,11 @@ class Implement(Exercise):
     weak_spots: tuple[WeakSpot, ...] = ()  # for wrong answers that match no mistake
     off_limits: tuple[str, ...] = ()  # library functions that would do the whole job
     undefined: Callable[..., bool] | None = None  # whether these arguments lead to 0/0
+    starter: str = ""  # the source of the function as it is handed out, if it has a body
 
     def check(self, answer: object, seed: int = 0) -> Verdict:
-        return self.judge_runs(partial(run_cases, answer, off_limits=self.off_limits), seed)
+        run = partial(run_cases, answer, off_limits=self.off_limits, starter=self.starter)
+        return self.judge_runs(run, seed)
 
     def judge_runs(self, run: Runner, seed: int = 0) -> Verdict:
         """Judge by what `run` reports, so that the function itself can be in another process."""
@@ -63,8 +65,8 @@ class Implement(Exercise):
                 "to do at work; here, build it yourself."
             )
             return Verdict(Status.WRONG, advice, "the library did the work")
-        if trial := first.get("timeout"):
-            advice = f"I stopped it after {CPU_SECONDS} seconds. Is there a loop that never ends?"
+        if trial := first.get("stopped"):
+            advice = f"One call took {trial.outcome.message}. Is there a loop that never ends?"
             return _shown(trial, Status.WRONG, advice, "it does not finish")
         return None
 
@@ -112,7 +114,7 @@ def _shown(trial: Trial, status: Status, explanation: str, name: str | None = No
     return Verdict(status, explanation, name, trial.counterexample, _location(trial.outcome))
 
 
-def _location(outcome: Outcome) -> str | None:
+def _location(outcome: CallResult) -> str | None:
     return (
         f"line {outcome.line_number}: {outcome.line}".rstrip(": ") if outcome.line_number else None
     )

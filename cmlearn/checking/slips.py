@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from cmlearn.checking.calling import Outcome
+from cmlearn.checking.calling import CallResult
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.plain import Plain, is_number
 from cmlearn.checking.trials import keep_records
@@ -233,7 +233,7 @@ _ERROR_SLIPS = (
 )
 
 
-def error_slip(outcome: Outcome) -> ErrorSlip | None:
+def error_slip(outcome: CallResult) -> ErrorSlip | None:
     for slip in _ERROR_SLIPS:
         if re.search(slip.message, outcome.message) and re.search(slip.line, outcome.line):
             return slip

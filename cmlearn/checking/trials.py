@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cmlearn.checking.calling import Case, Outcome, Runner, fresh_arguments
+from cmlearn.checking.calling import CallResult, Case, Runner, fresh_arguments
 from cmlearn.checking.plain import Plain, has_nan, same, to_plain, written
 from cmlearn.checking.verdict import Counterexample
 
@@ -17,7 +17,7 @@ _SHRINK_PIECES = 16
 class Trial(NamedTuple):
     case: Case
     expected: Plain
-    outcome: Outcome
+    outcome: CallResult
 
     def gave(self, value: Plain) -> bool:
         return self.outcome.kind == "value" and same(self.outcome.value, value)
@@ -35,7 +35,7 @@ class Trial(NamedTuple):
     def counterexample(self) -> Counterexample:
         arguments = {name: written(to_plain(value)) for name, value in self.case.items()}
         if self.outcome.kind != "value":
-            actual = self.outcome.message or "no answer in time"
+            actual = "no answer" if self.outcome.kind == "stopped" else self.outcome.message
             return Counterexample(arguments, written(self.expected, 4), actual)
         digits = 4 if written(self.expected, 4) != written(self.outcome.value, 4) else 12
         return Counterexample(

@@ -220,7 +220,6 @@ def test_exit_is_an_error_like_any_other():
     assert verdict.counterexample.actual.startswith("SystemExit")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no CPU timer")
 def test_an_endless_loop_is_stopped(monkeypatch):
     def answer(y_true, y_pred):
         while len(y_true):

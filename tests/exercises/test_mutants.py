@@ -10,7 +10,7 @@ from tests.lessons.notebooks import answer_in, cell_named, every_exercise, maste
 
 
 def behaviour(function, cases):
-    return [[outcome.kind, outcome.value] for outcome in calling.run_cases(function, cases, ())]
+    return [[outcome.kind, outcome.value] for outcome in calling.run_cases(function, cases)]
 
 
 def further_cases(exercise):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from cmlearn.checking.calling import Case, Outcome
+from cmlearn.checking.calling import CallResult, Case
 from cmlearn.checking.functions import Implement
 from cmlearn.checking.plain import Plain, is_number
 from cmlearn.checking.values import ValueExercise
@@ -71,13 +71,13 @@ def _verdict(check: Check, session: Session) -> Verdict:
             raise _Failed(reply.error, reply.error)
         return reply.value
 
-    def run(cases: Sequence[Case]) -> list[Outcome]:
+    def run(cases: Sequence[Case]) -> list[CallResult]:
         assert isinstance(exercise, Implement)
-        outcomes: list[Outcome] = []
+        outcomes: list[CallResult] = []
         while rest := cases[len(outcomes) :]:
             if session.seconds > deadline:
                 raise Stopped(f"It was stopped after {allowed:g} s of testing.")
-            reply = ask("call", check.expression, rest, exercise.off_limits)
+            reply = ask("call", check.expression, rest, exercise.off_limits, exercise.starter)
             outcomes += read_outcomes(reply, len(rest))
         return outcomes
 

@@ -4,12 +4,12 @@ import json
 import re
 from typing import Any, NamedTuple, get_args, get_type_hints
 
-from cmlearn.checking.calling import Outcome
+from cmlearn.checking.calling import CallResult
 from cmlearn.checking.plain import MAX_TEXT, Plain, to_plain
 from cmlearn.classroom.sandbox.watchdog import Stopped
 
 BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
-_OUTCOME_KINDS = get_args(get_type_hints(Outcome)["kind"])
+_OUTCOME_KINDS = get_args(get_type_hints(CallResult)["kind"])
 
 
 class Reply(NamedTuple):
@@ -31,7 +31,7 @@ def read_reply(data: bytes, token: str) -> Reply:
     raise _garbled()
 
 
-def read_outcomes(value: object, most: int) -> list[Outcome]:
+def read_outcomes(value: object, most: int) -> list[CallResult]:
     if not isinstance(value, list) or not 0 < len(value) <= most:
         raise _garbled()
     return list(map(_outcome, value))
@@ -42,13 +42,13 @@ def read_value(value: object) -> Plain:
     return value if type(value) is float else to_plain(value)
 
 
-def _outcome(fields: Any) -> Outcome:
+def _outcome(fields: Any) -> CallResult:
     match fields:
         case [kind, value, str(message), int(number), str(line), bool(printed)] if (
             kind in _OUTCOME_KINDS
         ):
             message, line = message[:MAX_TEXT], line[:MAX_TEXT]
-            return Outcome(kind, read_value(value), message, number, line, printed)
+            return CallResult(kind, read_value(value), message, number, line, printed)
     raise _garbled()
 
 

@@ -78,8 +78,10 @@ class Interpreter:
     def test(self, source: str) -> Plain:
         return to_plain(self._execute(source))
 
-    def call(self, expression: str, cases: Sequence[Case], off_limits: Sequence[str]) -> Plain:
-        return run_cases(self._execute(expression), _ForAMoment(cases), off_limits)
+    def call(
+        self, expression: str, cases: Sequence[Case], off_limits: Sequence[str], starter: str
+    ) -> Plain:
+        return run_cases(self._execute(expression), _ForAMoment(cases), off_limits, starter)
 
     def _execute(self, python: str) -> object:
         """The last statement's value, or the first error.
