@@ -7,12 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+ROUNDING = 1e-9
+FAR = 1e6  # lengths of an axis; it stands in for infinity, with which no slope can be found
+
 
 def round_step(span: float, most: int) -> float:
     """The smallest of 1, 2, 5, 10, 20… (or tenths of them) that covers `span` in `most` steps."""
     power = math.floor(math.log10(span / most))
     steps = (float(f"{digit}e{power}") for digit in (1, 2, 5, 10))
-    return next(step for step in steps if step * most >= span * (1 - 1e-9))
+    return next(step for step in steps if step * most >= span * (1 - ROUNDING))
+
+
+def share_axis_end(highest: float) -> float:
+    """Where an axis of shares should end: at 1, unless they would all lie in its first tenth."""
+    return round_step(highest, 1) if 0 < highest <= 0.1 else 1
 
 
 def multiples(step: float, first: int, last: int) -> list[float]:
@@ -43,23 +51,34 @@ class Axis:
     log: bool = False
 
     def position(self, values: ArrayLike) -> np.ndarray:
-        """How far along the axis values lie, from 0 to 1. One beyond an end stays at that end."""
-        low, high = sorted((self.low, self.high))
-        inside = np.asarray(values, dtype=float).clip(low, high)
-        if self.log:
-            return np.log(inside / self.low) / math.log(self.high / self.low)
-        return (inside - self.low) / (self.high - self.low)
+        """How far along the axis values lie: 0 at `low`, 1 at `high`, and beyond for the rest."""
+        numbers = np.asarray(values, dtype=float)
+        with np.errstate(divide="ignore", over="ignore"):
+            if self.log:
+                along = np.log(numbers.clip(0) / self.low) / math.log(self.high / self.low)
+            else:
+                along = (numbers - self.low) / (self.high - self.low)
+        return along.clip(-FAR, FAR)
+
+    def spaced(self, number: int) -> np.ndarray:
+        """Values at equal distances from one end to the other."""
+        return (np.geomspace if self.log else np.linspace)(self.low, self.high, number)
+
+    def covers(self, values: ArrayLike) -> np.ndarray:
+        return np.abs(self.position(values) - 0.5) <= 0.5 + ROUNDING
 
     def tick_values(self) -> Sequence[float]:
         if self.ticks is not None:
             return self.ticks
         low, high = sorted((self.low, self.high))
         if self.log:
-            return [10.0**power for power in _whole(math.log10(low), math.log10(high))]
+            powers = _whole(math.log10(low), math.log10(high))
+            stride = math.ceil(len(powers) / 7) or 1
+            return [float(f"1e{power}") for power in powers if power % stride == 0]
         step = round_step(high - low, 6)
         times = _whole(low / step, high / step)
         return multiples(step, times.start, times.stop - 1)
 
 
 def _whole(low: float, high: float) -> range:
-    return range(math.ceil(low - 1e-9), math.floor(high + 1e-9) + 1)
+    return range(math.ceil(low - ROUNDING), math.floor(high + ROUNDING) + 1)

@@ -1,6 +1,7 @@
 """A sheet to draw on, in pixels, and the finished figure. Many marks of a kind make one path."""
 
 import re
+from base64 import b64encode
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -12,6 +13,14 @@ from numpy.typing import ArrayLike
 from cmlearn.drawing.geometry import Box, shortened, text_width, thin
 from cmlearn.drawing.palette import INK, PAPER, in_light_theme, readable
 
+WIDTH = 760
+MARGIN = 10
+FONT = "Helvetica,Arial,sans-serif"
+SMALLEST_TEXT = 11
+DASHED = "5 4"
+# Line breaks, and what XML cannot hold.
+UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+SVG_STYLE = "display:block;max-width:100%;height:auto"
 CAPTION_STYLE = "max-width:740px;margin:6px 10px;font-size:14px;line-height:1.5"
 
 
@@ -31,24 +40,26 @@ class Figure:
     @property
     def html(self) -> str:
         """The picture and its caption, to place in a page."""
+        return self._captioned(self.svg)
+
+    @property
+    def image_html(self) -> str:
+        """The same as an <img>, which JupyterLab shows even in a notebook that is not trusted."""
+        # An image cannot see the page's variables, but it can follow the page's colour scheme.
+        themed = self.svg.replace(SVG_STYLE, f"{SVG_STYLE};color-scheme:light dark", 1)
+        source = f"data:image/svg+xml;base64,{b64encode(themed.encode()).decode()}"
+        return self._captioned(f'<img src="{source}" alt="{escape(self.alt)}" style="{SVG_STYLE}">')
+
+    def _captioned(self, picture: str) -> str:
         caption = f'<p style="{CAPTION_STYLE}">{escape(self.caption)}</p>' if self.caption else ""
         # The classes stop JupyterLab and MathJax from reading "$5 to $9" as mathematics.
-        return f'<div class="cm-figure tex2jax_ignore mathjax_ignore">{self.svg}{caption}</div>'
+        return f'<div class="cm-figure tex2jax_ignore mathjax_ignore">{picture}{caption}</div>'
 
     def __repr__(self) -> str:
         return f"{self.alt} {self.caption}".strip()
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        return {"text/html": self.html, "image/svg+xml": self.still, "text/plain": repr(self)}
-
-
-WIDTH = 760
-MARGIN = 10
-FONT = "Helvetica,Arial,sans-serif"
-SMALLEST_TEXT = 11
-DASHED = "5 4"
-# Line breaks, and what XML cannot hold.
-UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+        return {"text/html": self.image_html, "image/svg+xml": self.still, "text/plain": repr(self)}
 
 
 class Canvas:
@@ -150,6 +161,11 @@ class Canvas:
     def polygon(self, xs: ArrayLike, ys: ArrayLike, fill: str, *, opacity: float = 1) -> None:
         self.path(_through(xs, ys), **_paint(fill, opacity))
 
+    def arrowhead(self, x: float, y: float, towards: complex, colour: str = INK) -> None:
+        """A triangle that stands on (x, y). `towards` is 1 for right, and 1j for down."""
+        corners = complex(x, y) + np.array([6j, 10, -6j]) * np.exp(1j * np.angle(towards))
+        self.polygon(corners.real, corners.imag, colour)
+
     def dots(
         self,
         xs: ArrayLike,
@@ -181,7 +197,7 @@ class Canvas:
             aria_label=escape(UNPRINTABLE.sub(" ", alt)),
             font_family=FONT,
             stroke_linejoin="round",
-            style="display:block;max-width:100%;height:auto",
+            style=SVG_STYLE,
         )
         drawing.extend(self._marks + self._texts)
         return Figure(drawing.as_svg(header=""), alt, caption)

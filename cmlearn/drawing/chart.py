@@ -8,11 +8,23 @@ from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis
 from cmlearn.drawing.canvas import DASHED, Canvas
-from cmlearn.drawing.geometry import Box, shortened, text_width
+from cmlearn.drawing.geometry import Box, cut_to_square, shortened, text_width
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, PAPER
 
 TICK_SIZE = 12
 TITLE_HEIGHT = 30
+# Where a label may stand, and how many pixels from its point.
+SIDES = {
+    "below right": (1, 1),
+    "above left": (-1, -1),
+    "above right": (1, -1),
+    "below left": (-1, 1),
+    "right": (1, 0),
+    "left": (-1, 0),
+    "above": (0, -1),
+    "below": (0, 1),
+}
+DISTANCES = (7, 14, 26, 42, 60, 80)
 
 
 def draw_title(canvas: Canvas, box: Box, title: str) -> Box:
@@ -26,7 +38,9 @@ def draw_title(canvas: Canvas, box: Box, title: str) -> Box:
 class Chart:
     """`box` holds everything, axes included; `plot` is the part inside them.
 
-    Draw the marks first and the labels last, so that labels can keep clear of the marks.
+    Nothing beyond an axis is drawn as if it were at the end: a line is cut off there, a dot is
+    left out, and a marker becomes an arrowhead. Draw the marks first and the labels last, so that
+    labels can keep clear of the marks.
     """
 
     def __init__(
@@ -51,12 +65,12 @@ class Chart:
         canvas.segments(self.plot.x, self.plot.bottom, self.plot.right, self.plot.bottom, MUTED)
 
     def x(self, values: ArrayLike) -> np.ndarray:
-        """Data to pixels."""
-        return self.plot.x + self.x_axis.position(values) * self.plot.width
+        """Data to pixels, no further than the edge of the plot."""
+        return self.plot.x + self.x_axis.position(values).clip(0, 1) * self.plot.width
 
     def y(self, values: ArrayLike) -> np.ndarray:
-        """Data to pixels."""
-        return self.plot.bottom - self.y_axis.position(values) * self.plot.height
+        """Data to pixels, no further than the edge of the plot."""
+        return self.plot.bottom - self.y_axis.position(values).clip(0, 1) * self.plot.height
 
     def line(
         self,
@@ -69,7 +83,8 @@ class Chart:
         opacity: float = 1,
     ) -> None:
         """Broken wherever a value is None or NaN."""
-        across, up = self.x(xs), self.y(ys)
+        x, y = cut_to_square(self.x_axis.position(xs), self.y_axis.position(ys))
+        across, up = self.plot.x + x * self.plot.width, self.plot.bottom - y * self.plot.height
         self.canvas.line(across, up, colour, width=width, dash=dash, opacity=opacity)
         self.room.avoid_line(across, up)
 
@@ -99,8 +114,19 @@ class Chart:
         *,
         hollow: bool = False,
     ) -> None:
-        x, y = self.x(lefts), self.y(tops)
-        sides = x, y, self.x(rights) - x, self.y(0) - y
+        self.columns(self.x(lefts), self.x(rights), tops, colour, hollow=hollow)
+
+    def columns(
+        self,
+        lefts: np.ndarray,
+        rights: np.ndarray,
+        tops: ArrayLike,
+        colour: str,
+        *,
+        hollow: bool = False,
+    ) -> None:
+        """Bars whose sides are given in pixels."""
+        sides = lefts, self.y(tops), rights - lefts, self.y(0) - self.y(tops)
         self.canvas.rects(*sides, colour, opacity=0.1 if hollow else 0.85, stroke=colour)
 
     def dots(
@@ -112,13 +138,19 @@ class Chart:
         radius: float = 3.5,
         hollow: bool = False,
     ) -> None:
-        self.canvas.dots(self.x(xs), self.y(ys), colour, radius=radius, hollow=hollow)
+        across = np.where(self.x_axis.covers(xs) & self.y_axis.covers(ys), self.x(xs), np.nan)
+        self.canvas.dots(across, self.y(ys), colour, radius=radius, hollow=hollow)
 
     def marker(self, x: float, y: float, colour: str = INK, *, hollow: bool = False) -> None:
         """The point that the reader should look at. Labels keep off it."""
-        self.dots(x, y, PAPER, radius=8)
-        self.dots(x, y, colour, radius=6, hollow=hollow)
-        self.room.avoid_marker(float(self.x(x)), float(self.y(y)))
+        across, up = float(self.x(x)), float(self.y(y))
+        self.room.avoid_marker(across, up)
+        if self.x_axis.covers(x) and self.y_axis.covers(y):
+            self.canvas.dots(across, up, PAPER, radius=8)
+            self.canvas.dots(across, up, colour, radius=6, hollow=hollow)
+        else:
+            beyond = np.array([self.x_axis.position(x), 1 - self.y_axis.position(y)])
+            self.canvas.arrowhead(across, up, complex(*np.sign(beyond - beyond.clip(0, 1))), colour)
 
     def points(self, x: float, named: Iterable[tuple[str, float | None, str]]) -> None:
         """Mark and label where lines cross `x`, given each one's name, value and colour."""
@@ -190,21 +222,8 @@ def steps(xs: ArrayLike, ys: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     return np.repeat(xs, 2)[1:], np.repeat(ys, 2)[:-1]
 
 
-SIDES = {
-    "below right": (1, 1),
-    "above left": (-1, -1),
-    "above right": (1, -1),
-    "below left": (-1, 1),
-    "right": (1, 0),
-    "left": (-1, 0),
-    "above": (0, -1),
-    "below": (0, 1),
-}
-DISTANCES = (7, 14, 26, 42, 60, 80)
-
-
 class Room:
-    """What is free within a box."""
+    """Where labels can go: clear of each other and of markers, and of lines where possible."""
 
     def __init__(self, bounds: Box) -> None:
         self.bounds = bounds

@@ -81,6 +81,27 @@ def thin(
     return x[keep], y[keep]
 
 
+def cut_to_square(xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The parts of a line that lie in the unit square, with NaN between them.
+
+    >>> xs, ys = cut_to_square(np.array([0, 1.0]), np.array([0, 2.0]))
+    >>> xs.round(3).tolist(), ys.round(3).tolist()
+    ([0.0, 0.5, nan], [0.0, 1.0, nan])
+    """
+    points, edges = np.array([xs, ys]), np.reshape([-1e-6, 1 + 1e-6], (2, 1, 1))
+    if not ((points < edges[0]) | (points > edges[1])).any():
+        return xs, ys
+    # Liang and Barsky's method: how far along each piece it enters the square, and leaves it.
+    starts, moves = points[:, :-1], np.diff(points)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        crossings = (edges - starts) / moves
+    enters = crossings.min(axis=0).max(axis=0).clip(0, None)
+    leaves = crossings.max(axis=0).min(axis=0).clip(None, 1)
+    along = np.where(enters <= leaves, [enters, leaves, np.where(leaves < 1, np.nan, 1)], np.nan)
+    x, y = (starts[:, None] + moves[:, None] * along).transpose(0, 2, 1).reshape(2, -1)
+    return x, y
+
+
 def text_width(text: str, size: float, bold: bool = False) -> float:
     """A slightly generous estimate for Helvetica and Arial."""
     return sum(map(_letter_width, text)) * size * (1.07 if bold else 1)

@@ -9,12 +9,15 @@ def count(value: float) -> str:
 
 
 def decimal(value: float | None, digits: int = 3) -> str:
-    """A metric's value.
+    """A value to so many places, or to more if it would pass for exactly 0 or 1.
 
-    >>> decimal(5 / 7), decimal(-0.25, 2), decimal(None)
-    ('0.714', '−0.25', 'undefined')
+    >>> decimal(5 / 7), decimal(-0.25, 2), decimal(0.0004), decimal(0.99996), decimal(None)
+    ('0.714', '−0.25', '0.0004', '0.99996', 'undefined')
     """
-    return UNDEFINED if value is None else f"{value:z.{digits}f}".replace("-", "−")
+    if value is None:
+        return UNDEFINED
+    places = next((n for n in range(digits, 9) if round(value, n) not in (0, 1)), digits)
+    return f"{value:z.{places}f}".replace("-", "−")
 
 
 def percent(share: float | None) -> str:

@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from itertools import cycle
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, round_step
@@ -12,9 +15,12 @@ from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, SERIES
 from cmlearn.drawing.words import count, percent, plural
-from cmlearn.metrics import CalibrationCurve, Label, calibration_curve
+from cmlearn.metrics import CalibrationCurve, Label, calibration_curve, wilson_interval
 
 BINS = 10
+# With this share of the records scored under 0.1, bins of equal width would hide them in one dot.
+CROWDED = 0.9
+ZERO_TO_ONE = Axis()
 COUNTS_HEIGHT = 96
 # By the number of diagrams side by side: the figure's width, and the height of a row.
 SIZES = {1: (420, 460), 2: (WIDTH, 420), 3: (WIDTH, 320)}
@@ -39,35 +45,77 @@ def reliability(
     )
     descriptions = []
     for (name, records), box, colour in zip(models.items(), boxes, cycle(SERIES)):
-        curve = calibration_curve(
-            *records, n_bins=n_bins, pos_label=pos_label, sample_weight=sample_weight
+        bins = partial(
+            calibration_curve,
+            *records,
+            n_bins=n_bins,
+            pos_label=pos_label,
+            sample_weight=sample_weight,
         )
-        draw_reliability(canvas, box, curve, str(name), colour)
+        curve, scale = bins(), ZERO_TO_ONE
+        if curve.counts[curve.prob_pred < 0.1].sum() > CROWDED * curve.counts.sum():
+            curve = bins(strategy="expected")
+            scale = _log_scale(curve)
+        chart = draw_reliability(canvas, box, curve, str(name), colour, scale)
+        if sample_weight is None:
+            _draw_intervals(chart, curve, colour)
         descriptions.append(f"{name}: {describe_reliability(curve)}")
-    return canvas.figure(
-        f"Reliability diagram. {' '.join(descriptions)}",
+    caption = (
         "Each dot is a bin of records with similar scores: above the dashed line the scores were "
-        "too low, and below it too high.",
+        "too low, and below it too high."
     )
+    if sample_weight is None:
+        caption += " The band on a dot shows how far it could be out by chance (a 95% interval)."
+    return canvas.figure(f"Reliability diagram. {' '.join(descriptions)}", caption)
+
+
+def _log_scale(curve: CalibrationCurve) -> Axis:
+    """From a power of ten below every dot up to 1, or to the first one above them all."""
+    values = np.append(curve.prob_pred, curve.prob_true)
+    powers = np.log10(values[values > 0])
+    if not len(powers):
+        return ZERO_TO_ONE
+    first, last = math.floor(powers.min() - 0.1), min(math.ceil(powers.max() + 0.1), 0)
+    return Axis("", 10.0 ** max(first, last - 12), 10.0**last, log=True)
 
 
 def draw_reliability(
-    canvas: Canvas, box: Box, curve: CalibrationCurve, title: str = "", colour: str = ACCENT
+    canvas: Canvas,
+    box: Box,
+    curve: CalibrationCurve,
+    title: str = "",
+    colour: str = ACCENT,
+    scale: Axis = ZERO_TO_ONE,
 ) -> Chart:
     """The diagram, over the number of records behind each dot. It needs 240 by 300 pixels."""
     upper = box.inset(bottom=COUNTS_HEIGHT + 8)
-    across = Axis("Mean score in the bin")
-    chart = Chart(canvas, upper, Axis(format=lambda _: ""), Axis("Share that is positive"), title)
-    chart.guide([0, 1], [0, 1])
+    left = 66 if scale.log else 54
+    across, up = replace(scale, format=lambda _: ""), replace(scale, label="Share that is positive")
+    chart = Chart(canvas, upper, across, up, title, left=left)
+    chart.guide([scale.low, scale.high], [scale.low, scale.high])
     scores, shares, fullest = curve.prob_pred, curve.prob_true, curve.counts.max()
-    chart.line(scores, shares, colour, width=2)
+    shown = scale.covers(scores) & scale.covers(shares)
+    chart.line(scores, np.where(shown, shares, np.nan), colour, width=2)
     for score, share, size in zip(scores, shares, curve.counts / fullest, strict=True):
         chart.dots(score, share, colour, radius=3 + 4 * math.sqrt(size))
+    for score, share in zip(scores[~shown], shares[~shown], strict=True):
+        chart.marker(score, share, colour)
     tick = round_step(fullest, 2 if fullest > 1 else 1)
+    across = replace(scale, label="Mean score in the bin" + " (log scales)" * scale.log)
     up = Axis("Records", 0, max(fullest, tick), ticks=(0, tick), format=_brief)
     lower = Box(box.x, chart.plot.bottom + 10, box.width, box.bottom - chart.plot.bottom - 10)
-    Chart(canvas, lower, across, up).bars(scores - 0.015, scores + 0.015, curve.counts, colour)
+    middles = chart.x(scores)
+    Chart(canvas, lower, across, up, left=left).columns(
+        middles - 4, middles + 4, curve.counts, colour
+    )
     return chart
+
+
+def _draw_intervals(chart: Chart, curve: CalibrationCurve, colour: str) -> None:
+    """So that a bin of three records is not taken for a fault of the model."""
+    bins = zip(curve.prob_true.tolist(), curve.counts.tolist(), strict=True)
+    lows, highs = chart.y([wilson_interval(round(share * n), n) for share, n in bins]).T
+    chart.canvas.rects(chart.x(curve.prob_pred) - 2.5, highs, 5, lows - highs, colour, opacity=0.3)
 
 
 def _brief(records: float) -> str:
@@ -86,4 +134,5 @@ def describe_reliability(curve: CalibrationCurve) -> str:
 
 
 def _describe_bin(records: float, score: float, share: float) -> str:
-    return f"{plural(records, 'record')} scored about {score:.2f}, {percent(share)} positive"
+    about = f"{score:.2f}" if score >= 0.01 else f"{score:.2g}"
+    return f"{plural(records, 'record')} scored about {about}, {percent(share)} positive"

@@ -7,14 +7,14 @@ from itertools import cycle
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.axis import Axis, plain, share_axis_end
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, steps
 from cmlearn.drawing.geometry import Box, thin
 from cmlearn.drawing.palette import ACCENT, DASHES, MUTED, SERIES
 from cmlearn.drawing.words import decimal
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
-from cmlearn.figures.sweep import Sweep
+from cmlearn.figures.sweep import Sweep, short_threshold
 from cmlearn.metrics import (
     Label,
     RocCurve,
@@ -26,7 +26,8 @@ from cmlearn.metrics import (
 )
 
 KEY_PITCH = 46
-HULL_COLOUR = SERIES[1]
+MOST_CORNERS = 16  # with more dots than this, it is unclear which of them a label names
+HULL_COLOUR = PR_COLOUR = SERIES[1]
 
 
 def roc_chart(canvas: Canvas, box: Box, title: str = "") -> Chart:
@@ -74,36 +75,41 @@ def roc(models: Mapping[str, tuple[ArrayLike, ArrayLike]], *, pos_label: Label =
     return canvas.figure(f"ROC curves: {'; '.join(areas)}.")
 
 
-PR_COLOUR = SERIES[1]
-
-
 def staircase(counts: ThresholdCounts) -> tuple[np.ndarray, np.ndarray]:
     """Recall and precision at each corner, at the resolution of a picture.
 
     A threshold's precision holds over the recall that it adds.
     """
     recall, precision = counts.tp / counts.positives, counts.precision
-    return steps(*thin(np.append(0, recall), np.append(precision, precision[-1])))
+    top = precision.max() or 1
+    x, y = thin(np.append(0, recall), np.append(precision, precision[-1]) / top)
+    return steps(x, y * top)
 
 
 def draw_pr(
-    canvas: Canvas, box: Box, counts: ThresholdCounts, title: str = "Precision-recall curve"
+    canvas: Canvas,
+    box: Box,
+    counts: ThresholdCounts,
+    title: str = "Precision-recall curve",
+    *,
+    zoom: bool = False,
 ) -> Chart:
     """Square axes, the level line of guessing, and one curve with the area under it tinted."""
-    chart = Chart(canvas, box, Axis("Recall"), Axis("Precision"), title, square=True)
     corners = staircase(counts)
+    up = Axis("Precision", 0, share_axis_end(counts.precision.max()) if zoom else 1)
+    chart = Chart(canvas, box, Axis("Recall"), up, title, square=True)
     chart.area(*corners, PR_COLOUR)
-    chart.guide([0, 1], [_baseline(counts)] * 2)
+    chart.guide([0, 1], [_prevalence(counts)] * 2)
     chart.line(*corners, PR_COLOUR)
     return chart
 
 
 def label_baseline(chart: Chart, counts: ThresholdCounts) -> None:
-    chart.label(0.02, _baseline(counts), "guessing", MUTED, side="above right", bold=False)
+    chart.label(0.02, _prevalence(counts), "guessing", MUTED, side="above right", bold=False)
 
 
-def _baseline(counts: ThresholdCounts) -> float:
-    """The precision of flagging everything, which is the prevalence."""
+def _prevalence(counts: ThresholdCounts) -> float:
+    """It is also the precision of guessing, and of flagging everything."""
     return counts.precision.item(-1)
 
 
@@ -113,16 +119,16 @@ def pr(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Figu
     area = average_precision(y_true, scores, pos_label=pos_label)
     canvas = Canvas(380, width=640)
     left, right = canvas.box.columns(390, 200, gap=20)
-    label_baseline(draw_pr(canvas, left, counts, title=""), counts)
+    label_baseline(draw_pr(canvas, left, counts, title="", zoom=True), counts)
     shown = [
         Reading("Average precision", area, "the tinted area", PR_COLOUR),
-        Reading("Prevalence", _baseline(counts), "the dashed line", MUTED),
+        Reading("Prevalence", _prevalence(counts), "the dashed line", MUTED),
     ]
     draw_readouts(canvas, right, shown)
     return canvas.figure(
         f"Precision-recall curve. {describe_readings(shown)}",
         f"Average precision is {decimal(area)}, against a baseline of "
-        f"{decimal(_baseline(counts))} for a model that gives every record the same score.",
+        f"{decimal(_prevalence(counts))} for a model that gives every record the same score.",
     )
 
 
@@ -131,7 +137,8 @@ def draw_hull(canvas: Canvas, box: Box, sweep: Sweep, corners: RocCurve, title: 
     chart = roc_chart(canvas, box, title)
     chart.line(*sweep.roc, ACCENT)
     chart.line(corners.fpr, corners.tpr, HULL_COLOUR, width=1.5)
-    chart.dots(corners.fpr, corners.tpr, HULL_COLOUR)
+    if len(corners.fpr) <= MOST_CORNERS:
+        chart.dots(corners.fpr, corners.tpr, HULL_COLOUR)
     return chart
 
 
@@ -139,12 +146,15 @@ def hull(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Fi
     """A ROC curve and its hull. Up to eight corners are labelled with their thresholds."""
     corners = roc_hull(y_true, scores, pos_label=pos_label)
     canvas = Canvas(380, width=410)
-    chart = draw_hull(canvas, canvas.box, Sweep(y_true, scores, pos_label=pos_label), corners)
+    sweep = Sweep(y_true, scores, pos_label=pos_label)
+    chart = draw_hull(canvas, canvas.box, sweep, corners)
     inner = np.column_stack(corners)[1:-1]
-    named = inner[:: math.ceil(len(inner) / 8) or 1].tolist()
-    for fpr, tpr, threshold in named:
-        chart.label(fpr, tpr, f"{threshold:.4g}", HULL_COLOUR, side="above left")
-    listed = "".join(f" Threshold {t:.4g} is at ({x:.3g}, {y:.3g})." for x, y, t in named)
+    listed = ""
+    for fpr, tpr, threshold in inner[:: math.ceil(len(inner) / 8) or 1].tolist():
+        name = plain(short_threshold(sweep.counts, threshold))
+        chart.dots(fpr, tpr, HULL_COLOUR)
+        chart.label(fpr, tpr, name, HULL_COLOUR, side="above left")
+        listed += f" Threshold {name} is at ({fpr:.3g}, {tpr:.3g})."
     return canvas.figure(
         f"A ROC curve and its hull, which has {len(corners.fpr)} corners.{listed}",
         "The thin line is the hull, and the numbers are the thresholds at its corners.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.axis import Axis, share_axis_end
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box, text_width
@@ -31,20 +31,28 @@ def error_rates_by_group(groups: Groups) -> Figure:
     largest = set(sorted(groups, key=lambda name: -groups[name].total)[:MOST_GROUPS])
     shown = {name: m for name, m in groups.items() if name in largest}
     canvas = Canvas(ROW_HEIGHT * len(shown) + FRAME_HEIGHT + 20)
-    draw_group_rates(canvas, canvas.box, shown)
+    draw_group_rates(canvas, canvas.box, shown, zoom=True)
     caption = "Each bar is a 95% interval: the fewer records behind a rate, the longer its bar."
     if len(shown) < len(groups):
         caption += f" These are the {len(shown)} largest of {count(len(groups))} groups."
     return canvas.figure(describe_groups(shown), caption)
 
 
-def draw_group_rates(canvas: Canvas, box: Box, groups: Groups) -> dict[str, Chart]:
-    """One panel a rate. It needs ROW_HEIGHT for each group, and FRAME_HEIGHT more."""
+def draw_group_rates(
+    canvas: Canvas, box: Box, groups: Groups, *, zoom: bool = False
+) -> dict[str, Chart]:
+    """One panel a rate. It needs ROW_HEIGHT for each group, and FRAME_HEIGHT more.
+
+    With `zoom`, a rate that is small in every group gets an axis on which they can be told apart.
+    """
     names, *panels = box.columns(124, 184, 184, 184, gap=22)
     rows = Axis("", len(groups), 0, ticks=())
     charts = {}
     for panel, (metric, label) in zip(panels, RATES.items(), strict=True):
-        across = Axis(label, ticks=(0, 0.5, 1), format=percent)
+        end = _axis_end(groups, metric) if zoom else 1
+        across = Axis(
+            label, 0, end, ticks=(0, end / 2, end), format=lambda share: f"{100 * share:g}%"
+        )
         charts[metric] = Chart(canvas, panel, across, rows, METRIC_NAMES[metric], left=0)
     for row, (name, m) in enumerate(groups.items()):
         y = float(charts["fnr"].y(row + 0.5))
@@ -53,6 +61,11 @@ def draw_group_rates(canvas: Canvas, box: Box, groups: Groups) -> dict[str, Char
         for metric, chart in charts.items():
             _draw_rate(chart, y, m, metric)
     return charts
+
+
+def _axis_end(groups: Groups, metric: str) -> float:
+    fractions = (m.fraction(metric) for m in groups.values())
+    return share_axis_end(max((wilson_interval(*f)[1] for f in fractions if f[1]), default=1))
 
 
 def _draw_rate(chart: Chart, y: float, m: ConfusionMatrix, metric: str) -> None:

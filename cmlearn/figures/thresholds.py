@@ -15,10 +15,16 @@ from cmlearn.figures.curves import draw_roc, label_diagonal
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.sweep import Sweep
 
+X_AXIS_HEIGHT = 42
+RANK_PITCH = 18.5
+# The histograms share a scale unless one is this many times as tall, and would flatten the other.
+SHARED_SCALE = 4
+
 
 def threshold_view(
     sweep: Sweep, threshold: float, class_names: tuple[str, str] = CLASS_NAMES
 ) -> Figure:
+    """One threshold seen three ways: on the scores, as a matrix, and on the ROC curve."""
     m = sweep.at(threshold)
     canvas = Canvas(450)
     left, right = canvas.box.columns(410, 300)
@@ -45,9 +51,6 @@ def threshold_view(
     )
 
 
-X_AXIS_HEIGHT = 42
-
-
 def draw_histograms(
     canvas: Canvas,
     box: Box,
@@ -59,14 +62,14 @@ def draw_histograms(
     """Negatives above, positives below; errors are hollow. It needs 200 pixels of height."""
     box = draw_title(canvas, box, title).inset(top=16)
     upper, lower = box.inset(bottom=X_AXIS_HEIGHT).rows(1, 1, gap=4)
-    tallest = sweep.shares.max()
-    tick = min(round_step(tallest, 2), 1)
-    up = Axis("", 0, 1.3 * max(tallest, tick), ticks=(0, tick), format=percent)
-    note = " (end bars hold all beyond)" if sweep.overflows else ""
+    tallest = sweep.shares.max(axis=1)
+    if tallest.max() < SHARED_SCALE * tallest.min():
+        tallest[:] = tallest.max()
+    note = "; end bars hold all beyond" if sweep.overflows else ""
     across = replace(sweep.axis, label=sweep.axis.label + note)
     charts = [
-        Chart(canvas, upper, replace(sweep.axis, label="", ticks=()), up),
-        Chart(canvas, lower.inset(bottom=-X_AXIS_HEIGHT), across, up),
+        Chart(canvas, upper, replace(across, label="", ticks=()), _share_axis(tallest[0])),
+        Chart(canvas, lower.inset(bottom=-X_AXIS_HEIGHT), across, _share_axis(tallest[1])),
     ]
     ticks, above = charts[1].x(across.tick_values()), charts[0].plot
     canvas.segments(ticks, above.y, ticks, above.bottom, GRID, width=0.7)
@@ -79,12 +82,21 @@ def draw_histograms(
     for chart, shares, name, colour in zip(
         charts, sweep.shares, class_names, CLASS_COLOURS, strict=True
     ):
-        _name_class(chart, shares, str(name), colour)
+        _name_class(chart, sweep.edges, shares, str(name), colour)
+
+
+def _share_axis(tallest: float) -> Axis:
+    tick = min(round_step(tallest, 2), 1)
+    return Axis("", 0, 1.3 * max(tallest, tick), ticks=(0, tick), format=percent)
 
 
 def _draw_bars(chart: Chart, sweep: Sweep, label: int, threshold: float) -> None:
     filled = np.flatnonzero(sweep.shares[label])
-    lefts, rights, tops = sweep.edges[filled], sweep.edges[filled + 1], sweep.shares[label][filled]
+    edges, tops = chart.x(sweep.edges), sweep.shares[label][filled]
+    lefts, rights = edges[filled], edges[filled + 1]
+    if sweep.few_scores:
+        reach = np.clip(0.4 * np.diff(edges[:-1]).min(initial=np.inf), 1.5, 5)
+        lefts, rights = lefts - reach, lefts + reach
     # The bar that the threshold crosses is split as its records are, so that areas are true.
     m = sweep.at(threshold)
     cleared = (m.specificity, m.fnr)[label]
@@ -92,13 +104,15 @@ def _draw_bars(chart: Chart, sweep: Sweep, label: int, threshold: float) -> None
     cuts = lefts + parts * (rights - lefts)
     for predicted, (starts, ends) in enumerate([(lefts, cuts), (cuts, rights)]):
         some, hollow = parts != predicted, predicted != label
-        chart.bars(starts[some], ends[some], tops[some], CLASS_COLOURS[label], hollow=hollow)
+        chart.columns(starts[some], ends[some], tops[some], CLASS_COLOURS[label], hollow=hollow)
 
 
-def _name_class(chart: Chart, shares: np.ndarray, name: str, colour: str) -> None:
+def _name_class(
+    chart: Chart, edges: np.ndarray, shares: np.ndarray, name: str, colour: str
+) -> None:
     """In the corner with the lower bars under it."""
-    plot, third = chart.plot, len(shares) // 3
-    on_left = shares[:third].max() <= shares[-third:].max()
+    plot, places = chart.plot, chart.x_axis.position(edges[:-1])
+    on_left = shares[places < 1 / 3].max(initial=0) <= shares[places >= 2 / 3].max(initial=0)
     x, anchor = (plot.x + 6, "start") if on_left else (plot.right - 6, "end")
     name, fit = f"Actual {name}", plot.width / 2
     chart.canvas.text(x, plot.y + 8, name, colour, anchor=anchor, bold=True, halo=True, fit=fit)
@@ -107,6 +121,12 @@ def _name_class(chart: Chart, shares: np.ndarray, name: str, colour: str) -> Non
 def _draw_threshold(charts: list[Chart], threshold: float) -> None:
     canvas, plot = charts[0].canvas, charts[0].plot
     x, y = float(charts[0].x(threshold)), plot.y - 14
+    if not charts[0].x_axis.covers(threshold):
+        above = threshold > charts[0].x_axis.high
+        side, anchor, way = (1, "end", "above") if above else (-1, "start", "below")
+        canvas.arrowhead(x, y, side)
+        canvas.text(x - 7 * side, y, f"the threshold is {way} this range", size=12, anchor=anchor)
+        return
     canvas.segments(x, y - 7, x, charts[1].plot.bottom + 4, INK, width=2)
     if x - plot.x > 20:
         canvas.text(x - 7, y, "← cleared", MUTED, size=12, anchor="end")
@@ -114,12 +134,9 @@ def _draw_threshold(charts: list[Chart], threshold: float) -> None:
         canvas.text(x + 7, y, "flagged →", MUTED, size=12)
 
 
-PITCH = 18.5
-
-
 def draw_ranking(canvas: Canvas, box: Box, rows: int, flagged: int) -> list[float]:
     """Tint the first `flagged` rows, and give the middle of every row."""
-    cut = box.y + flagged * PITCH
-    canvas.rect(box._replace(height=flagged * PITCH), MUTED, opacity=0.1)
+    cut = box.y + flagged * RANK_PITCH
+    canvas.rect(box._replace(height=flagged * RANK_PITCH), MUTED, opacity=0.1)
     canvas.segments(box.x, cut, box.right, cut, INK, width=2)
-    return [box.y + (row + 0.5) * PITCH for row in range(rows)]
+    return [box.y + (row + 0.5) * RANK_PITCH for row in range(rows)]

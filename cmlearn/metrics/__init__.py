@@ -23,7 +23,7 @@ from cmlearn.metrics.calibration import (
     squared_gaps,
     surprises,
 )
-from cmlearn.metrics.cost_curve import Costs
+from cmlearn.metrics.cost_curve import CostCurve, Costs
 from cmlearn.metrics.costs import (
     ROUNDING,
     OperatingPoint,

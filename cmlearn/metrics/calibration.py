@@ -91,17 +91,22 @@ def calibration_curve(
 ) -> CalibrationCurve:
     """The points of a reliability diagram.
 
-    Bins are equally wide ("uniform") or equally full ("quantile"), and include their upper edge.
+    Bins are equally wide ("uniform"), equally full ("quantile"), or each expect the same number of
+    positives ("expected"), which suits a rare class. They include their upper edge.
 
     >>> curve = calibration_curve([0, 0, 1, 1], [0.25, 0.75, 0.75, 0.75], n_bins=2)
     >>> curve.prob_pred.tolist(), curve.prob_true.round(2).tolist(), curve.counts.tolist()
     ([0.25, 0.75], [0.0, 0.67], [1, 3])
     """
-    one_of(strategy, "strategy", ("uniform", "quantile"))
+    one_of(strategy, "strategy", ("uniform", "quantile", "expected"))
     edges = np.linspace(0, 1, whole_number(n_bins, "n_bins", 1, MAX_BINS) + 1)
     positive, forecast, weights = _read_forecasts(y_true, y_prob, pos_label, sample_weight)
     if strategy == "quantile":
         edges = np.percentile(forecast if weights is None else forecast[weights > 0], edges * 100)
+    if strategy == "expected":
+        order = np.argsort(forecast)
+        expected = np.cumsum((forecast if weights is None else forecast * weights)[order])
+        edges = forecast[order][np.searchsorted(expected, edges * expected[-1])]
     bins = np.searchsorted(edges[1:-1], forecast)
     counts = np.bincount(bins, weights)
     used = counts > 0

@@ -8,7 +8,6 @@ from cmlearn.drawing.words import count, decimal
 from cmlearn.figures.calibration import reliability
 from cmlearn.figures.confusion import matrix
 from cmlearn.figures.costs import (
-    CostCurve,
     cost_figure,
     policy,
     price,
@@ -18,7 +17,7 @@ from cmlearn.figures.groups import RATES, error_rates_by_group
 from cmlearn.figures.multiclass import class_matrix
 from cmlearn.figures.readouts import METRIC_NAMES
 from cmlearn.figures.thresholds import threshold_view
-from cmlearn.metrics import ConfusionMatrix, Label, MulticlassMatrix, Table
+from cmlearn.metrics import ConfusionMatrix, CostCurve, Label, MulticlassMatrix, Table
 from cmlearn.reporting.estimates import NAMES, Estimate, share
 from cmlearn.reporting.evaluation import Evaluation, TwoClasses
 
@@ -69,7 +68,7 @@ def further_sections(evaluation: Evaluation) -> Iterator[Section]:
         if scored.are_probabilities:
             yield Section("Calibration", reliability({"Scores": scored.records}))
         if evaluation.costs and evaluation.cheapest:
-            curve = CostCurve(scored.sweep, evaluation.costs, evaluation.cheapest)
+            curve = CostCurve(scored.sweep.counts, evaluation.costs, evaluation.cheapest)
             yield Section("Costs", cost_figure(curve))
     if groups := evaluation.groups:
         yield Section(

@@ -15,10 +15,8 @@ from cmlearn.drawing.palette import ACCENT, DASHES, GRID, INK, MUTED, NEGATIVE, 
 from cmlearn.drawing.words import count, plural
 from cmlearn.figures.costs import (
     COST_AXIS,
-    CostCurve,
     describe_cost_curve,
     draw_cost_curve,
-    draw_within,
     label_cost_curve,
     policy,
     price,
@@ -27,6 +25,7 @@ from cmlearn.figures.curves import HULL_COLOUR, draw_hull
 from cmlearn.figures.sweep import Sweep
 from cmlearn.metrics import (
     ConfusionMatrix,
+    CostCurve,
     Costs,
     RocCurve,
     ThresholdCounts,
@@ -64,10 +63,10 @@ def cost_explorer() -> Explorer:
 
     @cache
     def curve(costs: Costs) -> CostCurve:
-        return CostCurve(sweep, costs, costs.cheapest(*records))
+        return CostCurve(sweep.counts, costs, costs.cheapest(*records))
 
     return Explorer(
-        lambda threshold, **prices: cost_view(curve(Costs(**prices)), corners, threshold),
+        lambda threshold, **prices: cost_view(sweep, curve(Costs(**prices)), corners, threshold),
         fp_cost=stops_slider("Cost of a false alarm", 1, PRICES),
         fn_cost=stops_slider("Cost of a miss", 10, PRICES),
         threshold=threshold_slider(sweep),
@@ -97,20 +96,20 @@ def _tunings(size: int) -> list[Tuning]:
     return tunings
 
 
-def cost_view(curve: CostCurve, corners: RocCurve, threshold: float) -> Figure:
-    m = curve.sweep.at(threshold)
+def cost_view(sweep: Sweep, curve: CostCurve, corners: RocCurve, threshold: float) -> Figure:
+    m = sweep.at(threshold)
     cost = curve.costs.of(m)
     canvas = Canvas(425)
     charts, bill = canvas.box.rows(316, 74)
     left, right = charts.columns(410, 300)
 
-    chart = draw_cost_curve(canvas, left, curve)
+    chart = draw_cost_curve(canvas, left, curve, sweep.axis)
     chart.vertical(threshold)
-    chart.marker(threshold, cost, hollow=cost > chart.y_axis.high)
+    chart.marker(threshold, cost)
     label_cost_curve(chart, curve)
     chart.label(threshold, cost, f"yours: {price(cost)}", side="above right")
 
-    _draw_roc_space(draw_hull(canvas, right, curve.sweep, corners, "ROC curve"), curve, m)
+    _draw_roc_space(draw_hull(canvas, right, sweep, corners, "ROC curve"), curve, m)
     items = _draw_bill(canvas, bill, m, curve.costs)
     return canvas.figure(
         f"Cost curve and ROC hull. {items} {describe_cost_curve(curve)}",
@@ -186,8 +185,8 @@ def optimism(tunings: Sequence[Tuning], shown: int, costs: Costs) -> Figure:
 def _draw_one(canvas: Canvas, box: Box, one: Tuning, costs: Costs, title: str) -> None:
     chart = Chart(canvas, box, Axis("Threshold"), COST, title)
     thresholds = sorted({*THRESHOLDS, one.threshold})
-    draw_within(chart, thresholds, costs.along(one.fresh, thresholds), DELIVERED)
-    draw_within(chart, thresholds, costs.along(one.sample, thresholds), PROMISED, DASHES[1])
+    chart.line(thresholds, costs.along(one.fresh, thresholds), DELIVERED)
+    chart.line(thresholds, costs.along(one.sample, thresholds), PROMISED, dash=DASHES[1])
     chart.line([one.threshold] * 2, [one.promised, one.delivered], INK, width=1.5)
     chart.marker(one.threshold, one.delivered, DELIVERED)
     chart.marker(one.threshold, one.promised, PROMISED, hollow=True)

@@ -21,7 +21,8 @@ def test_the_dots_are_scikit_learns():
         EMAILS.y_true, EMAILS.bayes_scores, n_bins=10, strategy="uniform"
     )
     for share, score in zip(shares, scores, strict=True):
-        assert f"about {score:.2f}, {percent(share)} positive" in alt
+        about = f"{score:.2f}" if score >= 0.01 else f"{score:.2g}"
+        assert f"about {about}, {percent(share)} positive" in alt
 
 
 @pytest.mark.parametrize("models", [1, 2, 3, 7])

@@ -7,10 +7,8 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 import cmlearn as cm
-from cmlearn.figures.costs import CostCurve
 from cmlearn.figures.curves import staircase
-from cmlearn.figures.sweep import Sweep
-from cmlearn.metrics import Costs
+from cmlearn.metrics import CostCurve, Costs
 from cmlearn.widgets.costs import _tunings
 from cmlearn.widgets.imbalance import ATTACK_SHARES, _traffic
 
@@ -44,9 +42,11 @@ def test_the_cost_curve_is_a_direct_count_and_touches_the_cheapest(seed):
     def counted(threshold):
         return np.mean(np.where(y_true, 15 * (scores < threshold), 2 * (scores >= threshold)))
 
-    curve = CostCurve(Sweep(y_true, scores), costs, costs.cheapest(y_true, scores))
-    assert curve.heights == pytest.approx([counted(t) for t in curve.thresholds])
-    assert curve.heights.min() == pytest.approx(min(map(counted, [*scores, np.inf])))
+    counts, thresholds = cm.threshold_counts(y_true, scores), [-np.inf, 0.123, *scores, np.inf]
+    heights = [counted(threshold) for threshold in thresholds]
+    assert costs.along(counts, thresholds) == pytest.approx(heights)
+    curve = CostCurve(counts, costs, costs.cheapest(y_true, scores))
+    assert curve.lowest == pytest.approx(min(heights))
 
 
 @pytest.mark.parametrize(
