@@ -1,5 +1,6 @@
 """A table of text that remembers where each cell came from, so that errors can point to it."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -18,7 +19,7 @@ def fold(name: str) -> str:
     >>> fold(" Student_ID ") == fold("student id")
     True
     """
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"^#(?=.)|[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def tidy(cell: str) -> str:
@@ -38,11 +39,13 @@ class Column:
     cells: list[str]
     row_numbers: Sequence[int]
 
+    def place(self, index: int) -> str:
+        return f"{self.source}, row {self.row_numbers[index]}, column {self.name!r}"
+
     def error(self, index: int, complaint: str) -> UserError:
         cell = self.cells[index].strip()
         value = quoted([cell]) if cell else "an empty cell"
-        place = f"{self.source}, row {self.row_numbers[index]}, column {self.name!r}"
-        return UserError(f"{place}: {value} {complaint}")
+        return UserError(f"{self.place(index)}: {value} {complaint}")
 
     def numbers(self) -> np.ndarray:
         """The cells as floats. Decimal commas and percentages are understood; a gap is an error."""
@@ -76,7 +79,11 @@ def number(cell: str) -> float:
     try:
         return float(text[:-1].rstrip() + "e-2" if text.endswith("%") else text)
     except ValueError:
-        return np.nan
+        return math.nan
+
+
+def is_number(cell: str) -> bool:
+    return not math.isnan(number(cell))
 
 
 @dataclass(frozen=True)
@@ -85,12 +92,30 @@ class Table:
     header: list[str]
     cells: dict[int, list[str]]  # By position in the header; only the columns that were kept.
     row_numbers: Sequence[int]  # As a spreadsheet would number the file's rows.
+    sheet: str | None = None
+    has_header: bool = True  # Without one, the headings are "column 1" and so on.
 
     def __len__(self) -> int:
         return len(self.row_numbers)
 
+    @property
+    def notes(self) -> list[str]:
+        """What the user should be told about how the file was read."""
+        return [] if self.has_header else ["There is no header row, so every row is a record."]
+
     def column(self, name: str) -> Column:
-        return self.at(position_of(name, self.header, self.source))
+        return self.at(self.position(name))
+
+    def position(self, name: str) -> int:
+        exact = [i for i, heading in enumerate(self.header) if heading == name]
+        found = exact or [i for i, heading in enumerate(self.header) if fold(heading) == fold(name)]
+        if not found:
+            raise self.lacking(f"column {name!r}")
+        if len(found) > 1:
+            raise UserError(
+                f"{self.source} has {len(found)} columns called {name!r}. Rename all but one."
+            )
+        return found[0]
 
     def at(self, position: int) -> Column:
         return Column(self.source, self.header[position], self.cells[position], self.row_numbers)
@@ -104,19 +129,6 @@ class Table:
         return [list(map(tidy, row)) for row in zip(*self.cells.values(), strict=True)]
 
     def lacking(self, what: str) -> UserError:
-        return _lacking(what, self.header, self.source)
-
-
-def position_of(name: str, header: list[str], source: str) -> int:
-    exact = [i for i, heading in enumerate(header) if heading == name]
-    found = exact or [i for i, heading in enumerate(header) if fold(heading) == fold(name)]
-    if not found:
-        raise _lacking(f"column {name!r}", header, source)
-    if len(found) > 1:
-        raise UserError(f"{source} has {len(found)} columns called {name!r}. Rename all but one.")
-    return found[0]
-
-
-def _lacking(what: str, header: list[str], source: str) -> UserError:
-    headings = quoted([heading for heading in header if heading], most=40)
-    return UserError(f"{source} has no {what}. Its columns are {headings}.")
+        headings = quoted([heading for heading in self.header if heading], most=40)
+        sentences = [f"{self.source} has no {what}.", *self.notes, f"Its columns are {headings}."]
+        return UserError(" ".join(sentences))

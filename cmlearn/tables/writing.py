@@ -11,15 +11,17 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
 _HARMLESS = re.compile(r"-|-?\d+([.,]\d+)?")
 
 
-def csv_text(rows: Iterable[Iterable[Cell]]) -> str:
+def csv_text(rows: Iterable[Iterable[Cell]], *, bom: bool = True) -> str:
     """The rows as CSV. Text that a spreadsheet would run as a formula gets an apostrophe.
 
-    >>> csv_text([["=1+1", "Lee, Sam", 2.0, None]])
+    Without the byte-order mark, Excel does not take the file for UTF-8 and garbles names.
+
+    >>> csv_text([["=1+1", "Lee, Sam", 2.0, None]], bom=False)
     '\\'=1+1,"Lee, Sam",2,\\r\\n'
     """
     text = io.StringIO()
     csv.writer(text).writerows(map(_spelled, row) for row in rows)
-    return text.getvalue()
+    return "\ufeff" * bom + text.getvalue()
 
 
 def printable(line: str) -> str:
