@@ -171,7 +171,7 @@ def _first_to_span(rows: dict[int, Row]) -> int:
         at
         for at, row in rows.items()
         if _filled(row) + (_filled(row) > 1 and not row[0].strip()) >= usual
-        or (_filled(row) > 1 and _is_record(row, _below(rows, at), set()))
+        or (len(row) > 1 and _is_record(row, _below(rows, at), set()))
     )
 
 

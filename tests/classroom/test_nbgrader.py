@@ -41,7 +41,7 @@ def auto_scores(course):
 def exported(course, plugin):
     with course.gradebook() as gradebook:
         plugin(to=str(course.root / "grades.csv")).export(gradebook)
-    with (course.root / "grades.csv").open() as file:
+    with (course.root / "grades.csv").open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 

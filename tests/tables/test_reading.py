@@ -256,6 +256,7 @@ def test_of_several_fitting_sheets_one_must_be_chosen():
     "text",
     [
         "1,0.9\n0,0.2\n1,0.4\n",
+        ",0.9\n0,0.2\n1,0.4\n",
         "0,1\n1,1\n0,0\n",
         "n;0,9\ny;0,2\ny;0,4\n",
         "a7,spam,0.9\nb2,ham,0.2\nc1,ham,0.4\n",
@@ -270,7 +271,7 @@ def test_without_a_header_every_record_counts(text):
     assert (len(table), table.has_header, table.header[1]) == (3, False, "column 2")
 
 
-@pytest.mark.parametrize("header", ["0,1", ",0", "label,2024", "a,b"])
+@pytest.mark.parametrize("header", ["0,1", "label,2024", "a,b"])
 def test_unusual_headings_are_still_headings(header):
     assert parse(f"{header}\n1,0.9\n0,0.2\n").header == header.split(",")
 

@@ -30,7 +30,7 @@ def exported(tmp_path):
             options["template"] = tmp_path / "template.csv"
             options["template"].write_text(template, "utf-8")
         message = export(tmp_path, results, to, output=tmp_path / "out.csv", **options)
-        return list(csv.reader((tmp_path / "out.csv").read_text("utf-8").splitlines())), message
+        return list(csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())), message
 
     return run
 

@@ -27,7 +27,7 @@ def feedback(root, student):
 
 
 def test_only_a_real_zero_is_a_zero(root):
-    rows = list(csv.DictReader((root / f"grades/{NAME}.csv").read_text("utf-8").splitlines()))
+    rows = list(csv.DictReader((root / f"grades/{NAME}.csv").read_text("utf-8-sig").splitlines()))
     assert [(r["student_id"], r["score"], r["status"], r["essay"]) for r in rows] == [
         ("sam", "4.5", "graded", "1.5"),
         ("jo", "0", "graded", "0"),
