@@ -96,5 +96,13 @@ from cmlearn.metrics.predictions import (
 )
 from cmlearn.metrics.recalibration import PlattScaling, platt_scaling
 from cmlearn.metrics.records import read_predicted
+from cmlearn.metrics.small_samples import (
+    average_precision_interval,
+    f1_interval,
+    matrix_interval,
+    mean_interval,
+    roc_auc_interval,
+    share_interval,
+)
 from cmlearn.metrics.tables import Table, count
 from cmlearn.metrics.thresholds import ThresholdCounts, confusion_at, threshold_counts
