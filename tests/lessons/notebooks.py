@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from types import SimpleNamespace
 
 import nbformat
 import pytest
@@ -47,6 +48,15 @@ def answer_in(source, lesson, name):
     exec(cell_named(master(lesson), "setup").source, namespace)
     exec(source, namespace)
     return namespace[name]
+
+
+def variables_of(lesson_name, cell_id):
+    """What one of a master's own code cells defines."""
+    (lesson,) = (lesson for lesson in LESSONS if lesson.name == lesson_name)
+    (cell,) = (cell for cell in master(lesson).cells if cell.id == cell_id)
+    namespace = {}
+    exec(f"{cell_named(master(lesson), 'setup').source}\n{cell.source}", namespace)
+    return SimpleNamespace(**namespace)
 
 
 def assert_prose_says(lesson_name, *claims):

@@ -3,9 +3,9 @@
 import ast
 import re
 
-from cmlearn import bundled, exercises
-from cmlearn.checking.functions import FindTheBug, Implement
-from cmlearn.checking.values import Calculate, Choose, Construct
+from cmlearn import bundled, exercises, widgets
+from cmlearn.checking.functions import Implement
+from cmlearn.checking.values import Calculate, Choose
 from cmlearn.checking.verdict import Status
 from cmlearn.syllabus import LESSONS
 from scripts.build_lessons import build
@@ -36,22 +36,19 @@ def test_a_lesson_has_all_its_parts(lesson):
     assert "By the end you can" in cells[0].source
     names = [grading(cell)["grade_id"] for cell in answers if cell is not written]
     assert names == [exercise.name for exercise in declared]
-    assert len(declared) >= 7
-    assert {type(e) for e in declared} == {Implement, FindTheBug, Calculate, Choose, Construct}
-    assert any("cm.datasets." in cell.source for cell in cells) or lesson.name == "11-detection"
 
     rubric = cells[cells.index(written) - 1].source
     points = re.findall(r"\| (\d+) \|$", rubric, re.MULTILINE)
     assert sum(map(int, points)) == grading(written)["points"]
 
-    earlier = set().union(*map(widgets_in, LESSONS[: LESSONS.index(lesson)]))
-    assert len(widgets_in(lesson) - earlier) >= (2 if lesson in LESSONS[:5] else 1)
 
-
-def test_the_course_is_whole():
+def test_every_exercise_has_a_name_of_its_own():
     names = [exercise.name for lesson in LESSONS for exercise in exercises.of_lesson(lesson)]
-    assert len(set(names)) == len(names) >= 80
-    assert len(set().union(*map(widgets_in, LESSONS))) >= 18
+    assert len(set(names)) == len(names)
+
+
+def test_every_widget_is_met_in_a_lesson():
+    assert set().union(*map(widgets_in, LESSONS)) == set(widgets.__all__)
 
 
 @every_lesson

@@ -4,7 +4,7 @@ import numpy as np
 
 import cmlearn as cm
 from cmlearn.widgets.costs import SPAM_COSTS, _tunings
-from tests.lessons.notebooks import assert_prose_says
+from tests.lessons.notebooks import assert_prose_says, variables_of
 
 LESSON = "07-costs"
 
@@ -71,4 +71,20 @@ def test_the_optimism():
         f"promises {promised:.3f} on average and delivers {delivered:.3f}",
         f"The honest figure is {honest:.3f}",
         f"reports {peeking:.3f}, about {1 - peeking / honest:.0%} less",
+    )
+
+
+def test_the_best_f2_is_not_the_cheapest():
+    cell = variables_of(LESSON, "best-f2-and-cheapest")
+    best, bill = max(cell.matrices, key=cell.f2), cell.bill
+    cheapest = cm.best_threshold(cell.snails.y_true, cell.snails.scores, fn_cost=4).matrix
+    assert (bill(best), bill(cheapest)) == (196, 162)
+    assert np.isclose(best.fbeta(2), 5 / (5 + bill(best) / best.tp))
+    saved = cheapest.fn - best.fn
+    assert_prose_says(
+        LESSON,
+        "a bill of 196, and the cheapest threshold only 162",
+        " beats ".join(f"{bill(m)} / {m.tp} = {bill(m) / m.tp:.1f}" for m in (best, cheapest)),
+        f"{best.fp - cheapest.fp} more false alarms to save {saved} misses, "
+        f"which are worth only {4 * saved}",
     )

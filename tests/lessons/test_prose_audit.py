@@ -83,6 +83,7 @@ def test_the_groups(audit):
     women, men = audit.by_sex["Female"], audit.by_sex["Male"]
     low, high = cm.wilson_interval(women.fn, women.positives)
     assert low < men.fnr < high
+    assert men.flagged_share - women.flagged_share > men.fpr - women.fpr > women.fnr - men.fnr
     by_race = cm.group_matrices(audit.y_true, audit.y_pred, audit.people.race[audit.test])
     assert (by_race["Other"].fn, by_race["Other"].positives) == (1, 2)
     assert np.round(cm.wilson_interval(1, 2), 2).tolist() == [0.09, 0.91]
@@ -100,6 +101,11 @@ def test_the_groups(audit):
         f"it misses {women.fnr:.0%} of women and {men.fnr:.0%} of men",
         f"{white.fpr:.1%} of White people are invited and {black.fpr:.1%} of Black people",
         f"only {women.positives} women",
+        f"at all: {women.flagged_share:.1%} of women and {men.flagged_share:.1%} of men",
+        f"It invites {women.flagged_share:.1%} of women and {men.flagged_share:.1%} of men",
+        f"{women.prevalence:.0%} of these women qualify and {men.prevalence:.0%} of the men",
+        f"would invite {women.prevalence:.0%} of these women and {men.prevalence:.0%} of the men",
+        f"{white.flagged_share:.0%} of White people and {black.flagged_share:.1%} of Black people",
         *(f"Precision is {m.precision:.0%} for both" for m in (women, men)),
         f"about {round(women.prevalence, 1):.0%} of women qualify and {men.prevalence:.0%} of men",
     )

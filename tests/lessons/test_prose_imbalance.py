@@ -1,6 +1,7 @@
 """The numbers in lesson 6's prose."""
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 import cmlearn as cm
 from cmlearn.widgets.imbalance import RIVALS, _traffic
@@ -89,3 +90,22 @@ def test_the_intrusions():
         f"some {m.precision / m.prevalence:.0f} times the {m.prevalence:.1%}",
         f"about {round(m.fp / m.tp, -1):.0f} false alerts",
     )
+
+
+def test_a_useful_detector_can_be_less_accurate_than_doing_nothing():
+    lazy, _, detector = rivals(0.02)
+    assert detector.recall > 0.5
+    assert detector.accuracy < lazy.accuracy
+
+
+def test_training_on_one_negative_in_forty_overstates_the_odds_about_forty_times():
+    random = np.random.default_rng(0)
+    y_true = random.random(100_000) < 0.025
+    size = random.normal(y_true)[:, None]
+    keep = y_true | (random.random(len(y_true)) < 1 / 40)
+    thinned, whole = (
+        LogisticRegression().fit(size[rows], y_true[rows]).decision_function(size)
+        for rows in (keep, slice(None))
+    )
+    times = np.exp(np.mean(thinned - whole))
+    assert_prose_says(LESSON, f"overstates its odds about {round(times, -1):.0f} times")
