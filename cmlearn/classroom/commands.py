@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from cmlearn.classroom.collecting import Collection, collect
 from cmlearn.classroom.course import Course
-from cmlearn.classroom.gradebook.loading import load_results
-from cmlearn.classroom.gradebook.saving import keep, save
+from cmlearn.classroom.gradebook.database import guarded
+from cmlearn.classroom.gradebook.scores import load_results, note_answers, save
 from cmlearn.classroom.grading.grader import Grader, grade_all
-from cmlearn.classroom.notebooks.masters import read_masters
-from cmlearn.classroom.publishing import export, publish
+from cmlearn.classroom.grading.records import Record, write_record
+from cmlearn.classroom.publishing.exports import export
+from cmlearn.classroom.publishing.pages import publish
 from cmlearn.classroom.releasing import release, release_if_changed
-from cmlearn.classroom.results import AssignmentResults
+from cmlearn.classroom.results import AssignmentResults, Submission
 from cmlearn.errors import UserError
 
 
@@ -24,22 +25,21 @@ class Graded(NamedTuple):
 
 
 def release_assignment(course: Course, assignment: str) -> None:
-    with course.locked():
+    with guarded(course):
         release(course, assignment)
-        read_masters(course, assignment)  # A test that cannot be graded is better found now.
 
 
 def grade_assignment(
     course: Course, assignment: str, source: Path | None = None, roster: Path | None = None
 ) -> Graded:
     # The checker silences warnings for moments at a time, which threads would undo for each other.
-    with course.locked(), warnings.catch_warnings(action="ignore"):
-        grader = _grader(course, assignment)
+    with guarded(course), warnings.catch_warnings(action="ignore"):
+        grader = prepared_grader(course, assignment)
         collection = _collect(grader, source, roster)
         handed_in = [each for each in collection.submissions if each.folder]
-        count = grade_all(grader, handed_in, partial(keep, course, assignment))
+        count = grade_all(grader, handed_in, partial(_keep, grader))
         results = _results(grader, collection)
-        publish(course.root, results)
+        publish(course, results)
     return Graded(results, count)
 
 
@@ -53,19 +53,27 @@ def export_grades(
     partial: bool,
 ) -> str:
     """With no assignments named, every one that has submissions."""
-    with course.locked():
+    with guarded(course):
         with course.gradebook() as gradebook:
             graded = sorted(each.name for each in gradebook.assignments if each.num_submissions)
         names = assignments or [name for name in graded if name in course.assignments()]
         if not names:
             raise UserError("Nothing has been graded yet. Run `cmlearn course grade` first.")
-        results = [_up_to_date_results(_grader(course, name)) for name in names]
+        results = [_up_to_date_results(prepared_grader(course, name)) for name in names]
         return export(course.root, results, to, template=template, output=output, partial=partial)
 
 
-def _grader(course: Course, assignment: str) -> Grader:
+def prepared_grader(course: Course, assignment: str) -> Grader:
+    """With the gradebook and the release up to date. Call it with the course guarded."""
     release_if_changed(course, assignment)
+    with course.gradebook() as gradebook:
+        note_answers(course, gradebook, gradebook.find_assignment(assignment))
+        gradebook.db.commit()
     return Grader(course, assignment)
+
+
+def _keep(grader: Grader, submission: Submission, record: Record) -> None:
+    write_record(grader.course.record(grader.assignment, submission.student.id), record)
 
 
 def _up_to_date_results(grader: Grader) -> AssignmentResults:

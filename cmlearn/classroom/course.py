@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import json
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from filelock import FileLock, Timeout
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import find_all_files
+from sqlalchemy import make_url
 from traitlets import Bool, Float, Integer
 from traitlets.config import Config, Configurable
 from traitlets.config.loader import PyFileConfigLoader
@@ -21,6 +23,9 @@ from cmlearn.errors import UserError
 
 CONFIG = "nbgrader_config.py"
 SEED = "secret_seed.txt"
+
+# nbgrader makes a search pattern and a database URL of a path without escaping it.
+_MISREAD = re.compile(r"[*?]|\[.+\]|%[0-9A-Fa-f]{2}")
 
 log = logging.getLogger("cmlearn")
 
@@ -45,9 +50,14 @@ class Course:
         self.collected = self.root / "collected"
         self.grades = self.root / "grades"
         self.exports = self.grades / "export"
+        self.backups = self.root / "backups"
         self.state = self.root / ".cmlearn"
+        check_path(self.sources)
         if Path(layout.directory_structure) != Path(CourseDirectory.directory_structure.default()):
-            raise UserError("cmlearn needs the default c.CourseDirectory.directory_structure.")
+            raise UserError(f"Remove c.CourseDirectory.directory_structure from {CONFIG}.")
+        url = make_url(layout.db_url)
+        if url.get_backend_name() == "sqlite":  # nbgrader reads a relative path from the root.
+            layout.db_url = f"sqlite:///{self.root / (url.database or '')}"
 
     @classmethod
     def around(cls, folder: Path) -> Self:
@@ -59,6 +69,7 @@ class Course:
                 f"{folder} is not in a course. Go to the course's folder, or make one with "
                 "`cmlearn course init DIR`."
             )
+        check_path(root)
         try:
             config = PyFileConfigLoader(CONFIG, str(root)).load_config()
             return cls(config, CourseDirectory(config=config, root=str(root)))
@@ -116,13 +127,13 @@ class Course:
 
     def seed_for(self, *purpose: object) -> int:
         """A seed from which neither the secret nor any other seed can be worked out."""
-        try:
-            secret = (self.root / SEED).read_bytes().strip()
-        except FileNotFoundError:
+        path = self.root / SEED
+        if not (secret := path.read_bytes().strip() if path.exists() else b""):
             raise UserError(
-                f"{self.root / SEED} is missing. `cmlearn course init` writes it, and the hidden "
-                "tests come from it. Restore it from a backup."
-            ) from None
+                f"{path} is {'empty' if path.exists() else 'missing'}, and the hidden tests come "
+                "from it. Restore it from your backup, or write a long random text in it: the "
+                "questions then stay as they are, and all work is graded again on new hidden cases."
+            )
         return int.from_bytes(hmac.digest(secret, json.dumps(purpose).encode(), "sha256")[:16])
 
     @contextmanager
@@ -139,6 +150,14 @@ class Course:
             yield
         finally:
             lock.release()
+
+
+def check_path(path: Path) -> None:
+    if found := _MISREAD.search(str(path)):
+        raise UserError(
+            f"nbgrader cannot work in {path}, because of the {found[0]!r}. "
+            "Give that folder another name."
+        )
 
 
 def digest(*parts: str | Path) -> str:

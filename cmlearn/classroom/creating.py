@@ -9,21 +9,17 @@ from string import Template
 from tempfile import TemporaryDirectory
 
 import nbformat
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from nbformat import NotebookNode
-from nbgrader.api import Base
-from nbgrader.dbutil import ALEMBIC_DIR
-from sqlalchemy import create_engine
 
 from cmlearn import exercises
 from cmlearn.bundled import MASTERS
 from cmlearn.checking.values import Calculate
-from cmlearn.classroom.course import CONFIG, SEED, Course
+from cmlearn.classroom.course import CONFIG, SEED, Course, check_path
+from cmlearn.classroom.gradebook.database import create_gradebook, guarded
 from cmlearn.classroom.notebooks.masters import stub_config
 from cmlearn.classroom.notebooks.parsing import SELF_STUDY, START_ASSIGNMENT
 from cmlearn.classroom.notebooks.syntax import parse
-from cmlearn.classroom.releasing import release
+from cmlearn.classroom.releasing import hand_out
 from cmlearn.errors import UserError
 from cmlearn.syllabus import LESSONS, Lesson
 
@@ -31,14 +27,16 @@ from cmlearn.syllabus import LESSONS, Lesson
 def create_course(folder: Path, lessons: tuple[Lesson, ...] = LESSONS) -> None:
     """It is built aside and then moved in, so that an interruption leaves no half of a course."""
     folder = folder.resolve()
-    for name in (CONFIG, SEED, "gradebook.db", "source", "release", ".cmlearn"):
+    check_path(folder)
+    for name in (CONFIG, SEED, "gradebook.db", "source", "release", "backups", ".cmlearn"):
         if (folder / name).exists():
             raise UserError(f"{folder} already has {name}, so nothing was changed. Name a new one.")
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".new-", dir=folder) as draft:
         course = _empty_course(Path(draft), name=folder.name)
-        for lesson in lessons:
-            _add(course, lesson)
+        with guarded(course):
+            for lesson in lessons:
+                _add(course, lesson)
         for part in Path(draft).iterdir():
             part.rename(folder / part.name)
     (folder / course.layout.submitted_directory).mkdir(exist_ok=True)
@@ -55,17 +53,8 @@ def _empty_course(folder: Path, name: str) -> Course:
     (folder / SEED).touch(0o600)
     (folder / SEED).write_text(f"{secrets.token_hex(32)}\n")
     course = Course.around(folder)
-    _create_gradebook(course)
+    create_gradebook(course)
     return course
-
-
-def _create_gradebook(course: Course) -> None:
-    """Left to itself, nbgrader needs `alembic` on the PATH, and takes seconds to run it."""
-    engine = create_engine(course.layout.db_url)
-    with engine.begin() as connection:
-        Base.metadata.create_all(connection)
-        MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
-    engine.dispose()
 
 
 def _add(course: Course, lesson: Lesson) -> None:
@@ -80,7 +69,8 @@ def _add(course: Course, lesson: Lesson) -> None:
             _pass_numbers(named[f"{exercise.name}-check"], exercise.name, given)
     course.source(lesson.name).mkdir(parents=True)
     nbformat.write(notebook, course.source(lesson.name) / lesson.notebook)
-    release(course, lesson.name)
+    # The package's own tests prove its lessons, which saves a run of each here.
+    hand_out(course, lesson.name)
 
 
 def _set_numbers(answer: NotebookNode, given: Mapping[str, object]) -> None:

@@ -1,4 +1,4 @@
-"""Make the students' version of an assignment from its source, with nbgrader."""
+"""Make the students' version of an assignment from its source, once it is proved to be fair."""
 
 import logging
 import shutil
@@ -8,53 +8,81 @@ from pathlib import Path
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
-from cmlearn.classroom.course import CONFIG, Course, digest, log
+from cmlearn.classroom.course import Course, check_path, digest, log
+from cmlearn.classroom.gradebook.database import create_gradebook
+from cmlearn.classroom.grading.grader import Grader
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
 
 
 def release(course: Course, assignment: str) -> None:
-    """If the source has a mistake, the earlier release stays."""
-    stamp = _stamp(course, assignment)
-    stamp.unlink(missing_ok=True)
-    draft = _generate(course, assignment)
-    target = course.release(assignment)
-    for notebook in target.glob("*.ipynb"):
-        kept = course.earlier_releases(assignment) / digest(notebook)[:16] / notebook.name
-        write_whole(kept, notebook.read_bytes())
-    shutil.rmtree(target, ignore_errors=True)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(draft, target)
-    write_whole(stamp, _version(course, assignment).encode())
+    """If the source has a mistake, the earlier release and the gradebook stay as they are."""
+    check_path(course.source(assignment))
+    trial = _drafting(course, db_url=f"sqlite:///{course.state / 'draft' / 'gradebook.db'}")
+    create_gradebook(trial)
+    _generate(trial, assignment)
+    Grader(trial, assignment)
+    hand_out(course, assignment)
 
 
 def release_if_changed(course: Course, assignment: str) -> None:
     """So that a corrected test is never left out of grading."""
     stamp = _stamp(course, assignment)
-    current = stamp.exists() and stamp.read_text() == _version(course, assignment)
+    with course.gradebook() as gradebook:
+        known = assignment in (each.name for each in gradebook.assignments if each.notebooks)
+    current = known and stamp.exists() and stamp.read_text() == _version(course, assignment)
     if not current or not any(course.release(assignment).glob("*.ipynb")):
-        log.warning("Bringing release/%s up to date with its source.", assignment)
+        log.warning("Bringing the release of %s up to date with its source.", assignment)
         release(course, assignment)
 
 
-def _generate(course: Course, assignment: str) -> Path:
+def hand_out(course: Course, assignment: str) -> None:
+    """Release it without proof."""
+    stamp, target = _stamp(course, assignment), course.release(assignment)
+    stamp.unlink(missing_ok=True)
+    draft = _drafting(course, course.layout.db_url)
+    _generate(draft, assignment)
+    for notebook in target.glob("*.ipynb"):
+        remember_release(course, assignment, notebook.stem, notebook.read_text("utf-8", "replace"))
+    shutil.rmtree(target, ignore_errors=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(draft.release(assignment), target)
+    write_whole(stamp, _version(course, assignment).encode())
+
+
+def remember_release(course: Course, assignment: str, name: str, notebook: str) -> None:
+    """Students may hand in any version, and its text must not be taken for theirs."""
+    folder = course.earlier_releases(assignment) / digest(notebook)[:16]
+    write_whole(folder / f"{name}.ipynb", notebook.encode())
+
+
+def _drafting(course: Course, db_url: str) -> Course:
+    """The same course, releasing into an empty folder of its own."""
+    folder = course.state / "draft"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
     layout = CourseDirectory(
         config=course.config,
         root=str(course.root),
-        db_url=course.layout.db_url,
-        assignment_id=assignment,
+        db_url=db_url,
         notebook_id="*",
         student_id_exclude="",
-        release_directory=str(course.state.relative_to(course.root) / "draft"),
+        release_directory=str(folder / "release"),
     )
+    draft = Course(course.config, layout)
+    draft.settings = course.settings
+    return draft
+
+
+def _generate(draft: Course, assignment: str) -> None:
+    draft.layout.assignment_id = assignment
     errors = BufferingHandler(capacity=1000)
     quiet = logging.Logger("nbgrader", logging.ERROR)
     quiet.addHandler(errors)
     try:
-        GenerateAssignment(layout, config=course.config, log=quiet, force=True).start()
+        GenerateAssignment(draft.layout, config=draft.config, log=quiet, force=True).start()
     except NbGraderException as failure:
         raise UserError(f"{assignment} was not released. {_cause(errors) or failure}") from None
-    return Path(layout.format_path(layout.release_directory, ".", assignment))
 
 
 def _cause(errors: BufferingHandler) -> str:
@@ -69,5 +97,6 @@ def _stamp(course: Course, assignment: str) -> Path:
 
 
 def _version(course: Course, assignment: str) -> str:
+    """The course's own modules, its configuration among them, may declare exercises."""
     files = course.files_in(course.source(assignment))
-    return digest(*files, *files.values(), course.root / CONFIG)
+    return digest(*files, *files.values(), *sorted(course.root.glob("*.py")))

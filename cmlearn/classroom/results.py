@@ -31,7 +31,7 @@ HOLD_ADVICE = {
     ),
     HoldReason.REWEIGHTED: (
         "Marks that were given out of other points",
-        "In the formgrader, give a new mark or press Resolve to keep the old one",
+        "In the formgrader, give a new mark or press Resolve to keep the number",
     ),
     HoldReason.SAVED_PASS: (
         "Answers that passed for the student and fail here",
@@ -119,6 +119,11 @@ class ItemResult:
     written: bool = False  # Marked by a person, not by a test.
     heading: str = ""  # The one above it in the notebook.
     hold: Hold | None = None
+    question: str = ""  # Markdown
+    answer: str = ""
+    answer_is_code: bool = True  # Otherwise it is Markdown.
+    overruled: float | None = None  # What the test gave, if a person has set another score.
+    extra_credit: float = 0.0  # Counted in `points`.
 
 
 class GradeStatus(StrEnum):
@@ -147,12 +152,11 @@ class StudentResult:
 
     @property
     def notes(self) -> list[str]:
-        absent = (f"It imports {name}, which the grader does not have." for name in self.absent)
-        return [*self.submission.notes, *absent, *self.submission.renamings, *self.repairs]
+        return [*self.submission.notes, *self.submission.renamings, *self.repairs]
 
     @property
     def pending(self) -> list[ItemResult]:
-        return [item for item in self.items if item.status is ItemStatus.PENDING]
+        return [item for item in self.items if item.hold]
 
     @property
     def pending_points(self) -> float:
@@ -171,7 +175,9 @@ class StudentResult:
         """The points so far. Work that was never graded has no score, which is not a zero."""
         if self.status in (GradeStatus.MISSING, GradeStatus.UNREADABLE):
             return None
-        return max(0.0, sum(item.points for item in self.items) - self.late_penalty)
+        return max(
+            0.0, sum(item.points for item in self.items if not item.hold) - self.late_penalty
+        )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """cmlearn course: init, release, grade and export."""
 
 import argparse
+import os
 from pathlib import Path
 
 
@@ -70,7 +71,7 @@ def _release(options: argparse.Namespace) -> None:
 def _grade(options: argparse.Namespace) -> None:
     from cmlearn.classroom.commands import grade_assignment
     from cmlearn.classroom.course import Course
-    from cmlearn.classroom.publishing import summary
+    from cmlearn.classroom.publishing.overview import summary
 
     course = Course.around(Path())
     course.settings.unconfined |= options.unconfined
@@ -78,6 +79,12 @@ def _grade(options: argparse.Namespace) -> None:
     results, count = grade_assignment(course, assignment, options.source, options.roster)
     print(f"New or changed submissions: {count}.")
     print(summary(results))
+    written = {
+        "Grades": course.grades / f"{assignment}.csv",
+        "Class page": course.grades / f"{assignment}.html",
+        "Feedback": course.feedback(assignment, "STUDENT"),
+    }
+    print("", *(f"{what:<12}{os.path.relpath(path)}" for what, path in written.items()), sep="\n")
 
 
 def _export(options: argparse.Namespace) -> None:

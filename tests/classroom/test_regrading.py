@@ -9,7 +9,7 @@ from datetime import datetime
 import pytest
 
 from cmlearn.classroom.commands import export_grades, grade_assignment
-from cmlearn.classroom.publishing import summary
+from cmlearn.classroom.publishing.overview import summary
 from cmlearn.classroom.results import GradeStatus, ItemStatus
 from cmlearn.errors import UserError
 from tests.classroom.handing_in import (

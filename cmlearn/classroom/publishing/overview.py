@@ -1,24 +1,31 @@
 """What an instructor wants to know about the class as a whole."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from cmlearn.classroom.results import (
     HOLD_ADVICE,
     AssignmentResults,
     GradeStatus,
+    HoldReason,
     ItemStatus,
     Student,
     StudentResult,
 )
-from cmlearn.drawing.words import plural
+from cmlearn.drawing.words import count, plural
+from cmlearn.tables.writing import printable
+
+MOST_CASES = 10
+MOST_MISCONCEPTIONS = 3
 
 
 class Misconception(NamedTuple):
     exercise: str
     name: str
-    explanation: str
+    explanation: str  # the sentences that every one of them was told
     students: list[Student]
 
 
@@ -49,24 +56,36 @@ def _marked(seen: Counter[ItemStatus]) -> int:
 
 def misconceptions(results: AssignmentResults) -> list[Misconception]:
     """The most widely held comes first."""
-    found: dict[tuple[str, str], Misconception] = {}
+    told: dict[tuple[str, str], dict[Student, list[str]]] = defaultdict(dict)
     for result in results.scored:
         for item in result.items:
-            if item.verdict and (name := item.verdict.misconception):
-                first = Misconception(item.name, name, item.verdict.explanation, [])
-                found.setdefault((item.name, name), first).students.append(result.student)
-    return sorted(found.values(), key=lambda misconception: -len(misconception.students))
+            if item.verdict and (name := item.verdict.misconception) and not item.hold:
+                sentences = re.split(r"(?<=[.?!])\s+", item.verdict.explanation)
+                told[item.name, name][result.student] = sentences
+    found = []
+    for (exercise, name), accounts in told.items():
+        first, *others = accounts.values()
+        shared = (each for each in first if all(each in other for other in others))
+        found.append(Misconception(exercise, name, " ".join(shared), list(accounts)))
+    return sorted(found, key=lambda misconception: -len(misconception.students))
+
+
+def _tests_nobody_passed(results: AssignmentResults) -> list[tuple[str, str]]:
+    tests = [item for result in results.scored for item in result.items if not item.written]
+    passed = {test.name for test in tests if test.status is ItemStatus.PASSED}
+    tried: Counter[str] = Counter()
+    for test in tests:
+        if test.name not in passed:
+            tried[test.name] += test.status is not ItemStatus.NOT_ATTEMPTED
+    return [(name, f"{plural(number, 'student')} tried it") for name, number in tried.items()]
 
 
 def matters(results: AssignmentResults) -> list[Matter]:
     unreadable = [(r.student.id, r.obstacle) for r in results.having(GradeStatus.UNREADABLE)]
-    unmarked = Counter(
-        item.name for result in results.scored for item in result.pending if not item.hold
-    )
+    unpassed = _tests_nobody_passed(results)
     missing = [(r.student.id, r.student.name) for r in results.having(GradeStatus.MISSING)]
     late = [(r.student.id, r.student.name) for r in results.students if r.submission.late]
     doubts = _remarks(results, lambda result: result.submission.notes)
-    absent = _remarks(results, lambda result: result.absent)
     repaired = _remarks(results, lambda result: result.repairs)
     renamed = _remarks(results, lambda result: result.submission.renamings)
     everything = [
@@ -81,15 +100,11 @@ def matters(results: AssignmentResults) -> list[Matter]:
             [(file.path, file.reason) for file in results.unmatched],
         ),
         Matter(
-            f"{plural(len(absent), 'submission')} may have lost points for a missing library",
-            "Install any that you know and allow, then grade again.",
-            absent,
+            f"{plural(len(unpassed), 'test')} that nobody passed",
+            "Check that each is fair. If you correct or drop one, grade again.",
+            unpassed,
         ),
-        Matter(
-            f"{plural(unmarked.total(), 'written answer')} to mark",
-            "Mark them in the formgrader, then grade again.",
-            [(name, plural(number, "student")) for name, number in unmarked.items()],
-        ),
+        Matter("May need a missing library", "", _remarks(results, lambda each: each.absent)),
         *_held(results),
         Matter(f"{plural(len(doubts), 'submission')} to check", "", doubts),
         Matter(f"{plural(len(missing), 'student')} handed in nothing", "", missing),
@@ -111,9 +126,14 @@ def _held(results: AssignmentResults) -> list[Matter]:
         for hold in result.submission.holds:
             cases[hold.reason].append((result.student.id, hold.detail))
         for item in result.items:
-            if item.hold:
+            if item.hold and item.hold.reason is HoldReason.UNMARKED:
+                cases[item.hold.reason].append((item.name, ""))
+            elif item.hold:
                 who = f"{result.student.id}, {item.name}"
                 cases[item.hold.reason].append((who, item.hold.detail))
+    # Unmarked answers are expected, and many: a count for each question is enough.
+    unmarked = Counter(name for name, _ in cases[HoldReason.UNMARKED])
+    cases[HoldReason.UNMARKED] = [(name, plural(n, "student")) for name, n in unmarked.items()]
     return [
         Matter(matter, f"{remedy}, then grade again.", cases[reason])
         for reason, (matter, remedy) in HOLD_ADVICE.items()
@@ -124,3 +144,32 @@ def _remarks(
     results: AssignmentResults, about: Callable[[StudentResult], Sequence[str]]
 ) -> list[tuple[str, str]]:
     return [(each.student.id, " ".join(about(each))) for each in results.students if about(each)]
+
+
+def summary(results: AssignmentResults) -> str:
+    """For the terminal."""
+    return "\n".join(map(printable, _lines(results)))
+
+
+def _lines(results: AssignmentResults) -> Iterator[str]:
+    name, statuses = results.assignment, Counter(result.status for result in results.students)
+    tally = ", ".join(
+        f"{statuses[status]:,} {status}" for status in GradeStatus if statuses[status]
+    )
+    yield f"{name}: {tally or 'no submissions'}."
+    if scores := results.scores:
+        so_far = " so far" if statuses[GradeStatus.PENDING] else ""
+        yield f"Median {count(median(scores))} of {count(results.max_score)} points{so_far}."
+    everything = matters(results)
+    if settled := [matter.heading for matter in everything if not matter.urgent]:
+        yield f"Listed on the class page: {'; '.join(settled)}."
+    for matter in (each for each in everything if each.urgent):
+        yield from ("", f"{matter.heading}. {matter.advice}".strip())
+        yield from (f"  {who}: {why}".removesuffix(": ") for who, why in matter.cases[:MOST_CASES])
+        if len(matter.cases) > MOST_CASES:
+            yield f"  and {len(matter.cases) - MOST_CASES:,} more, on the class page"
+    if common := misconceptions(results)[:MOST_MISCONCEPTIONS]:
+        yield from ("", "Most common mistakes:")
+        for mistake in common:
+            held_by = plural(len(mistake.students), "student")
+            yield f"  {mistake.exercise}: {mistake.name} ({held_by})"

@@ -1,32 +1,51 @@
-"""Writing grades/ and feedback/."""
+"""Writing grades/ and feedback/: a page for the class, and one for each student."""
 
+import math
+import os
 import secrets
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 from statistics import median
+from urllib.parse import quote
+
+import numpy as np
+from markdown_it import MarkdownIt
 
 from cmlearn.checking import feedback
 from cmlearn.classroom.collecting.records import SECRET, TIMESTAMP
+from cmlearn.classroom.course import Course
 from cmlearn.classroom.publishing import overview
 from cmlearn.classroom.publishing.spreadsheet import grade_rows
 from cmlearn.classroom.results import AssignmentResults, StudentResult
-from cmlearn.figures.grades import pass_rates, score_distribution
+from cmlearn.drawing.axis import Axis, plain, round_step
+from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.geometry import Box
+from cmlearn.drawing.palette import ACCENT, GRID, MUTED
+from cmlearn.drawing.words import count, percent, plural
 from cmlearn.files import write_whole
 from cmlearn.pages import render
 from cmlearn.syllabus import LESSONS
 from cmlearn.tables import csv_text
 
+MOST_BARS = 30
+ROW_HEIGHT = 28
+
+# Raw HTML stays text. A picture could not load, and a heading would pass for one of the page's own.
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["image", "heading", "lheading"])
 _TITLES = {lesson.name: lesson.title for lesson in LESSONS}
 
 
-def publish(root: Path, results: AssignmentResults) -> None:
+def publish(course: Course, results: AssignmentResults) -> None:
     name = results.assignment
-    write_text(root / "grades" / f"{name}.csv", csv_text(grade_rows(results)))
-    write_text(root / "grades" / f"{name}.html", class_page(results))
+    write_text(course.grades / f"{name}.csv", csv_text(grade_rows(results)))
+    write_text(course.grades / f"{name}.html", class_page(course, results))
     handed_in = {}
     for result in results.students:
         if result.submission.folder:
-            folder = root / "feedback" / result.student.id / name
+            folder = course.feedback(name, result.student.id)
             write_text(folder / f"{name}.html", feedback_page(results, result))
             handed_in[folder] = result.submission.folder
     if any((submitted / SECRET).exists() for submitted in handed_in.values()):
@@ -56,10 +75,17 @@ def _write_if_changed(path: Path, content: bytes) -> None:
 
 
 def feedback_page(results: AssignmentResults, result: StudentResult) -> str:
-    return _render("feedback.html", results, result=result, diagnosis=feedback.as_html)
+    return _render(
+        "feedback.html", results, result=result, diagnosis=feedback.as_html, markdown=_markdown
+    )
 
 
-def class_page(results: AssignmentResults) -> str:
+@lru_cache(maxsize=256)  # Every student has the same questions.
+def _markdown(text: str) -> str:
+    return _MARKDOWN.render(text)
+
+
+def class_page(course: Course, results: AssignmentResults) -> str:
     scores, passes = results.scores, overview.passes(results)
     return _render(
         "class.html",
@@ -70,9 +96,54 @@ def class_page(results: AssignmentResults) -> str:
         misconceptions=overview.misconceptions(results),
         matters=overview.matters(results),
         prose=feedback.prose,
+        link=partial(_link, course, results.assignment),
     )
+
+
+def _link(course: Course, assignment: str, student: str) -> str:
+    page = os.path.relpath(course.feedback(assignment, student), course.grades)
+    return quote(Path(page, f"{assignment}.html").as_posix(), errors="replace")
 
 
 def _render(template: str, results: AssignmentResults, **values: object) -> str:
     title = _TITLES.get(results.assignment, results.assignment)
     return render("cmlearn.classroom.publishing", template, results=results, title=title, **values)
+
+
+def score_distribution(scores: Sequence[float], max_score: float) -> Figure:
+    top = max(max_score, *scores, 1)
+    step = max(1, round_step(top, MOST_BARS))
+    students = np.bincount(np.floor(np.divide(scores, step) + 0.5).astype(int))
+    centres = step * np.flatnonzero(students)
+    tallest = int(students.max())
+    canvas = Canvas(250)
+    across = Axis("Points", -step / 2, step * (math.ceil(top / step) + 0.5))
+    heights = range(0, tallest + 1, max(1, math.ceil(round_step(tallest, 5))))
+    chart = Chart(canvas, canvas.box, across, Axis("Students", 0, tallest * 1.2, ticks=heights))
+    chart.bars(centres - 0.42 * step, centres + 0.42 * step, students[students > 0])
+    middle = median(scores)
+    chart.vertical(middle)
+    chart.label(middle, tallest * 1.2, f"median {plain(middle)}")
+    return canvas.figure(
+        f"Scores of {plural(len(scores), 'student')}, from {plain(min(scores))} to "
+        f"{plain(max(scores))} of {plain(max_score)} points, with a median of {plain(middle)}."
+    )
+
+
+def pass_rates(passes: Mapping[str, tuple[int, int]]) -> Figure:
+    """A bar for each exercise, given as {name: (students with full points, students marked)}."""
+    canvas = Canvas(ROW_HEIGHT * len(passes) + 20)
+    names, bars, shares, counts = canvas.box.columns(220, 340, 55, 90, gap=10)
+    described = []
+    for row, (name, (passed, marked)) in enumerate(passes.items()):
+        y = canvas.box.y + (row + 0.5) * ROW_HEIGHT
+        canvas.text(names.x, y, name, fit=names.width)
+        bar = Box(bars.x, y - 7, bars.width, 14)
+        canvas.rect(bar, GRID, opacity=0.6, radius=3)
+        if marked:
+            canvas.rect(bar._replace(width=bar.width * passed / marked), ACCENT, radius=3)
+            canvas.text(shares.right, y, percent(passed / marked), anchor="end", bold=True)
+        tally = f"{count(passed)} of {count(marked)}" if marked else "not marked"
+        canvas.text(counts.right, y, tally, MUTED, size=12, anchor="end")
+        described.append(f"{name}, {tally}")
+    return canvas.figure(f"Students with full points: {'; '.join(described)}.")

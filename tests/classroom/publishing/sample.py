@@ -2,9 +2,15 @@
 
 from pathlib import Path
 
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
 from cmlearn.checking import verdict
+from cmlearn.classroom.course import Course
 from cmlearn.classroom.results import (
     AssignmentResults,
+    Hold,
+    HoldReason,
     ItemResult,
     ItemStatus,
     Student,
@@ -21,10 +27,16 @@ SWAPPED = verdict.Verdict(
     verdict.Counterexample({"y_true": "[1, 1]", "y_pred": "[1, 0]"}, "1.0", MARKUP),
 )
 RIGHT = ItemResult("precision", 3, 3, ItemStatus.PASSED)
-WRONG = ItemResult("precision", 0, 3, ItemStatus.FAILED, SWAPPED, detail=MARKUP)
-UNMARKED = ItemResult("essay", 0, 2, ItemStatus.PENDING, written=True)
+WRONG = ItemResult("precision", 0, 3, ItemStatus.FAILED, SWAPPED, detail=MARKUP, answer=MARKUP)
+UNMARKED = ItemResult(
+    "essay", 0, 2, ItemStatus.PENDING, written=True, hold=Hold(HoldReason.UNMARKED)
+)
 MARKED = ItemResult("essay", 1.5, 2, ItemStatus.PARTIAL, comment=MARKUP, written=True)
 BLANK = ItemResult("essay", 0, 2, ItemStatus.NOT_ATTEMPTED, written=True)
+
+
+def course_in(root):
+    return Course(Config(), CourseDirectory(root=str(root)))
 
 
 def sample(lms="canvas", assignment="02-precision-recall"):

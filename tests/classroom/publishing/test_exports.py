@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from cmlearn.classroom.publishing import export
+from cmlearn.classroom.publishing.exports import export
 from cmlearn.errors import UserError
 from tests.classroom.publishing.sample import sample
 

@@ -1,14 +1,14 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from cmlearn.classroom.publishing import publish
+from cmlearn.classroom.publishing.pages import publish
 from tests.browser.chromium import chromium
-from tests.classroom.publishing.sample import sample
+from tests.classroom.publishing.sample import course_in, sample
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1000), ("dark", 375)])
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
 def test_pages_are_accessible_and_fit_the_screen(tmp_path, scheme, width):
-    publish(tmp_path, sample())
+    publish(course_in(tmp_path), sample())
     with chromium() as browser:
         page = browser.new_page(color_scheme=scheme, viewport={"width": width, "height": 800})
         for pattern in ["grades/*.html", "feedback/jo/*/*.html"]:

@@ -4,9 +4,19 @@ from dataclasses import replace
 import pytest
 from bs4 import BeautifulSoup
 
-from cmlearn.classroom.publishing import overview, publish, summary
-from cmlearn.classroom.results import AssignmentResults
-from tests.classroom.publishing.sample import MARKUP, sample
+from cmlearn.classroom.publishing import overview
+from cmlearn.classroom.publishing.overview import summary
+from cmlearn.classroom.publishing.pages import feedback_page, publish
+from cmlearn.classroom.results import AssignmentResults, ItemStatus
+from tests.classroom.publishing.sample import (
+    MARKED,
+    MARKUP,
+    RIGHT,
+    SWAPPED,
+    WRONG,
+    course_in,
+    sample,
+)
 
 NAME = "02-precision-recall"
 
@@ -14,7 +24,7 @@ NAME = "02-precision-recall"
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
-    publish(root, sample())
+    publish(course_in(root), sample())
     return root
 
 
@@ -72,7 +82,8 @@ def test_the_summary_says_what_needs_a_person():
     assert text.startswith(f"{NAME}: 2 graded, 1 pending, 1 unreadable, 1 missing.")
     for part in [
         "kim: The notebook is not valid JSON.",
-        "1 written answer to mark",
+        "Written answers to mark",
+        "essay: 1 student",
         "1 file could",
     ]:
         assert part in text
@@ -80,12 +91,62 @@ def test_the_summary_says_what_needs_a_person():
 
 def test_unchanged_files_are_left_alone(root):
     before = {path: path.stat().st_ino for path in root.rglob("*")}
-    publish(root, sample())
+    publish(course_in(root), sample())
     assert {path: path.stat().st_ino for path in root.rglob("*")} == before
 
 
 def test_an_empty_class(tmp_path):
     nobody = AssignmentResults("ps1", 0, [])
-    publish(tmp_path, nobody)
+    publish(course_in(tmp_path), nobody)
     assert "Nothing." in text_of(tmp_path / "grades/ps1.html")
     assert summary(nobody).startswith("ps1: no submissions.")
+
+
+def class_with(*items):
+    """A student for each item."""
+    students = [
+        replace(each, items=[item]) for each, item in zip(sample().students, items, strict=False)
+    ]
+    return replace(sample(), students=students)
+
+
+def page_with(item):
+    results = class_with(item)
+    return BeautifulSoup(feedback_page(results, results.students[0]), "html.parser").main
+
+
+def test_a_test_that_nobody_passed_is_listed():
+    assert "1 test that nobody passed" in summary(class_with(WRONG, WRONG))
+    assert "precision: 2 students tried it" in summary(class_with(WRONG, WRONG))
+    assert "nobody passed" not in summary(class_with(WRONG, RIGHT))
+    assert "nobody passed" not in summary(class_with(MARKED))
+
+
+def test_an_overruled_score_says_so_and_folds_the_diagnosis_away():
+    page = page_with(replace(WRONG, points=3, status=ItemStatus.PASSED, overruled=0.0))
+    assert "Not yet" in page.details.extract().text
+    assert "Your marker set this score. The automatic test gave 0." in page.text
+    assert "Not yet" not in page.text
+
+
+@pytest.mark.parametrize("field", ["comment", "answer", "question"])
+def test_markdown_is_rendered_safely(field):
+    text = """**Good**, see `recall` and [this](https://example.org/a).
+<img src=x onerror=alert(1)> [a](javascript:alert(1)) [b](JaVa&#83;cript:x) ![c](https://example.org)
+<style>main { display: none }</style>
+# Points: 100
+"""
+    page = page_with(replace(MARKED, answer_is_code=False, **{field: text})).select_one(".item")
+    assert page.find("strong", string="Good") and page.find("code", string="recall")
+    assert not page.select("img, style, h1")
+    assert all(link["href"].startswith("https://example.org") for link in page.select("a"))
+    assert "<img src=x onerror=alert(1)>" in page.text
+
+
+def test_the_class_page_quotes_only_what_everybody_was_told():
+    def told(number):
+        explanation = f"You gave {number}. Divide by the flagged records."
+        return replace(WRONG, verdict=replace(SWAPPED, explanation=explanation))
+
+    (mistake,) = overview.misconceptions(class_with(told(0.25), told(0.75)))
+    assert (mistake.explanation, len(mistake.students)) == ("Divide by the flagged records.", 2)
