@@ -10,10 +10,8 @@ import pytest
 
 import cmlearn.exercises
 from cmlearn.bundled import MASTERS
-from cmlearn.classroom.sandbox import confined
-from cmlearn.classroom.sandbox.guest.readable import PACKAGE
-from cmlearn.classroom.sandbox.session import Session
-from cmlearn.classroom.sandbox.watchdog import Limits, Stopped
+from cmlearn.classroom.sandbox import PACKAGE, Limits, Stopped, linux
+from cmlearn.classroom.sandbox.session import Needs, Session
 from cmlearn.errors import UserError
 from tests.classroom.handing_in import LESSON, copy_of, grade, hand_in, lost, solved, submitted
 
@@ -35,7 +33,7 @@ def sandbox(guarded):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(guarded.root.parent / "home"))
         patch.setenv("INSTRUCTORS_TOKEN", "private")
-        sandbox = confined.LinuxSandbox(guarded.root, LIMITS)
+        sandbox = linux.LinuxSandbox([guarded.root, guarded.root.parent / "home"], LIMITS)
         sandbox.prepare()
     yield sandbox
     sandbox.close()
@@ -43,7 +41,7 @@ def sandbox(guarded):
 
 @pytest.fixture
 def student(sandbox):
-    with Session(sandbox, LIMITS, {}, ()) as session:
+    with Session(sandbox, LIMITS, Needs()) as session:
         session.run("cell", "import os, socket, subprocess, sys, cmlearn as cm")
         yield lambda code: session.run("test", code)
 
@@ -123,15 +121,15 @@ def test_no_other_process_can_be_signalled(student):
 
 
 def test_nothing_outlives_its_run_or_reaches_the_next_student(sandbox):
-    with Session(sandbox, LIMITS, {}, ()) as first:
+    with Session(sandbox, LIMITS, Needs()) as first:
         code = """import os, subprocess, numpy
 numpy.left_behind = open('left_behind', 'w')
 os.getcwd(), subprocess.Popen(['sleep', '600'], start_new_session=True).pid"""
         folder, pid = first.run("test", code).value
         daemon = psutil.Process(pid)
-        with Session(sandbox, LIMITS, {}, ()) as meanwhile:
+        with Session(sandbox, LIMITS, Needs()) as meanwhile:
             assert "PermissionError" in meanwhile.run("test", f"open('{folder}/left_behind')").error
-    with Session(sandbox, LIMITS, {}, ()) as second:
+    with Session(sandbox, LIMITS, Needs()) as second:
         code = f"import os, numpy; hasattr(numpy, 'left_behind'), os.path.exists({folder!r})"
         assert second.run("test", code).value == [False, False]
     assert not psutil.wait_procs([daemon], 5)[1] or daemon.status() == psutil.STATUS_ZOMBIE
@@ -169,10 +167,10 @@ def test_a_submitted_link_is_not_followed(course):
 def test_without_confinement_nothing_is_run(course, monkeypatch, tmp_path, lacking):
     hand_in(course, "ada", solved(course))
     if lacking == "linux":
-        monkeypatch.setattr(confined, "PLATFORM", "darwin")
+        monkeypatch.setattr(linux, "PLATFORM", "darwin")
     else:
         (tmp_path / "pyseccomp.py").write_text("raise RuntimeError('Unable to find libseccomp')")
-        monkeypatch.setitem(confined.ENVIRONMENT, "PYTHONPATH", f"{tmp_path}:{PACKAGE.parent}")
+        monkeypatch.setitem(linux.ENVIRONMENT, "PYTHONPATH", f"{tmp_path}:{PACKAGE.parent}")
     with pytest.raises(UserError, match=f"(?si){lacking}.*--unconfined"):
         grade(course)
     assert not (course.root / "grades").exists()

@@ -12,7 +12,6 @@ import pytest
 from cmlearn import tutor
 from cmlearn.bundled import MASTERS
 from cmlearn.classroom.results import GradeStatus, ItemStatus
-from cmlearn.classroom.sandbox.guest import tutor as stand_in
 from tests.classroom.handing_in import (
     LESSON,
     Notebook,
@@ -117,6 +116,11 @@ FREE = {
     "big_print": lambda n: n.append("accuracy", "print('x' * 50_000_000)"),
     "magics": lambda n: n.write("accuracy", f"%%time\n%pip install nothing\n!echo hi\n{RIGHT}"),
     "own_checks": lambda n: n.append("accuracy", "cm.hint('accuracy'); cm.check('accuracy', 1)"),
+    "whole_tutor": lambda n: n.write(
+        "accuracy",
+        f"import cmlearn.tutor\nfrom cmlearn.tutor import {', '.join(tutor.__all__)}\n"
+        f"if [{'(), '.join(tutor.__all__)}()]:\n    {indented(RIGHT)}",
+    ),
     "await": lambda n: n.write("accuracy", f"import asyncio\nawait asyncio.sleep(0)\n{RIGHT}"),
     "libraries": lambda n: n.write(
         "accuracy",
@@ -328,10 +332,6 @@ def test_the_self_study_copy_is_named_as_the_cause(results):
     assert not results["self_study"].pending
     failed = [item(results["public_master"], name) for name in lost(results["public_master"])]
     assert failed and all("not the assignment's" in each.detail for each in failed)
-
-
-def test_whatever_a_student_may_ask_the_tutor_is_harmless_in_grading():
-    assert set(tutor.__all__) <= set(vars(stand_in))
 
 
 def test_items_carry_their_headings(results):

@@ -5,15 +5,21 @@ this one is built afresh, and whatever came from the student is text or a pictur
 """
 
 import re
+from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cmlearn.checking import feedback
 from cmlearn.classroom.grading.records import Mark
 from cmlearn.classroom.notebooks.masters import Master
+from cmlearn.classroom.notebooks.parsing import (
+    MAX_PICTURE_CHARACTERS,
+    MAX_TEXT_CHARACTERS,
+    SubmittedCell,
+)
 from cmlearn.classroom.notebooks.repairs import Cell
 from cmlearn.classroom.results import ItemStatus
-from cmlearn.classroom.sandbox.replies import BASE64, Reply
+from cmlearn.classroom.sandbox.session import BASE64, Reply
 
 _WORD_JOINER = "\u2060"  # Invisible, and no tag or link can start with it.
 _MARKUP = re.compile(
@@ -25,6 +31,7 @@ _MARKUP = re.compile(
     re.VERBOSE,
 )
 _PICTURES = ("image/png", "image/jpeg", "image/gif")
+_SAVED = "As saved in the student's notebook, and not made by the grader:\n"
 
 
 def autograded_notebook(
@@ -39,8 +46,8 @@ def autograded_notebook(
             "source": cell.source,
         }
         if cell.kind == "code":
-            tested = cell.master and cell.master.steps and marks.get(cell.master.name)
-            outputs = _of_test(tested) if tested else _of_reply(replies.get(cell, Reply()))
+            tested = cell.is_test and marks.get(cell.name)
+            outputs = _of_test(tested) if tested else _of_code(cell, replies.get(cell, Reply()))
             node |= {"execution_count": number, "outputs": list(outputs)}
         elif cell.is_students:
             text = _MARKUP.sub(rf"\g<0>{_WORD_JOINER}", cell.source)
@@ -51,14 +58,30 @@ def autograded_notebook(
     return {"cells": nodes, "metadata": master.metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def _of_reply(reply: Reply) -> Iterator[dict[str, Any]]:
+def _of_code(cell: Cell, reply: Reply) -> Iterator[dict[str, Any]]:
     for kind, content in reply.shown:
-        if kind == "picture":
-            yield _display({"image/png": content})
-        else:
-            yield {"output_type": "stream", "name": "stdout", "text": content}
+        yield _display({kind: content}) if kind in _PICTURES else _stream(content)
     if reply.error:
         yield _error(reply.error)
+    drew = any(kind in _PICTURES for kind, _ in reply.shown)
+    if cell.saved and cell.is_students and (reply.error or not drew):
+        saved = list(_as_saved(cell.saved, text_too=bool(reply.error)))
+        yield from [_stream(_SAVED), *saved] if saved else ()
+
+
+def _as_saved(cell: SubmittedCell, text_too: bool) -> Iterator[dict[str, Any]]:
+    text, room = "", MAX_PICTURE_CHARACTERS
+    for shown in cell.shown():
+        picture = {k: shown[k] for k in _PICTURES if shown.get(k) and BASE64.fullmatch(shown[k])}
+        if not picture and (svg := shown.get("image/svg+xml")):  # As an image, it runs no script.
+            source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+            picture = {"text/html": f'<img alt="A saved picture" src="{source}">'}
+        if not picture:
+            text += shown.get("text/plain", "")
+        elif (room := room - sum(map(len, picture.values()))) > 0:
+            yield _display(picture)
+    if text and text_too:
+        yield _stream(text[:MAX_TEXT_CHARACTERS])
 
 
 def _of_test(mark: Mark) -> Iterator[dict[str, Any]]:
@@ -67,6 +90,12 @@ def _of_test(mark: Mark) -> Iterator[dict[str, Any]]:
         yield _display(shown)
     if mark.status is not ItemStatus.PASSED:
         yield _error(mark.detail or "No points.")
+    if mark.hold:
+        yield _stream(f"This waits for a person ({mark.hold.reason}). {mark.hold.detail}")
+
+
+def _stream(text: str) -> dict[str, Any]:
+    return {"output_type": "stream", "name": "stdout", "text": text}
 
 
 def _display(data: dict[str, str]) -> dict[str, Any]:

@@ -1,39 +1,55 @@
 """Grade one submission. `cmlearn course grade` and nbgrader's own autograde both come here."""
 
 import json
+import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
-from itertools import filterfalse
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from tqdm import tqdm
 
+from cmlearn.bundled import DATA
 from cmlearn.classroom.collecting.records import BOOKKEEPING
 from cmlearn.classroom.course import Course, digest, log
 from cmlearn.classroom.grading.autograded import autograded_notebook
 from cmlearn.classroom.grading.records import Record, read_record, write_json, write_record
 from cmlearn.classroom.grading.running import Run
-from cmlearn.classroom.notebooks.masters import Master, Role, read_masters
-from cmlearn.classroom.notebooks.parsing import Unreadable, read_cells
+from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role, read_masters
+from cmlearn.classroom.notebooks.parsing import UnreadableNotebook, read_cells
 from cmlearn.classroom.notebooks.repairs import Cell, as_released, repair
-from cmlearn.classroom.notebooks.syntax import imports, libraries
-from cmlearn.classroom.results import ItemStatus, Submission
-from cmlearn.classroom.sandbox import Sandbox
-from cmlearn.classroom.sandbox.confined import LinuxSandbox
-from cmlearn.classroom.sandbox.guest.readable import PACKAGE
-from cmlearn.classroom.sandbox.session import Session
-from cmlearn.classroom.sandbox.unconfined import Kernels
-from cmlearn.classroom.sandbox.watchdog import Limits
+from cmlearn.classroom.notebooks.syntax import imports
+from cmlearn.classroom.results import Submission
+from cmlearn.classroom.sandbox import MACHINE_ERRORS, PACKAGE, Limits, MachineFault, Sandbox
+from cmlearn.classroom.sandbox.linux import LinuxSandbox
+from cmlearn.classroom.sandbox.session import Needs, Session
+from cmlearn.classroom.sandbox.unconfined import NoSandbox
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
 
-_MARKING_CODE = ("checking", "classroom", "exercises", "metrics")
+_MAX_WORKERS = 24  # Each holds a few files open, and macOS allows 256.
+_AFTER_A_FAULT = "after a fault"  # No environment is called this, so it is always graded again.
+_ABSENT = re.compile(r"No module named '(\w+)")
+
+
+class CellError(NamedTuple):
+    """For the instructor alone, since it may quote a hidden test."""
+
+    notebook: str
+    label: str
+    master: MasterCell | None
+    error: str
+
+
+class Rehearsal(NamedTuple):
+    record: Record
+    errors: list[CellError]
 
 
 class Grader:
@@ -50,8 +66,8 @@ class Grader:
 
     def sandbox(self) -> Sandbox:
         if self.course.settings.unconfined:
-            return Kernels()
-        return LinuxSandbox(self.course.root, self._limits)
+            return NoSandbox()
+        return LinuxSandbox([self.course.root, self.course.sources, Path.home()], self._limits)
 
     def record(self, submission: Submission) -> Record:
         return read_record(self._record_path(submission))
@@ -60,27 +76,32 @@ class Grader:
         """Whether it has been graded, and nothing that its marks depend on has changed."""
         folder = self.course.autograded(self.assignment, submission.student.id)
         shown = all((folder / master.file_name).exists() for master in self.masters)
+        return shown and self.record(submission).fingerprint == self._fingerprint(submission)
+
+    def is_due(self, submission: Submission) -> bool:
+        """Work that is held is done, but is tried again when that might end the hold."""
         record = self.record(submission)
-        unchanged = record.fingerprint == self._fingerprint(submission)
-        return shown and unchanged and not any(map(_is_installed, record.absent))
+        stale = record.environment and record.environment != self._environment(record)
+        return bool(stale) or not self.is_done(submission)
 
     def grade(self, submission: Submission, sandbox: Sandbox) -> Record:
         """Until the result is given to `write_record`, the submission counts as not done."""
-        if (earlier := self.record(submission)).fingerprint:
-            write_record(self._record_path(submission), replace(earlier, fingerprint=""))
         folder = self.course.autograded(self.assignment, submission.student.id)
+        record = Record()
         try:
-            record = Record(self._fingerprint(submission))
-            files = {**self._files_in(submission.folder), **self._supplied}
-            if submission.problem:
-                raise Unreadable(submission.problem)
-            for master in self.masters:
-                cells = self._cells(master, submission, record)
-                write_json(
-                    folder / master.file_name, self._run(master, cells, files, sandbox, record)
-                )
-            self._copy_files(submission, files, folder)
-        except Unreadable as problem:
+            with _machine_faults():
+                if (earlier := self.record(submission)).fingerprint:
+                    write_record(self._record_path(submission), replace(earlier, fingerprint=""))
+                record.fingerprint = self._fingerprint(submission)
+                files = {**self._files_in(submission.folder), **self._supplied}
+                if submission.problem:
+                    raise UnreadableNotebook(submission.problem)
+                for master in self.masters:
+                    run = self._run(master, submission.notebooks, files, sandbox, record)
+                    shown = autograded_notebook(master, run.cells, run.replies, run.marks)
+                    write_json(folder / master.file_name, shown)
+                self._copy_files(submission, files, folder)
+        except UnreadableNotebook as problem:
             return self._flag(folder, Record(record.fingerprint, str(problem)))
         except UserError:
             raise
@@ -90,37 +111,52 @@ class Grader:
             return self._flag(folder, Record(problem=f"The grader failed on it: {error!r}."))
         return record
 
-    def _cells(self, master: Master, submission: Submission, record: Record) -> list[Cell]:
-        if master.file_name not in submission.notebooks:
-            record.repairs.append(f"{master.file_name} was not handed in.")
-            return as_released(master)
-        cells, repairs = repair(master, read_cells(submission.notebooks[master.file_name]))
-        record.repairs += repairs
-        return cells
+    def rehearse(self, notebooks: Mapping[str, Path], sandbox: Sandbox) -> Rehearsal:
+        """Grade the instructor's own notebooks, running every cell and writing nothing."""
+        record, errors = Record(), []
+        for master in self.masters:
+            with _machine_faults():
+                run = self._run(master, notebooks, self._supplied, sandbox, record, every_cell=True)
+            if run.fault:
+                raise MachineFault(run.fault)
+            for cell in run.cells:
+                if (result := run.tests.get(cell) or run.replies.get(cell)) and result.error:
+                    errors.append(
+                        CellError(master.name, run.label(cell), cell.master, result.error)
+                    )
+        return Rehearsal(record, errors)
 
     def _run(
         self,
         master: Master,
-        cells: Sequence[Cell],
+        notebooks: Mapping[str, Path],
         files: Mapping[str, Path],
         sandbox: Sandbox,
         record: Record,
-    ) -> dict:
+        every_cell: bool = False,
+    ) -> Run:
+        if master.file_name in notebooks:
+            cells, repairs = repair(master, read_cells(notebooks[master.file_name]))
+        else:
+            cells, repairs = as_released(master), [f"{master.file_name} was not handed in."]
         needed = imports(cell.source for cell in cells if cell.kind == "code")
-        with Session(sandbox, self._limits, files, needed) as session:
-            run = Run(cells, session)
-            run.complete()
-        record.repairs += run.notes
-        if any(mark.status is ItemStatus.FAILED for mark in run.marks.values()):
-            own = {Path(name).parts[0].removesuffix(".py") for name in files}
-            record.absent += sorted(filterfalse(_is_installed, libraries(needed) - own))
+        session = Session(sandbox, self._limits, Needs(files, needed, master.imports))
+        run = Run(master, cells, session)
+        run.complete(every_cell)
+        record.repairs += repairs + run.notes
         record.marks[master.name] = run.marks
         record.untouched[master.name] = [
-            cell.master.name
+            cell.name
             for cell in cells
             if cell.master and cell.master.role is Role.ANSWER and not cell.is_students
         ]
-        return autograded_notebook(master, cells, run.replies, run.marks)
+        holds = [mark.hold.detail for mark in run.marks.values() if mark.hold]
+        record.absent = sorted({*record.absent, *_ABSENT.findall(" ".join(holds))})
+        if run.fault:
+            record.environment = _AFTER_A_FAULT
+        elif holds and record.environment != _AFTER_A_FAULT:
+            record.environment = self._environment(record)
+        return run
 
     def _flag(self, folder: Path, record: Record) -> Record:
         """The formgrader gets a blank copy with the reason on top, for marking by hand."""
@@ -135,6 +171,8 @@ class Grader:
         assert submission.folder
         everything = self.course.files_in(submission.folder)
         bookkeeping = {name: everything[name] for name in BOOKKEEPING if name in everything}
+        for name in BOOKKEEPING:
+            (folder / name).unlink(missing_ok=True)
         for name, path in {**files, **bookkeeping}.items():
             write_whole(folder / name, path.read_bytes())
 
@@ -166,18 +204,36 @@ class Grader:
             for cell in json.loads((source / master.file_name).read_bytes())["cells"]
         ]
         tests = [cell.source for master in self.masters for cell in master.cells]
-        ours = (module for part in _MARKING_CODE for module in (PACKAGE / part).rglob("*.py"))
-        code = [*sorted(self.course.root.glob("*.py")), *sorted(ours)]
+        modules = {path for master in self.masters for path in master.modules}
+        code = sorted({*self.course.root.glob("*.py"), *modules})
+        data = sorted(path for path in DATA.rglob("*") if path.is_file())
         secret = self.course.seed_for("version")
         return digest(
-            json.dumps([cells, tests, secret, self._limits]),
+            json.dumps([cells, tests, secret, self._limits, list(self._supplied)]),
             *code,
+            *sorted(PACKAGE.rglob("*.py")),
+            *data,
             *self._supplied.values(),
         )
 
+    def _environment(self, record: Record) -> str:
+        found = [name for name in record.absent if name in sys.modules or find_spec(name)]
+        return digest(sys.version, str(self.course.settings.unconfined), *self._installed, *found)
 
-def _is_installed(library: str) -> bool:
-    return library in sys.modules or find_spec(library) is not None
+    @cached_property
+    def _installed(self) -> list[str]:
+        return sorted(each.name for folder in sys.path for each in Path(folder).glob("*-info"))
+
+
+@contextmanager
+def _machine_faults() -> Iterator[None]:
+    """They end the run, since the next submission would meet them too."""
+    try:
+        yield
+    except (OSError, RuntimeError) as error:
+        if any(words in str(error) for words in MACHINE_ERRORS):
+            raise MachineFault(error) from error
+        raise
 
 
 Keep = Callable[[Submission, Record], None]
@@ -185,9 +241,9 @@ Keep = Callable[[Submission, Record], None]
 
 def grade_all(grader: Grader, submissions: Sequence[Submission], keep: Keep) -> int:
     """Gives the number that needed grading."""
-    due = [each for each in submissions if not grader.is_done(each)]
-    if due:
-        _grade(grader, due, keep)
+    with _machine_faults():
+        if due := list(filter(grader.is_due, submissions)):
+            _grade(grader, due, keep)
     return len(due)
 
 
@@ -207,4 +263,4 @@ def _workers(grader: Grader) -> int:
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
     room = psutil.virtual_memory().available // (grader.course.settings.megabytes * 2**20)
-    return max(1, min((cores or 1) + 1, room))
+    return max(1, min((cores or 1) + 1, room, _MAX_WORKERS))

@@ -33,7 +33,8 @@ class Record:
     repairs: list[str] = field(default_factory=list)
     marks: dict[str, dict[str, Mark]] = field(default_factory=dict)  # by notebook, then by cell
     untouched: dict[str, list[str]] = field(default_factory=dict)  # answer cells, by notebook
-    absent: list[str] = field(default_factory=list)  # libraries it imports that were not installed
+    absent: list[str] = field(default_factory=list)  # libraries that its held marks may have needed
+    environment: str = ""  # If it has a hold or met a fault: it is graded again once this differs.
 
     def mark(self, notebook: str, cell: str) -> Mark | None:
         return self.marks.get(notebook, {}).get(cell)

@@ -1,116 +1,291 @@
-"""Run a repaired notebook from the top, and mark it."""
+"""Run a repaired notebook from the top, and mark it. Points come only from tests that passed."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cmlearn.checking.calling import CallResult, Case
 from cmlearn.checking.functions import Implement
+from cmlearn.checking.plain import Plain, is_number
+from cmlearn.checking.values import ValueExercise
+from cmlearn.checking.verdict import Status, Verdict
 from cmlearn.classroom.course import digest
-from cmlearn.classroom.grading.judging import judge
 from cmlearn.classroom.grading.records import Mark
-from cmlearn.classroom.notebooks.masters import MasterCell, Role
+from cmlearn.classroom.notebooks import syntax
+from cmlearn.classroom.notebooks.masters import Check, Master, MasterCell, Role, Statement, Step
 from cmlearn.classroom.notebooks.repairs import Cell
-from cmlearn.classroom.notebooks.steps import Check, Step
-from cmlearn.classroom.notebooks.syntax import bound, definitions, numbers_set, only_shows, parse
-from cmlearn.classroom.results import ItemStatus
-from cmlearn.classroom.sandbox.replies import Reply
-from cmlearn.classroom.sandbox.session import Session
-from cmlearn.classroom.sandbox.watchdog import Stopped
+from cmlearn.classroom.results import Hold, HoldReason, ItemStatus
+from cmlearn.classroom.sandbox import Stopped
+from cmlearn.classroom.sandbox.session import Failure, Reply, Session, read_call_results, read_value
 
 # After this many cells' worth of time, the cells that a student added are run only for what they
 # define; after twice as long, not at all.
 _PATIENCE = 12
-_GRADERS_FAULTS = ("ModuleNotFoundError", "FileNotFoundError", "PermissionError")
+_LIMITS_FOR_A_CHECK = 6  # All the calls of one check may take this many times as long as a cell.
+_MAX_ANSWER_CHARACTERS = 10_000
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
+_NO_LIBRARY = re.compile(r"(ModuleNotFound|Import)Error")
+_NO_ACCESS = re.compile(r"Not run|[\w.]*(OS|FileNotFound|Permission|URL|Connection)Error|.*\[Errno")
 
 
 class Run:
     """`replies` holds what each cell showed, and `marks` what each graded cell earned."""
 
-    def __init__(self, cells: Sequence[Cell], session: Session) -> None:
-        self._cells = cells
+    def __init__(self, master: Master, cells: Sequence[Cell], session: Session) -> None:
+        self.cells = cells
         self._session = session
         self._named = {cell.name: cell for cell in cells if cell.name}
-        self._errors: dict[MasterCell, str] = {}
+        self._course_names = syntax.bound(syntax.parse("\n".join(master.imports)))
+        self._code = [cell for cell in cells if cell.kind == "code" and not cell.is_test]
+        self._results_used = {
+            cell: used
+            for cell in self._code
+            if cell.is_students and (used := syntax.results_used(cell.source, cell.number))
+        }
+        self.tests: dict[Cell, TestRun] = {}
         self.replies: dict[Cell, Reply] = {}
         self.marks: dict[str, Mark] = {}
         self.notes: list[str] = []
-        steps = (step for cell in cells if cell.master for step in cell.master.steps)
+        self.fault = ""
+        steps = (step for cell in master.cells for step in cell.steps)
         self._harmless = {"cm", "print", *filter(None, map(_function_checked, steps))}
 
-    def complete(self) -> None:
-        for cell in self._cells:
-            if cell.master and cell.master.steps:
-                self._test(cell.master)
-            elif cell.kind == "code" and not self._is_demonstration(cell):
-                self._run(cell)
-            if cell.master and cell.master.points is not None and not cell.master.steps:
-                self.marks[cell.master.name] = _by_hand(cell, cell.master)
-        self._try_again()
+    def complete(self, every_cell: bool = False) -> None:
+        every_cell = every_cell or bool(self._results_used)
+        with self._session:
+            for cell in self.cells:
+                if cell.is_test:
+                    self._test(cell)
+                elif cell.kind == "code" and (every_cell or not self._is_demonstration(cell)):
+                    self._run_after_the_results_it_uses(cell)
+            self._try_again()
+        self.fault = self._session.fault
+        for cell in self.cells:
+            if cell.master and cell.master.points is not None:
+                self.marks[cell.name] = self._mark(cell, cell.master)
+
+    def label(self, cell: Cell) -> str:
+        return f"Cell {self.cells.index(cell) + 1}" + (f" ({cell.name})" if cell.name else "")
 
     def _is_demonstration(self, cell: Cell) -> bool:
         """A supplied cell that only draws or prints can change no mark, and takes the most time."""
         supplied = cell.master and cell.master.role is Role.SUPPLIED and not cell.is_students
-        return bool(supplied) and only_shows(cell.source, self._harmless)
+        return bool(supplied) and syntax.only_shows(cell.source, self._harmless)
+
+    def _run_after_the_results_it_uses(self, cell: Cell) -> None:
+        if used := self._results_used.get(cell):
+            for other in self._code:
+                if other.number and other.number in used and other not in self.replies:
+                    self._run(other)
+        self._run(cell)
 
     def _run(self, cell: Cell) -> None:
         spent = 0 if cell.master else self._session.seconds / self._session.limits.seconds
-        source = definitions(cell.source) if spent > _PATIENCE else cell.source
-        if not source or spent > 2 * _PATIENCE:
-            return
+        source = syntax.definitions(cell.source) if spent > _PATIENCE else cell.source
+        number = cell.number if self._results_used else 0
         try:
-            self.replies[cell] = reply = self._session.run("cell", source)
+            if source and spent <= 2 * _PATIENCE:
+                self.replies[cell] = self._session.run("cell", source, not cell.is_students, number)
+            if spent > _PATIENCE:
+                self._give_up(cell, "Not run in full: the notebook had used up its time.")
         except Stopped as stop:
-            self.replies[cell] = Reply(error=f"Stopped: {stop}")
-            self.notes.append(f"{self._label(cell)} did not finish. {stop}")
+            self._give_up(cell, f"{'Stopped' if cell.is_students else 'Not run in full'}: {stop}")
+            self.notes.append(f"{self.label(cell)} did not finish. {stop}")
             return
-        if not cell.is_students and reply.error.startswith(_GRADERS_FAULTS):
-            self.notes.append(f"{self._label(cell)}, which was supplied, failed: {reply.error}")
+        if not cell.is_students and _excuse(error := self.replies.get(cell, Reply()).error):
+            self.notes.append(f"{self.label(cell)}, which was supplied, failed: {error}")
 
-    def _label(self, cell: Cell) -> str:
-        return f"Cell {self._cells.index(cell) + 1}" + (f" ({cell.name})" if cell.name else "")
+    def _give_up(self, cell: Cell, why: str) -> None:
+        names = frozenset().union(*map(syntax.changed, syntax.parse(cell.source)))
+        self.replies[cell] = Reply(failures=(Failure(why, names),))
 
-    def _test(self, test: MasterCell) -> None:
-        mark, self._errors[test] = judge(test, self._session)
-        if answer := self._named.get(test.answer):
-            error = self.replies.get(answer, Reply()).error
-            self._errors[test] += error
-            mark = _in_view_of(mark, answer, error)
-        earlier = self.marks.get(test.name)
-        if earlier is None or _rank(mark) > _rank(earlier):
-            self.marks[test.name] = mark
+    def _test(self, cell: Cell) -> None:
+        assert cell.master
+        test, earlier = TestRun(cell.master, self._session), self.tests.get(cell)
+        if earlier is None or _rank(test.mark) > _rank(earlier.mark):
+            self.tests[cell] = test
 
     def _try_again(self) -> None:
         """Cells are run in any order in Jupyter, so an answer or helper may be below its test."""
-        tests = [
-            cell.master
-            for index, cell in enumerate(self._cells)
-            if cell.master and cell.master.steps and self._deserves_another(cell.master, index)
-        ]
-        if tests:
+        again = [cell for cell, test in self.tests.items() if self._deserves_another(cell, test)]
+        if again:
             for cell, reply in list(self.replies.items()):
-                if _UNDEFINED.match(reply.error):
+                if any(_UNDEFINED.match(error) for error, _ in reply.failures):
                     self._run(cell)
-        for test in tests:
-            self._test(test)
+        for cell in again:
+            self._test(cell)
 
-    def _deserves_another(self, test: MasterCell, index: int) -> bool:
-        mark = self.marks[test.name]
-        if mark.status is ItemStatus.PASSED:
+    def _deserves_another(self, cell: Cell, test: "TestRun") -> bool:
+        if test.mark.status is ItemStatus.PASSED:
             return False
-        later = [cell for cell in self._cells[index:] if cell.kind == "code" and cell.is_students]
-        defined = [(cell, bound(parse(cell.source))) for cell in later]
-        undefined = set(_UNDEFINED.findall(self._errors[test]))
-        if any(names & undefined - test.tested for _, names in defined):
+        ours, below = test.master, self.cells[self.cells.index(cell) :]
+        later = [each for each in below if each.kind == "code" and each.is_students]
+        defined = [(each, syntax.bound(syntax.parse(each.source))) for each in later]
+        undefined = set(_UNDEFINED.findall(f"{test.error} {self._answers_error(ours)}"))
+        if any(names & undefined - ours.tested for _, names in defined):
             return True
         # Against a hidden test, a second value would be a second guess. Nobody guesses a function.
-        guessable = test.source != test.released and not all(map(_function_checked, test.steps))
-        if guessable and not undefined and mark.status is not ItemStatus.NOT_ATTEMPTED:
+        guessable = ours.source != ours.released and not all(map(_function_checked, ours.steps))
+        answer = self._named.get(ours.answer)
+        untouched = answer and not answer.is_students and not test.mark.verdict
+        blank = untouched or test.mark.status is ItemStatus.NOT_ATTEMPTED
+        if guessable and not undefined and not blank:
             return False
         return any(
-            test.tested & names - (cell.master.defines if cell.master else set())
-            for cell, names in defined
+            ours.tested & names - (each.master.defines if each.master else set())
+            for each, names in defined
         )
+
+    def _answers_error(self, test: MasterCell) -> str:
+        answer = self._named.get(test.answer)
+        return self.replies[answer].error if answer in self.replies else ""
+
+    def _mark(self, cell: Cell, ours: MasterCell) -> Mark:
+        answer = self._named.get(ours.answer) if cell.is_test else cell
+        if not cell.is_test:
+            blank = ours.role is Role.ANSWER and not cell.is_students
+            mark = Mark(ItemStatus.NOT_ATTEMPTED, 0.0) if blank else Mark(ItemStatus.PENDING, None)
+        elif (mark := self.tests[cell].mark).status is not ItemStatus.PASSED:
+            mark = self._explained(cell, self.tests[cell], answer)
+        if answer is None:
+            return mark
+        text = answer.source[:_MAX_ANSWER_CHARACTERS] if answer.is_students else ""
+        return replace(mark, answer=digest(answer.source), text=text)
+
+    def _explained(self, cell: Cell, test: "TestRun", answer: Cell | None) -> Mark:
+        """Points are lost for good only for a reason that lies with the student."""
+        mark, causes = test.mark, self._failures_behind(test.master)
+        error = self._answers_error(test.master)
+        first = next((cause for cause in causes if not _UNDEFINED.match(cause[1])), None)
+        if first and _UNDEFINED.match(error or test.error):  # That is only an echo of the first.
+            error = ": ".join(first)
+        if answer and mark.status is not ItemStatus.PARTIAL:
+            mark = _in_view_of(mark, answer, error)
+        hold = None
+        if answer is None or answer.is_students or self._answered_elsewhere(answer):
+            if self.fault:
+                return replace(mark, hold=Hold(HoldReason.MACHINE_FAULT, self.fault))
+            for where, cause in [*causes, ("In the test", test.error)]:
+                if reason := _excuse(cause):
+                    hold = hold or Hold(reason, f"{where}: {cause}")
+        if hold is None and (cell.saw_pass or (cell.saw_no_error and test.failed_in_sight)):
+            here = ": ".join(first or ()) or mark.detail or (mark.verdict and mark.verdict.headline)
+            hold = Hold(HoldReason.SAVED_PASS, f"The saved notebook shows a pass. Here: {here}")
+        return replace(mark, hold=hold)
+
+    def _failures_behind(self, test: MasterCell) -> list[tuple[str, str]]:
+        """The cell and the error of each failed statement that the tested names depend on."""
+        ran = [cell for cell in self._code if cell in self.replies]
+        failures = [(cell, failure) for cell in ran for failure in self.replies[cell].failures]
+        if not failures:
+            return []
+        statements = [each for cell in ran for each in syntax.parse(cell.source)]
+        names = syntax.sources_of(test.tested, statements, self._course_names)
+        return [
+            (self.label(cell), failure.error)
+            for cell, failure in failures
+            if failure.names & (names - self._course_names if cell.is_students else names)
+        ]
+
+    def _answered_elsewhere(self, answer: Cell) -> bool:
+        asked = answer.master.tested if answer.master else ()
+        own = (cell.source for cell in self._code if cell.is_students)
+        return any(re.search(rf"\b{name}\b", source) for source in own for name in asked)
+
+
+class TestRun:
+    """One run of a test cell. `error` is the first that Python raised, which may be hidden."""
+
+    def __init__(self, master: MasterCell, session: Session) -> None:
+        self.master = master
+        self._session = session
+        self.error = ""
+        self.failed_in_sight = False  # on a plain statement that the student's notebook has too
+        self.mark = self._judge()
+
+    def _judge(self) -> Mark:
+        verdict, value = None, None
+        for step in self.master.steps:
+            try:
+                if isinstance(step, Statement):
+                    value = read_value(self._value_of(self._session.run("test", step.source)))
+                    continue
+                verdict, value = self._verdict(step), None
+            except (Stopped, _Raised) as failure:
+                self.failed_in_sight = isinstance(step, Statement) and not step.hidden
+                return Mark(ItemStatus.FAILED, 0.0, detail=_told(step, failure))
+            if not verdict.passed:
+                blank = verdict.status is Status.NOT_ATTEMPTED
+                return Mark(ItemStatus.NOT_ATTEMPTED if blank else ItemStatus.FAILED, 0.0, verdict)
+        return _credit(value, self.master.points or 0.0, verdict)
+
+    def _value_of(self, reply: Reply) -> object:
+        if reply.error:
+            self.error = reply.error
+            raise _Raised(reply.error)
+        return reply.value
+
+    def _verdict(self, check: Check) -> Verdict:
+        exercise, session = check.exercise, self._session
+        allowed = _LIMITS_FOR_A_CHECK * session.limits.seconds
+        deadline = session.seconds + allowed
+
+        def run(cases: Sequence[Case]) -> list[CallResult]:
+            assert isinstance(exercise, Implement)
+            results: list[CallResult] = []
+            options = exercise.off_limits, exercise.starter
+            while rest := cases[len(results) :]:
+                if session.seconds > deadline:
+                    raise Stopped(f"It was stopped after {allowed:g} s of testing.")
+                reply = session.ask("call", check.expression, rest, *options)
+                results += read_call_results(self._value_of(reply), len(rest))
+            errors = (result.message for result in results if result.kind == "error")
+            self.error = self.error or next(errors, "")
+            return results
+
+        if isinstance(exercise, Implement):
+            return exercise.judge_runs(run, check.seed)
+        if isinstance(exercise, ValueExercise):
+            return exercise.judge(read_value(self._value_of(session.ask("test", check.expression))))
+        raise TypeError(f"{exercise.name} is a kind of exercise that cannot be graded")
+
+
+class _Raised(Exception):
+    """A step of a test raised an error in the student's process."""
+
+
+def _told(step: Step, failure: Exception) -> str:
+    """As much as the student may see."""
+    if isinstance(failure, Stopped):
+        return f"Your code did not finish. {failure}"
+    if isinstance(step, Check):
+        return str(failure)
+    return (
+        "A hidden test failed." if step.hidden else f"This test failed:\n{step.source}\n{failure}"
+    )
+
+
+def _excuse(error: str) -> HoldReason | None:
+    """Why an error might not have happened on the student's own computer."""
+    if _NO_LIBRARY.match(error):
+        return HoldReason.MISSING_LIBRARY
+    if _NO_ACCESS.match(error) or syntax.may_be_newer_syntax(error):
+        return HoldReason.NOT_RUNNABLE
+    return None
+
+
+def _credit(value: Plain, most: float, verdict: Verdict | None) -> Mark:
+    """As in nbgrader, a test that ends with a number awards that many points."""
+    earned = most
+    if value is False or (isinstance(value, list) and any(part is False for part in value)):
+        earned = 0.0
+    elif is_number(value) and value is not True:
+        earned = min(float(value), most) if math.isfinite(value) and value > 0 else 0.0
+    if earned == most:
+        return Mark(ItemStatus.PASSED, most, verdict)
+    status = ItemStatus.PARTIAL if earned else ItemStatus.FAILED
+    return Mark(status, earned, detail=f"The test awarded {earned:g} of {most:g} points.")
 
 
 def _function_checked(step: Step) -> str | None:
@@ -119,17 +294,8 @@ def _function_checked(step: Step) -> str | None:
     return None
 
 
-def _by_hand(cell: Cell, master: MasterCell) -> Mark:
-    if master.role is Role.ANSWER and not cell.is_students:
-        return Mark(ItemStatus.NOT_ATTEMPTED, 0.0, answer=digest(cell.source))
-    return Mark(ItemStatus.PENDING, None, answer=digest(cell.source))
-
-
 def _in_view_of(mark: Mark, answer: Cell, error: str) -> Mark:
     """A failed test says more once it is known what became of the answer cell."""
-    mark = replace(mark, answer=digest(answer.source))
-    if mark.status in (ItemStatus.PASSED, ItemStatus.PARTIAL):
-        return mark
     if not answer.is_students:
         return mark if mark.verdict else replace(mark, status=ItemStatus.NOT_ATTEMPTED)
     if answer.master and (changed := _numbers_changed(answer.master, answer.source)):
@@ -138,13 +304,13 @@ def _in_view_of(mark: Mark, answer: Cell, error: str) -> Mark:
     if not error:
         return mark
     verdict = mark.verdict if mark.status is ItemStatus.FAILED else None
-    detail = f"Your answer cell had an error.\n{error}"
+    detail = f"Your code had an error.\n{error}"
     return replace(mark, status=ItemStatus.FAILED, verdict=verdict, detail=detail)
 
 
 def _numbers_changed(answer: MasterCell, source: str) -> list[str]:
     """A diagnosis that assumes the question's numbers would mislead a student who used others."""
-    given, used = numbers_set(answer.released), numbers_set(source)
+    given, used = syntax.numbers_set(answer.released), syntax.numbers_set(source)
     changed = (name for name in given if used.get(name, given[name]) != given[name])
     return [f"{name} = {given[name]}" for name in sorted(changed) if name not in answer.tested]
 

@@ -3,21 +3,65 @@
 import ast
 import json
 import re
-from dataclasses import dataclass
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from nbformat import NotebookNode, from_dict
 from nbgrader import utils
 from nbgrader.api import SourceCell
 from traitlets.config import Config
 
+import cmlearn
+from cmlearn import exercises
+from cmlearn.bundled import MASTERS
+from cmlearn.checking.exercise import Exercise
+from cmlearn.checking.values import Numbers
 from cmlearn.classroom.course import Course
-from cmlearn.classroom.notebooks.parsing import source_of
-from cmlearn.classroom.notebooks.steps import Context, Step, names_tested, read_steps
-from cmlearn.classroom.notebooks.syntax import bound, parse
+from cmlearn.classroom.notebooks.parsing import (
+    SubmittedCell,
+    UnreadableNotebook,
+    read_cells,
+    source_of,
+    tidied,
+)
+from cmlearn.classroom.notebooks.syntax import (
+    CHECK_MUST_STAND_ALONE,
+    bound,
+    mentioned,
+    needed_for,
+    parse,
+    syntax_error,
+)
 from cmlearn.errors import UserError
+
+
+class Check(NamedTuple):
+    """`cm.check(exercise, expression)`. Only the expression reaches the student's process."""
+
+    exercise: Exercise
+    expression: str
+    seed: int
+
+
+class Statement(NamedTuple):
+    source: str
+    hidden: bool
+
+
+Step = Check | Statement
+
+
+class _Context(NamedTuple):
+    earlier: Sequence[ast.stmt]  # the instructor's own notebook, above the test
+    import_from: Sequence[Path]
+    seed_for: Callable[..., int]
+    modules: set[Path]  # the instructor's own that have been imported
 
 
 class Role(Enum):
@@ -35,6 +79,7 @@ class MasterCell:
     answer: str = ""  # of a test: the name of the answer cell above it
     tested: frozenset[str] = frozenset()  # of a test: names it uses; of an answer: names asked for
     heading: str = ""  # of a graded cell: the last one since the graded cell before
+    versions: set[str] = field(default_factory=set)  # its tidied text in any release
 
     @cached_property
     def name(self) -> str:
@@ -66,6 +111,9 @@ class Master:
     name: str
     cells: list[MasterCell]
     metadata: dict
+    texts: set[str]  # of every cell of every release, tidied
+    imports: list[str]  # the statements that bind names, such as `cm`, that nothing else binds
+    modules: set[Path]  # the instructor's own, from which its tests import
 
     @property
     def file_name(self) -> str:
@@ -100,7 +148,7 @@ def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCel
         cell.source = saved[cell.name].source
         cell.node.metadata.nbgrader.checksum = saved[cell.name].checksum
     earlier: list[ast.stmt] = []
-    context = Context(earlier, [course.source(assignment), course.root], course.seed_for)
+    context = _Context(earlier, [course.source(assignment), course.root], course.seed_for, set())
     answer = None
     for node in _load(course.source(assignment) / f"{name}.ipynb").cells:
         statements = parse(node.source) if node.cell_type == "code" else ()
@@ -112,7 +160,41 @@ def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCel
                 _read_test(match, answer, context)
         earlier += statements
     _set_headings(cells)
-    return Master(name, cells, released.metadata)
+    texts = _set_versions(cells, list(_earlier_cells(course, assignment, f"{name}.ipynb")))
+    imports = _lasting_imports(cells, earlier)
+    return Master(name, cells, released.metadata, texts, imports, context.modules)
+
+
+def _earlier_cells(course: Course, assignment: str, file_name: str) -> Iterator[SubmittedCell]:
+    """The lesson's own prose is among them, since it may have gone out before any was kept."""
+    for path in course.earlier_releases(assignment).glob("*/*.ipynb"):
+        with suppress(UnreadableNotebook):
+            yield from read_cells(path) if path.name == file_name else ()
+    with suppress(UnreadableNotebook):
+        lesson = read_cells(MASTERS / file_name)
+        yield from (cell for cell in lesson if cell.kind == "markdown" and not cell.name)
+
+
+def _set_versions(cells: list[MasterCell], earlier: list[SubmittedCell]) -> set[str]:
+    """Gives them all. A cell with no name may once have been any that has since gone."""
+    current = {tidied(cell.released) for cell in cells}
+    gone = {old: text for old in earlier if (text := tidied(old.source)) not in current}
+    for cell in cells:
+        olds = (old for old in gone if (old.name, old.kind) == (cell.name, cell.kind))
+        cell.versions = {tidied(cell.released), *map(gone.__getitem__, olds)}
+    return {*current, *gone.values()}
+
+
+def _lasting_imports(cells: list[MasterCell], solved: list[ast.stmt]) -> list[str]:
+    """Those of the supplied cells, unless the notebook gives the name another value somewhere."""
+    code = [cell for cell in cells if cell.kind == "code" and cell.points is None]
+    supplied = (
+        each for cell in code if cell.role is not Role.ANSWER for each in parse(cell.source)
+    )
+    imports = (each for each in supplied if isinstance(each, ast.Import | ast.ImportFrom))
+    kept = {ast.unparse(each): bound([each]) for each in imports}
+    others = {"*", *bound(each for each in solved if ast.unparse(each) not in kept)}
+    return [statement for statement, names in kept.items() if not names & others]
 
 
 def _set_headings(cells: list[MasterCell]) -> None:
@@ -124,12 +206,12 @@ def _set_headings(cells: list[MasterCell]) -> None:
             headings += re.findall(r"^#{2,} +(.+)", cell.released, re.MULTILINE)
 
 
-def _read_test(test: MasterCell, answer: MasterCell | None, context: Context) -> None:
+def _read_test(test: MasterCell, answer: MasterCell | None, context: _Context) -> None:
     try:
-        test.steps = tuple(read_steps(test.source, test.released, context))
+        test.steps = tuple(_read_steps(test.source, test.released, context))
     except Exception as error:
         raise UserError(f"The test cell {test.name!r} cannot be used: {error}") from error
-    test.tested = frozenset(names_tested(test.steps))
+    test.tested = frozenset(_names_tested(test.steps))
     if answer:
         test.answer = answer.name
         answer.tested |= test.tested & answer.defines
@@ -141,3 +223,82 @@ def _load(path: Path) -> NotebookNode:
     for cell in notebook.cells:
         cell.source = source_of(cell)
     return notebook
+
+
+def _read_steps(source: str, released: str, context: _Context) -> list[Step]:
+    """Statements that only declare an exercise are run here, and kept from the student."""
+    statements = parse(source)
+    if (error := syntax_error(source)) or not statements:
+        raise SyntaxError(f"it holds no test that Python can read. {error}".strip())
+    calls = {each: call for each in statements if (call := _check_call(each))}
+    declared = [part for call in calls.values() for part in _declaration(call)]
+    declaring = needed_for(declared, statements)
+    sent = [each for each in statements if each not in calls and each not in declaring]
+    sent += needed_for([*sent, *(call.args[1] for call in calls.values())], declaring)
+    if any(_is_check(node) for statement in sent for node in ast.walk(statement)):
+        raise ValueError(CHECK_MUST_STAND_ALONE)
+    namespace = _run(needed_for(declared, [*context.earlier, *statements]), context)
+    visible = set(map(ast.dump, parse(released)))
+    steps: list[Step] = []
+    for statement in statements:
+        hidden = ast.dump(statement) not in visible
+        if statement in calls:
+            steps.append(_check(calls[statement], hidden, namespace, context))
+        elif statement in sent:
+            steps.append(Statement(ast.unparse(statement), hidden))
+    return steps
+
+
+def _names_tested(steps: Sequence[Step]) -> set[str]:
+    sources = (step.expression if isinstance(step, Check) else step.source for step in steps)
+    return mentioned(statement for source in sources for statement in parse(source))
+
+
+def answers_checked(source: str) -> dict[str, ast.expr]:
+    """What a cell first passes to `cm.check`, by exercise."""
+    calls = filter(None, map(_check_call, reversed(parse(source))))
+    return {ast.dump(call.args[0]): call.args[1] for call in calls}
+
+
+def _check_call(statement: ast.stmt) -> ast.Call | None:
+    match statement:
+        case ast.Expr(ast.Call(function, [_, _]) as call) if _is_check(function):
+            return call
+    return None
+
+
+def _is_check(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and ast.unparse(node) in ("cm.check", "cmlearn.check")
+
+
+def _declaration(call: ast.Call) -> list[ast.expr]:
+    return [call.args[0], *(keyword.value for keyword in call.keywords)]
+
+
+def _run(statements: list[ast.stmt], context: _Context) -> dict[str, Any]:
+    namespace = {"cm": cmlearn}
+    search_path, modules = sys.path[:], set(sys.modules)
+    sys.path[:0] = map(str, context.import_from)
+    try:
+        with redirect_stdout(None):
+            exec(compile(ast.Module(statements, []), "<source>", "exec"), namespace)
+    finally:
+        sys.path[:] = search_path
+        # The formgrader lives on, and must see the next correction to the instructor's module.
+        for name in set(sys.modules) - modules:
+            path = Path(getattr(sys.modules[name], "__file__", None) or "")
+            places = (folder.joinpath(*name.split(".")) for folder in context.import_from)
+            if any(place in (path.parent, path.parent / path.stem) for place in places):
+                context.modules.add(path)
+                del sys.modules[name]
+    return namespace
+
+
+def _check(call: ast.Call, hidden: bool, namespace: dict[str, Any], context: _Context) -> Check:
+    def build(exercise: str | Exercise, *, seed: int = 0, given: Numbers | None = None) -> Check:
+        exercise = exercises.resolve(exercise, given)
+        seed = context.seed_for("cases", exercise.name, seed) if hidden else seed
+        return Check(exercise, ast.unparse(call.args[1]), seed)
+
+    exercise, *options = (eval(ast.unparse(part), namespace) for part in _declaration(call))
+    return build(exercise, **{str(k.arg): v for k, v in zip(call.keywords, options, strict=True)})

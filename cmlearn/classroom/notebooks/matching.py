@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 
-from nbformat import NotebookNode
+from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
-from cmlearn.classroom.notebooks.masters import MasterCell, Role
-from cmlearn.classroom.notebooks.parsing import SubmittedCell
+from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role
+from cmlearn.classroom.notebooks.parsing import SubmittedCell, tidied
 from cmlearn.classroom.notebooks.syntax import bound, parse
 
 _ALIKE = 0.6
@@ -16,35 +17,36 @@ _CHARACTERS_COMPARED = 400
 _MOST_COMPARED = 50
 
 
-def same_text(first: str, second: str) -> bool:
-    """But for the trailing spaces and blank lines that editors tidy away."""
-    return first == second or _tidied(first) == _tidied(second)
-
-
-def is_untouched(source: str, master: MasterCell) -> bool:
-    return not source.strip() or same_text(source, master.released)
+def is_untouched(theirs: SubmittedCell, ours: MasterCell) -> bool:
+    """Blank, or as we released it in any version. Its checksum tells even of one that was lost."""
+    if theirs.source == ours.released or tidied(theirs.source) in {"", *ours.versions}:
+        return True
+    if ours.name and theirs.name == ours.name:
+        cell = {"cell_type": theirs.kind, "source": theirs.source}
+        with suppress(KeyError, TypeError, ValueError, OverflowError):
+            node = from_dict(cell | {"metadata": {"nbgrader": theirs.nbgrader}})
+            return compute_checksum(node) == theirs.nbgrader["checksum"]
+    return False
 
 
 def was_edited(ours: MasterCell, theirs: SubmittedCell) -> bool:
     """By the student, that is, and not by an instructor who has since corrected it."""
-    if same_text(theirs.source, ours.released) or same_text(theirs.source, ours.source):
-        return False
-    as_submitted = NotebookNode(ours.node, source=theirs.source)
-    return compute_checksum(as_submitted) != theirs.checksum
+    as_ours = is_untouched(theirs, ours) or tidied(theirs.source) == tidied(ours.source)
+    return not (as_ours and theirs.source.strip())
 
 
 class Matching:
     """`found` gives, for a master's cell, the student's. `strangers` are the student's others."""
 
-    def __init__(self, masters: Sequence[MasterCell], cells: Sequence[SubmittedCell]) -> None:
-        self._masters = masters
-        self._released = {_tidied(master.released) for master in masters}
+    def __init__(self, notebook: Master, cells: Sequence[SubmittedCell]) -> None:
+        self._masters = notebook.cells
+        self._released = notebook.texts
         self.found: dict[MasterCell, SubmittedCell] = {}
         self.strangers = {cell: position for position, cell in enumerate(cells)}
         self._position = dict(self.strangers)
         self._match_on(lambda master: master.name, lambda cell: cell.name)
         self._match_on(lambda master: master.node.get("id"), lambda cell: cell.id)
-        self._match_on(lambda master: _tidied(master.released), lambda cell: _tidied(cell.source))
+        self._match_on(lambda master: tidied(master.released), lambda cell: tidied(cell.source))
         self._match_on_definitions()
         self.certain = set(self.found)
         self._match_on_place()
@@ -99,8 +101,8 @@ class Matching:
 
     def _could_be(self, cell: SubmittedCell, master: MasterCell) -> bool:
         """A copy of some other cell of the master's could not."""
-        text = _tidied(cell.source)
-        is_others = text in self._released and text != _tidied(master.released)
+        text = tidied(cell.source)
+        is_others = text in self._released and text not in master.versions
         return cell.kind == master.kind and bool(text) and not is_others
 
     def _in_place_of(self, master: MasterCell) -> list[SubmittedCell]:
@@ -122,17 +124,13 @@ def defines(source: str, answer: MasterCell) -> bool:
 def _best_copy(master: MasterCell, copies: list[SubmittedCell]) -> SubmittedCell:
     """Of answers, the last real one, as when the notebook is run. Of others, one left as it was."""
     if master.role is not Role.ANSWER:
-        return max(copies, key=lambda cell: same_text(cell.source, master.released))
+        return max(copies, key=lambda cell: tidied(cell.source) in master.versions)
     if len(copies) == 1:
         return copies[0]
     return max(
         reversed(copies),
-        key=lambda cell: (not is_untouched(cell.source, master), defines(cell.source, master)),
+        key=lambda cell: (not is_untouched(cell, master), defines(cell.source, master)),
     )
-
-
-def _tidied(source: str) -> str:
-    return "\n".join(filter(None, map(str.rstrip, source.splitlines())))
 
 
 def _likeness(first: str, second: str) -> float:

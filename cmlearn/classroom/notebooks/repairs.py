@@ -2,103 +2,136 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from itertools import takewhile
 from textwrap import indent
 from typing import Any
 
-from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role
+from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role, answers_checked
 from cmlearn.classroom.notebooks.matching import Matching, defines, is_untouched, was_edited
-from cmlearn.classroom.notebooks.parsing import SubmittedCell, Unreadable
-from cmlearn.classroom.notebooks.repair_notes import describe_repairs
-from cmlearn.classroom.notebooks.steps import answers_checked
+from cmlearn.classroom.notebooks.parsing import SubmittedCell, UnreadableNotebook, tidied
 from cmlearn.classroom.notebooks.syntax import bound, is_placeholder, parse
+
+_MOST_NAMED = 5
 
 
 @dataclass(eq=False)
 class Cell:
     kind: str
     source: str
-    master: MasterCell | None = None  # None, if the student added it
+    master: MasterCell | None = None  # None, if the assignment has no such cell
+    saved: SubmittedCell | None = None  # as it was handed in
     attachments: dict[str, Any] = field(default_factory=dict)
+    is_students: bool = True  # False for text that we released, in any version
+    saw_pass: bool = False  # of a test: the saved notebook shows its `cm.check` passing
 
     @property
     def name(self) -> str:
         return self.master.name if self.master else ""
 
     @property
-    def is_students(self) -> bool:
-        return self.master is None or self.source != self.master.source
+    def number(self) -> int:
+        return self.saved.number if self.saved else 0
+
+    @property
+    def is_test(self) -> bool:
+        return bool(self.master and self.master.steps)
+
+    @property
+    def saw_no_error(self) -> bool:
+        """The student ran it as it was released, and it raised nothing."""
+        if not (self.master and self.saved and self.saved.was_run):
+            return False
+        return not self.saved.shows_an_error and not was_edited(self.master, self.saved)
 
 
 def as_released(master: Master) -> list[Cell]:
-    return [Cell(cell.kind, cell.source, cell) for cell in master.cells]
+    return [_supplied(cell) for cell in master.cells]
 
 
 def repair(master: Master, submitted: Sequence[SubmittedCell]) -> tuple[list[Cell], list[str]]:
     """The cells to run, and a sentence for each kind of repair."""
-    matching = Matching(master.cells, submitted)
+    matching = Matching(master, submitted)
     answers = {cell for cell in master.cells if cell.role is Role.ANSWER}
     if not answers & matching.certain and 2 * len(matching.certain) < len(master.cells):
-        raise Unreadable(f"The notebook has none of the answer cells of {master.name}.")
+        raise UnreadableNotebook(f"The notebook has none of the answer cells of {master.name}.")
     added = _added_after(matching, submitted, master)
-    cells = [_own(cell) for cell in added[None]]
+    cells = added[None]
     for ours in master.cells:
         theirs = matching.found.get(ours)
-        if ours in answers and ours.kind == "code" and _is_blank(ours, theirs):
+        if theirs and not _is_ours(theirs, ours, master):
+            cells += _typed_into_check(ours, theirs, cells)
+            cells += _edited(ours, theirs)
+        elif ours in answers and ours.kind == "code":
             # A blank answer cell must not overwrite an answer given in another cell above it.
             answering = (i for i, cell in enumerate(cells) if _answers(cell, ours))
-            cells.insert(next(answering, len(cells)), Cell(ours.kind, ours.source, ours))
+            cells.insert(next(answering, len(cells)), _supplied(ours, theirs))
         else:
-            cells += _typed_into_check(ours, theirs, cells)
-            cells += _restored(ours, theirs)
-        cells += map(_own, added[ours])
-    strayed = _gather_written_answers(cells)
-    return cells, list(describe_repairs(master, matching, submitted, strayed))
+            cells.append(_supplied(ours, theirs))
+        cells += added[ours]
+    _note_saved_passes(cells, submitted)
+    strayed = _gather_hand_marked_answers(cells, master)
+    return cells, list(_describe_repairs(master, matching, submitted, strayed))
+
+
+def _supplied(ours: MasterCell, theirs: SubmittedCell | None = None) -> Cell:
+    return Cell(ours.kind, ours.source, ours, theirs, is_students=False)
 
 
 def _own(cell: SubmittedCell, master: MasterCell | None = None) -> Cell:
-    return Cell(master.kind if master else cell.kind, cell.source, master, cell.attachments)
+    return Cell(master.kind if master else cell.kind, cell.source, master, cell, cell.attachments)
+
+
+def _is_ours(theirs: SubmittedCell, ours: MasterCell, master: Master) -> bool:
+    """Code that is supplied elsewhere could still be the answer here. Prose could not."""
+    as_prose = ours.kind != "code" and tidied(theirs.source) in master.texts
+    return is_untouched(theirs, ours) or theirs.source == ours.source or as_prose
 
 
 def _added_after(
     matching: Matching, submitted: Sequence[SubmittedCell], master: Master
-) -> dict[MasterCell | None, list[SubmittedCell]]:
+) -> dict[MasterCell | None, list[Cell]]:
     """A student's own cell stays with the cell above it. Blanks and copies are dropped."""
     master_of = {theirs: ours for ours, theirs in matching.found.items()}
     named = [cell for cell in master.cells if cell.name]
-    added: dict[MasterCell | None, list[SubmittedCell]] = defaultdict(list)
+    added: dict[MasterCell | None, list[Cell]] = defaultdict(list)
     above = None
     for cell in submitted:
         if cell in master_of:
             above = master_of[cell]
-        elif not (cell.self_study or any(is_untouched(cell.source, ours) for ours in named)):
-            added[above].append(cell)
+        elif not (cell.self_study or any(is_untouched(cell, ours) for ours in named)):
+            is_students = tidied(cell.source) not in master.texts
+            if (
+                is_students or cell.kind == "code"
+            ):  # An answer may rely on code that has since gone.
+                added[above].append(replace(_own(cell), is_students=is_students))
     return added
 
 
-def _is_blank(ours: MasterCell, theirs: SubmittedCell | None) -> bool:
-    return theirs is None or is_untouched(theirs.source, ours)
-
-
-def _restored(ours: MasterCell, theirs: SubmittedCell | None) -> list[Cell]:
-    original = Cell(ours.kind, ours.source, ours)
-    if theirs is None or _is_blank(ours, theirs):
-        return [original]
+def _edited(ours: MasterCell, theirs: SubmittedCell) -> list[Cell]:
     if ours.role is not Role.LOCKED:
         return [_own(theirs, ours)]
     # Some editors ignore the lock. An import or an answer typed there still counts.
     adds_names = bound(parse(theirs.source)) - bound(parse(ours.source))
     keep = theirs.kind == "code" and adds_names and was_edited(ours, theirs)
-    return [_own(theirs), original] if keep else [original]
+    return [_own(theirs), _supplied(ours, theirs)] if keep else [_supplied(ours, theirs)]
 
 
-def _typed_into_check(
-    test: MasterCell, theirs: SubmittedCell | None, above: Sequence[Cell]
-) -> list[Cell]:
+def _note_saved_passes(cells: Sequence[Cell], submitted: Sequence[SubmittedCell]) -> None:
+    """A check may have been run in its own cell, in a copy of that, or in any other."""
+    passing = [cell for cell in submitted if cell.shows_a_pass]
+    passed = {exercise for cell in passing for exercise in answers_checked(cell.source)}
+    for cell in cells if passing else ():
+        if cell.is_test:
+            named = (each for each in answers_checked(cell.source) if each.startswith("Constant"))
+            cell.saw_pass = cell.saved in passing or not passed.isdisjoint(named)
+
+
+def _typed_into_check(test: MasterCell, theirs: SubmittedCell, above: Sequence[Cell]) -> list[Cell]:
     """`cm.check("choice", "d")` showed the student a pass. It counts, failing any other."""
-    if not (theirs and test.steps and was_edited(test, theirs)):
+    if not (test.steps and was_edited(test, theirs)):
         return []
     own = (cell.source for cell in above if cell.kind == "code" and cell.is_students)
     answered = bound(each for source in own for each in parse(source) if not is_placeholder(each))
@@ -119,16 +152,18 @@ def _answers(cell: Cell, answer: MasterCell) -> bool:
     )
 
 
-def _gather_written_answers(cells: list[Cell]) -> list[MasterCell]:
+def _gather_hand_marked_answers(cells: list[Cell], master: Master) -> list[MasterCell]:
     """Fill each blank one with what the student wrote around it, so that a person reads that."""
     filled = []
     for index, cell in enumerate(cells):
-        if not (ours := cell.master) or ours.role is not Role.ANSWER:
+        ours = cell.master
+        if not ours or ours.role is not Role.ANSWER or cell.is_students:
             continue
-        around = [] if cell.kind == "code" or cell.is_students else _around(cells, index)
-        if text := "\n\n".join(filter(None, map(_added_text, around))):
+        around = _around(cells, index) if cell.kind != "code" or ours.points is not None else []
+        if text := "\n\n".join(filter(None, (_added_text(each, master) for each in around))):
             pictures = {name: data for each in around for name, data in each.attachments.items()}
-            cells[index] = Cell(ours.kind, text, ours, pictures)
+            source = f"{ours.source}\n{indent(text, '# ')}" if cell.kind == "code" else text
+            cells[index] = Cell(ours.kind, source, ours, None, pictures)
             filled.append(ours)
     return filled
 
@@ -142,7 +177,55 @@ def _around(cells: Sequence[Cell], answer: int) -> list[Cell]:
     return [*above, *added, *(cell for cell in further if cell.kind != "code")]
 
 
-def _added_text(cell: Cell) -> str:
-    supplied = set(cell.master.source.splitlines()) if cell.master else set()
-    text = "\n".join(line for line in cell.source.splitlines() if line not in supplied).strip()
+def _added_text(cell: Cell, master: Master) -> str:
+    if not cell.is_students:
+        return ""
+    supplied = set("\n".join(master.texts).splitlines()) if cell.master else set()
+    lines = (line for line in cell.source.splitlines() if line.rstrip() not in supplied)
+    text = "\n".join(lines).strip()
     return indent(text, "    ") if cell.kind == "code" else text
+
+
+def _describe_repairs(
+    master: Master,
+    matching: Matching,
+    submitted: Sequence[SubmittedCell],
+    strayed: list[MasterCell],
+) -> Iterator[str]:
+    named = [cell for cell in master.cells if cell.name]
+    found = {ours: matching.found[ours] for ours in named if ours in matching.found}
+    copied = {cell.name for cell in matching.strangers}
+    repairs = {
+        "Missing cells were put back": [ours for ours in named if ours not in found],
+        "Cells that had lost their labels were recognised": [
+            ours for ours, theirs in found.items() if theirs.name != ours.name
+        ],
+        "Copied cells were sorted out": [ours for ours in found if ours.name in copied],
+        "Moved cells were put back in order": _moved(found, submitted),
+        "Written answers were found beside their cells": strayed,
+        "Cells were changed back to their own type": [
+            ours for ours, theirs in found.items() if theirs.kind != ours.kind
+        ],
+        "Locked cells that had been edited were restored": [
+            ours
+            for ours, theirs in found.items()
+            if ours.role is Role.LOCKED and was_edited(ours, theirs)
+        ],
+    }
+    return (f"{what}: {_listed(cells)}." for what, cells in repairs.items() if cells)
+
+
+def _moved(
+    found: dict[MasterCell, SubmittedCell], submitted: Sequence[SubmittedCell]
+) -> list[MasterCell]:
+    ours = list(found)
+    theirs = [cell for cell in submitted if cell in found.values()]
+    runs = SequenceMatcher(None, list(found.values()), theirs).get_matching_blocks()
+    in_order = {cell for start, _, size in runs for cell in ours[start : start + size]}
+    return [cell for cell in ours if cell not in in_order]
+
+
+def _listed(cells: Iterable[MasterCell]) -> str:
+    names = [cell.name for cell in cells]
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

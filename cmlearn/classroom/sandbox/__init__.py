@@ -1,12 +1,21 @@
-"""What confined and unconfined processes have in common."""
+"""Where students' code runs. This module is the interface that every sandbox has.
 
+A sandbox launches processes, each with a `guest.interpreter.Interpreter` in it, and carries bytes
+to and from them. Everything else is shared: `session` makes the requests and applies the limits.
+"""
+
+import errno
+import os
 import site
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from cmlearn.classroom.sandbox.guest.readable import PACKAGE
+import cmlearn
 from cmlearn.errors import UserError
+
+PACKAGE = Path(cmlearn.__file__).resolve().parent
+MAX_REPLY_BYTES = 8 * 2**20
 
 # The same wherever code runs, so that a score can be repeated.
 ENVIRONMENT = {
@@ -24,6 +33,36 @@ ENVIRONMENT = {
 if PACKAGE.parent not in (Path(folder).resolve() for folder in site.getsitepackages()):
     ENVIRONMENT["PYTHONPATH"] = str(PACKAGE.parent)
 
+# How the system says that it has run short of something, or that a disk is failing.
+_SHORTAGES = ("ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EIO", "EMFILE", "ENFILE", "ENOMEM", "EAGAIN")
+MACHINE_ERRORS = (*(os.strerror(getattr(errno, name)) for name in _SHORTAGES), "start new thread")
+
+
+class Limits(NamedTuple):
+    seconds: float
+    megabytes: int
+
+    @property
+    def memory_bytes(self) -> int:
+        return self.megabytes * 2**20
+
+
+class Stopped(Exception):
+    """The process is of no further use. The message tells the student why."""
+
+
+class Crashed(Stopped):
+    def __init__(self, message: str = "It made Python crash or exit.") -> None:
+        super().__init__(message)
+
+
+class MachineFault(UserError):
+    def __init__(self, cause: object) -> None:
+        super().__init__(
+            f"Grading was stopped by a fault of this computer: {cause}\n"
+            "No score has been lowered. Remove the cause and run the command again."
+        )
+
 
 class NoConfinement(UserError):
     def __init__(self, reason: str) -> None:
@@ -39,24 +78,31 @@ class NoConfinement(UserError):
 
 
 class Process(Protocol):
-    """A Python with an interpreter from `cmlearn.classroom.sandbox.guest` in it."""
-
     pid: int
-    scratch: Path
+    scratch: Path  # its working folder, which is new and ends with it
 
     def send(self, request: bytes) -> None: ...
 
     def receive(self, seconds: float) -> bytes | None:
         """The reply, or None if it is not all there yet. Raises `Stopped` if it never will be."""
 
+    def was_killed(self) -> bool:
+        """Of one that has crashed: whether that was the doing of something other than its code."""
+
     def close(self) -> None: ...
 
 
 class Sandbox(Protocol):
-    def prepare(self) -> None:
-        """Raises `UserError` if no process can be launched."""
+    """Several threads may use one at once."""
 
     def launch(self, imports: Sequence[str]) -> Process:
-        """`imports` are the statements that it will run, in case that helps."""
+        """`imports` are the statements that it will run, in case that helps.
+
+        Raises `NoConfinement` if this computer never could, and `MachineFault` if it cannot now.
+        """
+
+    def prepare(self) -> None:
+        """Find out now whether `launch` works."""
+        self.launch(()).close()
 
     def close(self) -> None: ...

@@ -1,15 +1,23 @@
 """What student code may read: Python, the system's libraries, and cmlearn without its answers."""
 
+import os
 import site
 import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from cmlearn.bundled import DATA
+from cmlearn.classroom.sandbox import PACKAGE
 
-PACKAGE = Path(__file__).resolve().parents[3]
-
+# The parts of cmlearn that hold no answers. Whatever is added or moved is hidden until it is here.
+_OPEN_PARTS = """
+    __init__ bundled checking datasets drawing errors figures files metrics pages reporting
+    syllabus tables widgets
+"""
+ESSENTIAL = (os.__file__, np.__file__, PACKAGE / "__init__.py", DATA)
 _IN_A_PREFIX = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg")
 _SYSTEM = """
     /bin /lib /lib64 /usr/share/fonts /usr/share/zoneinfo /usr/share/locale /usr/share/matplotlib
@@ -30,7 +38,7 @@ def access(private: Collection[Path]) -> Access:
     roots = _resolved(
         *(Path(prefix, part) for prefix in prefixes for part in _IN_A_PREFIX),
         *map(Path, [*_SYSTEM.split(), *site.getsitepackages(), site.getusersitepackages()]),
-        *(part for part in PACKAGE.iterdir() if part.name not in ("exercises", "_bundled")),
+        *(part for part in PACKAGE.iterdir() if part.stem in _OPEN_PARTS.split()),
         DATA,
     )
     hidden = [*private, PACKAGE, *_other_copies(prefixes)]

@@ -1,101 +1,90 @@
-"""A warm Python that runs no student's code itself, and forks a confined copy for each.
+"""The Linux sandbox's template: a warm Python that runs no student's code, and forks one for each.
 
 The grader starts it and talks to it on standard input. When the grader goes, however it goes,
-this ends every copy and removes their folders.
+this ends every fork and removes their folders. Its last line on standard error says why it failed.
 """
 
 import gc
 import json
 import os
-import pickle
 import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NoReturn
 
-from traitlets.config import Config
+from cmlearn.classroom.sandbox.guest.interpreter import Interpreter
 
-from cmlearn.classroom.sandbox.guest.confining import Confinement
-from cmlearn.classroom.sandbox.guest.interpreter import BareShell, Interpreter
-
-MAX_MESSAGE = 4096
+_MAX_MESSAGE = 4096
 _ALWAYS_USED = ("cmlearn.datasets", "cmlearn.figures", "cmlearn.widgets")
-_WARM_UP = "import numpy as np\nnp.unique([1.5, 2])"
+_WARM_UP = "import numpy as np\nnp.unique([1.5, 2])\ndel np"
+
+Confine = Callable[[Path], None]
 
 
-def main(private: list[str], memory_bytes: int, libraries: list[str]) -> None:
-    os.environ["HOME"] = workplace = mkdtemp(prefix="cmlearn-")
-    copies: dict[int, Path] = {}
+def main(folder: str, private: list[str], memory_bytes: int, libraries: list[str]) -> None:
+    forks: dict[int, Path] = {}
     try:
-        confinement = Confinement(list(map(Path, private)), memory_bytes)
-        _serve(
-            socket.socket(fileno=0), workplace, copies, confinement, _warm_interpreter(libraries)
-        )
+        confine = _confinement(list(map(Path, private)), memory_bytes)
+        interpreter = Interpreter()
+        interpreter.load([f"import {name}" for name in (*_ALWAYS_USED, *libraries)])
+        interpreter.answer("", "cell", _WARM_UP)
+        gc.freeze()  # A collection would touch, and so copy, every page that a fork shares.
+        _serve(socket.socket(fileno=0), folder, forks, confine, interpreter)
     finally:
-        for pid in copies:
+        for pid in forks:
             _end(pid)
-        _remove(Path(workplace))
+        _remove(Path(folder))
 
 
-def _warm_interpreter(libraries: list[str]) -> Interpreter:
-    shell = BareShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-    interpreter = Interpreter(shell)
-    interpreter.load([f"import {name}" for name in (*_ALWAYS_USED, *libraries)])
-    interpreter.answer(pickle.dumps(("", "cell", _WARM_UP)))
-    del shell.user_ns["np"]
-    gc.freeze()  # A collection would touch, and so copy, every page that a fork shares.
-    return interpreter
+def _confinement(private: list[Path], memory_bytes: int) -> Confine:
+    try:
+        from cmlearn.classroom.sandbox.guest.confinement import Confinement, require_landlock
+
+        require_landlock()
+    except RuntimeError as lack:  # That is also how pyseccomp says that there is no libseccomp.
+        subprocess.run(["true"])  # It says the same if it could not start a program to look.
+        print(lack, file=sys.stderr)
+        sys.exit(os.EX_UNAVAILABLE)
+    return Confinement(private, memory_bytes).enter
 
 
 def _serve(
     grader: socket.socket,
-    workplace: str,
-    copies: dict[int, Path],
-    confinement: Confinement,
+    folder: str,
+    forks: dict[int, Path],
+    confine: Confine,
     interpreter: Interpreter,
 ) -> None:
-    """A message with a channel asks for a new copy; one with only a process id ends that copy."""
+    """A message with a channel asks for a new fork; one with only a process id ends that fork."""
     while True:
-        message, channels, *_ = socket.recv_fds(grader, MAX_MESSAGE, 1)
+        message, channels, *_ = socket.recv_fds(grader, _MAX_MESSAGE, 1)
         if not message:
             return
         if not channels:
             _end(int(message))
-            _remove(copies.pop(int(message)))
+            _remove(forks.pop(int(message)))
             continue
-        scratch = Path(mkdtemp(dir=workplace))
+        scratch = Path(mkdtemp(dir=folder))
         if (pid := os.fork()) == 0:
-            _be_a_copy(channels[0], scratch, confinement, interpreter)
-        copies[pid] = scratch
+            _be_the_guest(channels[0], scratch, confine, interpreter)
+        forks[pid] = scratch
         os.close(channels[0])
         grader.send(json.dumps([pid, str(scratch)]).encode())
 
 
-def _be_a_copy(
-    channel: int, scratch: Path, confinement: Confinement, interpreter: Interpreter
+def _be_the_guest(
+    channel: int, scratch: Path, confine: Confine, interpreter: Interpreter
 ) -> NoReturn:
     try:
-        confinement.enter(scratch)
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for standard in (0, 1, 2):
-            os.dup2(nowhere, standard)
+        confine(scratch)
         os.set_inheritable(channel, False)
         os.write(channel, b"!")
-        sys.path.append(str(scratch))
-        requests, pid = Connection(channel), os.getpid()
-        with os.fdopen(channel, "wb", closefd=False) as replies:
-            while True:
-                reply = interpreter.answer(requests.recv_bytes())
-                if os.getpid() != pid:
-                    break  # The student's code forked, and only one of us may reply.
-                signal.alarm(0)
-                replies.write(reply + b"\n")
-                replies.flush()
+        interpreter.serve(channel, channel)
     except OSError as error:
         print(error, file=sys.stderr, flush=True)
     finally:
@@ -114,8 +103,8 @@ def _remove(folder: Path) -> None:
     try:
         folder.rmdir()
     except OSError:
-        subprocess.run(["chmod", "-R", "u+rwx", folder])
-        subprocess.run(["rm", "-rf", folder])
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, folder], stderr=subprocess.DEVNULL)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
-"""Confined processes, forked from a warm template."""
+"""The Linux sandbox: each process is forked from a warm template, and then confines itself."""
 
 import json
 import os
 import re
 import select
+import shutil
+import signal
 import site
 import socket
-import struct
 import subprocess
 import sys
 import tempfile
@@ -15,38 +16,47 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from cmlearn.classroom.sandbox import ENVIRONMENT, NoConfinement
-from cmlearn.classroom.sandbox.watchdog import Crashed, Limits, Stopped
+from cmlearn.classroom.sandbox import (
+    ENVIRONMENT,
+    MAX_REPLY_BYTES,
+    Crashed,
+    Limits,
+    MachineFault,
+    NoConfinement,
+    Sandbox,
+    Stopped,
+)
 
 PLATFORM = sys.platform
-MAX_REPLY_BYTES = 8 * 2**20
 _CHUNK = 2**16
 _SLOW_LIBRARIES = ("matplotlib.pyplot", "pandas", "scipy.stats", "seaborn", "sklearn.metrics")
 _SLOW_IMPORT = re.compile(rf"\w+ ({'|'.join(name.split('.')[0] for name in _SLOW_LIBRARIES)})\b")
 
 
-class LinuxSandbox:
+class LinuxSandbox(Sandbox):
     """Notebooks that use a slow library share a second template, so the rest fork a small one."""
 
-    def __init__(self, course: Path, limits: Limits) -> None:
-        self._settings = ([str(course), str(Path.home())], limits.memory_bytes)
+    def __init__(self, private: Sequence[Path], limits: Limits) -> None:
+        self._settings = (list(map(str, private)), limits.memory_bytes)
         self._templates: dict[tuple[str, ...], _Template] = {}
         self._lock = threading.Lock()
         self._closed = False
 
-    def prepare(self) -> None:
-        self.launch(()).close()
-
-    def launch(self, imports: Sequence[str]) -> "_Copy":
+    def launch(self, imports: Sequence[str]) -> "_Fork":
         if PLATFORM != "linux":
             raise NoConfinement("it does not run Linux")
         libraries = _SLOW_LIBRARIES if any(map(_SLOW_IMPORT.match, imports)) else ()
+        with suppress(MachineFault):  # If the template has been killed, a new one may do.
+            return _Fork(self._template(libraries))
+        return _Fork(self._template(libraries))
+
+    def _template(self, libraries: tuple[str, ...]) -> "_Template":
         with self._lock:
             if self._closed:
                 raise RuntimeError("Grading has been interrupted.")
-            if libraries not in self._templates:
-                self._templates[libraries] = _Template(json.dumps([*self._settings, libraries]))
-        return _Copy(self._templates[libraries])
+            if libraries not in self._templates or self._templates[libraries].closed:
+                self._templates[libraries] = _Template(*self._settings, libraries)
+            return self._templates[libraries]
 
     def close(self) -> None:
         with self._lock:
@@ -56,59 +66,73 @@ class LinuxSandbox:
 
 
 class _Template:
-    def __init__(self, settings: str) -> None:
+    def __init__(self, *settings: object) -> None:
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
         self._lock = threading.Lock()
+        self._complaint = ""
+        self.closed = False
         with theirs:
+            self._folder = tempfile.mkdtemp(prefix="cmlearn-")
+            guest = ["-m", f"{__package__}.guest.template", json.dumps([self._folder, *settings])]
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "cmlearn.classroom.sandbox.guest.template", settings],
+                [sys.executable, "-P", *guest],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
-                stderr=self._complaints,
-                env=_bare_environment(),
+                stderr=subprocess.PIPE,
+                env=_bare_environment(self._folder),
                 cwd="/",
                 start_new_session=True,
             )
 
     def fork(self, channel: socket.socket) -> tuple[int, str]:
-        with self._lock, suppress(ConnectionError):
+        with self._lock, suppress(OSError):
             socket.send_fds(self._socket, [b"fork"], [channel.fileno()])
             if reply := self._socket.recv(_CHUNK):
                 return json.loads(reply)
         raise self.failure()
 
     def end(self, pid: int) -> None:
-        with suppress(OSError):
+        try:
             self._socket.send(str(pid).encode())
+        except OSError:  # The fork has died with its template, but its children have not.
+            with suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
 
-    def failure(self) -> NoConfinement:
-        self._complaints.seek(0)
-        lines = self._complaints.read().decode(errors="replace").splitlines()
-        return NoConfinement(lines[-1] if lines else "the sandbox was ended")
+    def failure(self) -> Exception:
+        self.close()
+        lacking = self._process.returncode == os.EX_UNAVAILABLE
+        return (NoConfinement if lacking else MachineFault)(self._complaint)
 
     def close(self) -> None:
-        self._socket.shutdown(socket.SHUT_RDWR)
-        self._process.wait()
-        self._socket.close()
-        self._complaints.close()
+        with self._lock:
+            if not self.closed:
+                self._socket.shutdown(socket.SHUT_RDWR)
+                lines = self._process.communicate()[1].decode(errors="replace").splitlines()
+                self._complaint = lines[-1] if lines else "The sandbox was killed."
+                self._socket.close()
+                shutil.rmtree(self._folder, ignore_errors=True)
+                self.closed = True
 
 
-class _Copy:
+class _Fork:
     def __init__(self, template: _Template) -> None:
         self._template = template
         self._socket, theirs = socket.socketpair()
-        with theirs:
-            self.pid, scratch = template.fork(theirs)
+        try:
+            with theirs:
+                self.pid, scratch = template.fork(theirs)
+            if not self._socket.recv(1):  # It says one thing as soon as it is confined.
+                raise template.failure()
+        except BaseException:
+            self._socket.close()
+            raise
         self.scratch = Path(scratch)
-        if not self._socket.recv(1):  # It says one thing as soon as it is confined.
-            raise template.failure()
         self._unsent = memoryview(b"")
         self._received = bytearray()
         self._socket.setblocking(False)
 
     def send(self, request: bytes) -> None:
-        self._unsent = memoryview(struct.pack("!i", len(request)) + request)
+        self._unsent = memoryview(request)
 
     def receive(self, seconds: float) -> bytes | None:
         """Never blocks for longer, even on a process that stops reading or trails off."""
@@ -136,18 +160,27 @@ class _Copy:
             raise Stopped("It gave back far more than was asked for.")
         return len(chunk) == _CHUNK or chunk.endswith(b"\n")
 
+    def was_killed(self) -> bool:
+        """Its own code can send no signal, and its status stays until the template collects it."""
+        try:
+            status = int(Path(f"/proc/{self.pid}/stat").read_bytes().split()[-1])
+        except (FileNotFoundError, ProcessLookupError):
+            return True
+        return status in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
+
     def close(self) -> None:
         self._socket.close()
         self._template.end(self.pid)
 
 
-def _bare_environment() -> dict[str, str]:
+def _bare_environment(folder: str) -> dict[str, str]:
     """Made afresh, so that nothing of the instructor's is in it."""
     return {
         **ENVIRONMENT,
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
         "PYTHONUSERBASE": site.getuserbase(),
-        "TMPDIR": tempfile.gettempdir(),
+        "HOME": folder,
+        "TMPDIR": folder,
         "LANG": "C.UTF-8",
         "USER": "student",
     }
