@@ -6,22 +6,43 @@ the other modules can be definitions.
 """
 
 # ruff: noqa: F401
-from cmlearn.metrics.baselines import majority_baseline, random_baseline
-from cmlearn.metrics.binary import RATIOS, ConfusionMatrix, count_outcomes
+from cmlearn.metrics._internal.validation import (
+    MAX_CLASSES,
+    Array,
+    Label,
+    amount,
+    has_default_positive,
+    number,
+    one_of,
+    positive_label,
+    read_labels,
+    read_numbers,
+    read_positives,
+    read_predicted,
+    read_probabilities,
+)
 from cmlearn.metrics.bootstrap import (
     Bootstrap,
     bootstrap_difference,
     bootstrap_interval,
     bootstrap_matrix,
 )
-from cmlearn.metrics.boxes import UNMATCHED, iou, iou_matrix, match_boxes, match_in_order
 from cmlearn.metrics.calibration import (
     CalibrationCurve,
+    PlattScaling,
     brier_score,
     calibration_curve,
     log_loss,
+    platt_scaling,
     squared_gaps,
     surprises,
+)
+from cmlearn.metrics.comparisons import (
+    AucComparison,
+    McNemarTest,
+    auc_interval,
+    compare_auc,
+    mcnemar,
 )
 from cmlearn.metrics.cost_curve import CostCurve, Costs
 from cmlearn.metrics.costs import (
@@ -34,35 +55,31 @@ from cmlearn.metrics.costs import (
     recall_at_precision,
     youden_threshold,
 )
-from cmlearn.metrics.counting import (
-    binary_matrix,
-    confusion_matrix,
-    count_classes,
-    multiclass_matrix,
-)
 from cmlearn.metrics.curves import (
     PrCurve,
     RocCurve,
+    ThresholdCounts,
     average_precision,
+    confusion_at,
     pr_curve,
-    require_both_classes,
     roc_auc,
     roc_curve,
+    roc_hull,
     roc_of,
+    threshold_counts,
 )
-from cmlearn.metrics.delong import AucComparison, auc_interval, compare_auc
 from cmlearn.metrics.detection import (
     COCO_IOU_THRESHOLDS,
+    UNMATCHED,
     Detection,
     TrueBox,
     detection_ap,
+    iou,
+    iou_matrix,
+    match_boxes,
+    match_in_order,
     mean_average_precision,
 )
-from cmlearn.metrics.disagreements import McNemarTest, mcnemar
-from cmlearn.metrics.fmeasure import fbeta_from
-from cmlearn.metrics.groups import group_matrices
-from cmlearn.metrics.hull import roc_hull
-from cmlearn.metrics.inputs import Array, amount, number, one_of, read_numbers, read_probabilities
 from cmlearn.metrics.intervals import (
     Interval,
     ZeroWidthWarning,
@@ -72,30 +89,34 @@ from cmlearn.metrics.intervals import (
     wilson_interval,
     z_score,
 )
-from cmlearn.metrics.labels import (
-    MAX_CLASSES,
-    Label,
-    has_default_positive,
-    positive_label,
-    read_labels,
-    read_positives,
+from cmlearn.metrics.matrix import RATIOS, ConfusionMatrix, Matrix, count_outcomes, fbeta_from
+from cmlearn.metrics.metric import (
+    CELLS,
+    Metric,
+    OneClassError,
+    Ratio,
+    UndefinedMetricWarning,
+    require_both_classes,
 )
-from cmlearn.metrics.matrix import Matrix
-from cmlearn.metrics.metric import CELLS, Metric, OneClassError, Ratio, UndefinedMetricWarning
 from cmlearn.metrics.multiclass import MulticlassMatrix
 from cmlearn.metrics.predictions import (
     accuracy,
     balanced_accuracy,
+    binary_matrix,
+    confusion_matrix,
+    count_classes,
     f1,
     fbeta,
+    group_matrices,
     kappa,
+    majority_baseline,
     mcc,
+    multiclass_matrix,
     precision,
+    random_baseline,
     recall,
     specificity,
 )
-from cmlearn.metrics.recalibration import PlattScaling, platt_scaling
-from cmlearn.metrics.records import read_predicted
 from cmlearn.metrics.small_samples import (
     average_precision_interval,
     f1_interval,
@@ -104,5 +125,4 @@ from cmlearn.metrics.small_samples import (
     roc_auc_interval,
     share_interval,
 )
-from cmlearn.metrics.tables import Table, count
-from cmlearn.metrics.thresholds import ThresholdCounts, confusion_at, threshold_counts
+from cmlearn.metrics.tables import TextTable

@@ -1,34 +1,66 @@
-"""The bootstrap: draw new test sets from the one at hand, and see how much a metric moves."""
+"""The bootstrap: draw new test sets from the one at hand, and see how much a metric moves.
+
+A metric of labels sees only how many records fall in each cell. Those counts can be drawn
+directly, with the same chances, in a time that does not depend on the number of records.
+"""
 
 import math
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from functools import reduce
+from operator import sub
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.inputs import Array, whole_number
-from cmlearn.metrics.intervals import tail_share, warn_of_zero_width
-from cmlearn.metrics.matrix import Matrix
+from cmlearn.metrics import predictions
+from cmlearn.metrics._internal.validation import (
+    Array,
+    Labels,
+    Predicted,
+    Records,
+    column,
+    has_default_positive,
+    read_weights,
+    whole_number,
+)
+from cmlearn.metrics.intervals import WEIGHTED, tail_share, warn_of_zero_width
+from cmlearn.metrics.matrix import ConfusionMatrix, Matrix, from_cells
 from cmlearn.metrics.metric import OneClassError, UndefinedMetricWarning
-from cmlearn.metrics.resampling import Experiment, of_matrix, of_predictions
+from cmlearn.metrics.multiclass import MulticlassMatrix
 
 MAX_RESAMPLES = 1_000_000
+OF_MATRIX: dict[Callable[..., float], Callable[[Any], float | None]] = {
+    predictions.accuracy: ConfusionMatrix.accuracy,
+    predictions.balanced_accuracy: ConfusionMatrix.balanced_accuracy,
+    predictions.f1: ConfusionMatrix.f1,
+    predictions.kappa: ConfusionMatrix.kappa,
+    predictions.mcc: ConfusionMatrix.mcc,
+    predictions.precision: ConfusionMatrix.precision,
+    predictions.recall: ConfusionMatrix.recall,
+    predictions.specificity: ConfusionMatrix.specificity,
+}
+OF_LABELS = (*OF_MATRIX, predictions.fbeta)
+
+
+class TooFewRecordsError(ValueError):
+    """The metric is undefined in so many resamples that the ends of its interval are unknown."""
 
 
 @dataclass(frozen=True, eq=False)
 class Bootstrap:
     """A percentile interval, which unpacks as `low, high`, and the values behind it.
 
-    `samples` leaves out the resamples in which the metric was undefined.
+    `undefined` counts the resamples in which the metric was 0/0, which `samples` leaves out.
     """
 
     low: float
     high: float
     estimate: float
     samples: Array = field(repr=False)
+    undefined: int = 0
 
     def __iter__(self) -> Iterator[float]:
         return iter((self.low, self.high))
@@ -51,7 +83,7 @@ def bootstrap_interval(
     >>> round(low, 1), round(high, 1)
     (0.6, 0.9)
     """
-    experiment = of_predictions(metric, y_true, {"y_pred": y_pred}, options)
+    experiment = _of_predictions(metric, y_true, {"y_pred": y_pred}, options)
     return _run(experiment, resamples, confidence, seed)
 
 
@@ -74,7 +106,7 @@ def bootstrap_difference(
     (0.25, True)
     """
     models = {"y_pred_a": y_pred_a, "y_pred_b": y_pred_b}
-    return _run(of_predictions(metric, y_true, models, options), resamples, confidence, seed)
+    return _run(_of_predictions(metric, y_true, models, options), resamples, confidence, seed)
 
 
 def bootstrap_matrix(
@@ -92,7 +124,15 @@ def bootstrap_matrix(
     >>> round(low, 1), round(high, 1)
     (0.6, 0.9)
     """
-    return _run(of_matrix(matrix, metric), resamples, confidence, seed)
+    return _run(_of_matrix(matrix, metric), resamples, confidence, seed)
+
+
+class Experiment(NamedTuple):
+    """The test set at hand, a way to draw another like it, and a way to measure either."""
+
+    observed: Array
+    draw: Callable[["np.random.Generator"], Array]
+    measure: Callable[[Array], float | None]
 
 
 def _run(experiment: Experiment, resamples: int, confidence: float, seed: int | None) -> Bootstrap:
@@ -101,30 +141,125 @@ def _run(experiment: Experiment, resamples: int, confidence: float, seed: int | 
     rng = np.random.default_rng(seed)
     with warnings.catch_warnings(action="error", category=UndefinedMetricWarning):
         estimate = _estimate(experiment)
-        samples = np.array([_measure_or_nan(experiment, experiment.draw(rng)) for _ in draws])
-    samples = samples[~np.isnan(samples)]
-    if not len(samples):
-        raise ValueError("The metric was undefined in every resample. It needs more records.")
-    low, high = np.quantile(samples, [tail, 1 - tail], method="inverted_cdf").tolist()
+        values = np.array([_measure(experiment, experiment.draw(rng)) for _ in draws], dtype=float)
+    samples = values[~np.isnan(values)]
+    undefined = len(values) - len(samples)
+    if undefined >= tail * len(values):
+        raise TooFewRecordsError(
+            f"The metric is undefined (0/0) in {undefined:,} of {len(values):,} resamples, so it "
+            "has no sound interval. Some class has too few records, actual or predicted: collect "
+            "more, or merge rare classes. For a share, wilson_interval needs only one."
+        )
+    # An undefined resample might have fallen anywhere, so each end assumes the worst of it.
+    low, high = (
+        np.quantile(np.append(samples, [worst] * undefined), level, method="inverted_cdf").item()
+        for worst, level in ((samples.min(), tail), (samples.max(), 1 - tail))
+    )
     if low == high:
         warn_of_zero_width()
-    return Bootstrap(low, high, estimate, samples)
+    return Bootstrap(low, high, estimate, samples, undefined)
 
 
 def _estimate(experiment: Experiment) -> float:
     try:
         estimate = experiment.measure(experiment.observed)
     except UndefinedMetricWarning:
-        estimate = math.nan
-    if np.ndim(estimate):
+        estimate = None
+    if np.ndim(estimate):  # type: ignore[arg-type]
         raise ValueError("The metric must give one number. Choose an average other than None.")
-    if math.isnan(estimate):
+    if estimate is None or math.isnan(estimate):
         raise ValueError("The metric is undefined (0/0) on these records, so it has no interval.")
     return float(estimate)
 
 
-def _measure_or_nan(experiment: Experiment, resample: Array) -> float:
+def _measure(experiment: Experiment, resample: Array) -> float | None:
     try:
         return experiment.measure(resample)
     except (UndefinedMetricWarning, OneClassError):
-        return math.nan
+        return None
+
+
+def _of_matrix(matrix: Matrix, metric: str | Callable[[Any], float | None]) -> Experiment:
+    """Redraw the cells of a matrix."""
+    if not isinstance(matrix, Matrix):
+        raise ValueError("Pass a matrix from confusion_matrix, or use bootstrap_interval.")
+    counts = np.asarray(matrix)
+    if matrix.weighted or (counts % 1).any():
+        raise ValueError(f"Only whole records can be redrawn, not a weighted matrix. {WEIGHTED}")
+    if not counts.any():
+        raise ValueError("The matrix is empty, so there are no records to redraw.")
+    formula = matrix.metric_named(metric) if isinstance(metric, str) else metric
+
+    def measure(cells: Array) -> float | None:
+        if formula is Matrix.balanced_accuracy and (cells.any(1) != counts.any(1)).any():
+            return None  # The mean recall of fewer classes is another metric.
+        if isinstance(matrix, MulticlassMatrix):
+            return formula(MulticlassMatrix(cells, matrix.labels))
+        return formula(from_cells(cells))
+
+    return _of_cells(counts.astype(np.int64), measure)
+
+
+def _of_predictions(
+    metric: Callable[..., float],
+    y_true: ArrayLike,
+    models: dict[str, ArrayLike],
+    options: dict[str, Any],
+) -> Experiment:
+    """Measure one model, or the first of two minus the second."""
+    if not callable(metric):
+        raise ValueError(f"metric must be a function such as cmlearn.f1, not {metric!r}.")
+    sample_weight = options.pop("sample_weight", None)
+    if metric in OF_LABELS:
+        records, labels = Records(y_true, sample_weight), options.get("labels")
+        predicted = [records.predicted(values, name, labels) for name, values in models.items()]
+        return _of_labels(metric, predicted, options)
+    actual = column(y_true, "y_true")
+    columns = [column(values, name, len(actual)) for name, values in models.items()]
+    present, weights = read_weights(sample_weight, len(actual))
+    everyone = np.arange(len(actual)) if present is None else present
+
+    def measure(drawn: Array) -> float:
+        rows = everyone[drawn]
+        extra = options if weights is None else {**options, "sample_weight": weights[drawn]}
+        return reduce(sub, [metric(actual[rows], each[rows], **extra) for each in columns])
+
+    size = len(everyone)
+    return Experiment(np.arange(size), lambda rng: rng.integers(size, size=size), measure)
+
+
+def _of_labels(
+    metric: Callable[..., float], models: list[Predicted], options: dict[str, Any]
+) -> Experiment:
+    """Records that are alike form a cell, which stands as one record weighted by its count."""
+    first, pos_label = models[0], options.get("pos_label")
+    is_binary = pos_label is not None or has_default_positive(first.classes)
+    is_plain = len(models) == 1 and first.weights is None and set(options) <= {"pos_label"}
+    if is_binary and is_plain and metric in OF_MATRIX:
+        return _of_matrix(predictions.count_binary(first, pos_label), OF_MATRIX[metric])
+    if metric is predictions.balanced_accuracy:  # As macro recall, it misses a class not drawn.
+        metric = predictions.recall
+        options = options | {"average": "macro", "labels": first.actual.classes}
+    columns = [first.actual, *(model.predicted for model in models)]
+    codes = [each.positions_in(each.classes) for each in columns]
+    weights = np.ones(len(codes[0])) if first.weights is None else first.weights
+    if first.weights is not None:
+        codes.append(np.unique(weights, return_inverse=True)[1])
+    cells = reduce(lambda cells, more: cells * np.int64(more.max() + 1) + more, codes)
+    _, examples, counts = np.unique(cells, return_index=True, return_counts=True)
+    actual, *predicted = (Labels(each.values[examples], each.classes) for each in columns)
+    weights = weights[examples]
+
+    def measure(drawn: Array) -> float:
+        extra = {**options, "sample_weight": drawn * weights}
+        return reduce(sub, [metric(actual, each, **extra) for each in predicted])
+
+    return _of_cells(counts, measure)
+
+
+def _of_cells(counts: Array, measure: Callable[[Array], float | None]) -> Experiment:
+    total = int(counts.sum())
+    shares = counts.ravel() / total
+    return Experiment(
+        counts, lambda rng: rng.multinomial(total, shares).reshape(counts.shape), measure
+    )

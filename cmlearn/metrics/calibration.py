@@ -1,15 +1,76 @@
-"""Whether scores can be taken at face value as probabilities."""
+"""Whether scores can be taken at face value as probabilities, and how to make them so."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.inputs import Array, one_of, read_probabilities, read_weights, whole_number
-from cmlearn.metrics.labels import Label, read_positives
+from cmlearn.metrics._internal.validation import (
+    Array,
+    Label,
+    one_of,
+    read_forecasts,
+    read_numbers,
+    read_scored,
+    whole_number,
+)
+from cmlearn.metrics.matrix import count_outcomes
+from cmlearn.metrics.metric import require_both_classes
 
 MAX_BINS = 1_000_000
+MOST_STEPS = 100
+CLOSE_ENOUGH = 1e-14
+
+
+def brier_score(
+    y_true: ArrayLike,
+    y_prob: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The mean squared gap between the forecast and what happened. Lower is better.
+
+        brier_score = mean((y_prob - y_true) ** 2)
+
+    >>> brier_score([1, 0], [0.5, 0.0])
+    0.125
+    """
+    positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
+    return float(np.average(squared_gaps(positive, forecast), weights=weights))
+
+
+def log_loss(
+    y_true: ArrayLike,
+    y_prob: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The mean of -ln(the probability given to what happened). Lower is better.
+
+        log_loss = mean(-log(where(y_true == 1, y_prob, 1 - y_prob)))
+
+    As in scikit-learn, being certain and wrong costs about 36 and not infinity.
+
+    >>> round(log_loss([1, 0], [0.5, 0.5]), 3)
+    0.693
+    """
+    positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
+    return float(np.average(surprises(positive, forecast), weights=weights))
+
+
+def squared_gaps(positive: Array, forecast: Array) -> Array:
+    """Each record's part in the Brier score."""
+    return (forecast - positive) ** 2
+
+
+def surprises(positive: Array, forecast: Array) -> Array:
+    """Each record's part in the log loss."""
+    given_to_outcome = np.abs(forecast - ~positive)  # p for a positive, 1 - p for a negative
+    return -np.log(np.maximum(given_to_outcome, np.finfo(np.float64).eps))
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,59 +86,6 @@ class CalibrationCurve:
 
     def __iter__(self) -> Iterator[Array]:
         return iter((self.prob_true, self.prob_pred))
-
-
-def _read_forecasts(
-    y_true: ArrayLike, y_prob: ArrayLike, pos_label: Label, sample_weight: ArrayLike | None
-) -> tuple[Array, Array, Array | None]:
-    positive = read_positives(y_true, pos_label)
-    rows = len(positive)
-    return positive, read_probabilities(y_prob, "y_prob", rows), read_weights(sample_weight, rows)
-
-
-def brier_score(
-    y_true: ArrayLike,
-    y_prob: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
-) -> float:
-    """The mean squared gap between the forecast and what happened. Lower is better.
-
-    >>> brier_score([1, 0], [0.5, 0.0])
-    0.125
-    """
-    positive, forecast, weights = _read_forecasts(y_true, y_prob, pos_label, sample_weight)
-    return float(np.average(squared_gaps(positive, forecast), weights=weights))
-
-
-def log_loss(
-    y_true: ArrayLike,
-    y_prob: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
-) -> float:
-    """The mean of -ln(the probability given to what happened). Lower is better.
-
-    As in scikit-learn, being certain and wrong costs about 36 and not infinity.
-
-    >>> round(log_loss([1, 0], [0.5, 0.5]), 3)
-    0.693
-    """
-    positive, forecast, weights = _read_forecasts(y_true, y_prob, pos_label, sample_weight)
-    return float(np.average(surprises(positive, forecast), weights=weights))
-
-
-def squared_gaps(positive: Array, forecast: Array) -> Array:
-    """Each record's part in the Brier score."""
-    return (forecast - positive) ** 2
-
-
-def surprises(positive: Array, forecast: Array) -> Array:
-    """Each record's part in the log loss."""
-    given_to_outcome = np.abs(forecast - ~positive)  # p for a positive, 1 - p for a negative
-    return -np.log(np.maximum(given_to_outcome, np.finfo(np.float64).eps))
 
 
 def calibration_curve(
@@ -100,9 +108,10 @@ def calibration_curve(
     """
     one_of(strategy, "strategy", ("uniform", "quantile", "expected"))
     edges = np.linspace(0, 1, whole_number(n_bins, "n_bins", 1, MAX_BINS) + 1)
-    positive, forecast, weights = _read_forecasts(y_true, y_prob, pos_label, sample_weight)
+    positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
     if strategy == "quantile":
-        edges = np.percentile(forecast if weights is None else forecast[weights > 0], edges * 100)
+        method: Any = "linear" if weights is None else "inverted_cdf"
+        edges = np.percentile(forecast, edges * 100, method=method, weights=weights)
     if strategy == "expected":
         order = np.argsort(forecast)
         expected = np.cumsum((forecast if weights is None else forecast * weights)[order])
@@ -112,8 +121,77 @@ def calibration_curve(
     used = counts > 0
 
     def mean_by_bin(values: Array) -> Array:
-        return (
-            np.bincount(bins, values if weights is None else values * weights)[used] / counts[used]
-        )
+        totals = np.bincount(bins, values if weights is None else values * weights)
+        return totals[used] / counts[used]
 
     return CalibrationCurve(mean_by_bin(positive), mean_by_bin(forecast), counts[used])
+
+
+class PlattScaling(NamedTuple):
+    """Call it with scores to get 1 / (1 + exp(-(slope * score + intercept)))."""
+
+    slope: float
+    intercept: float
+
+    def __call__(self, scores: ArrayLike) -> Array:
+        return _sigmoid(self.slope * _finite(read_numbers(scores, "scores")) + self.intercept)
+
+
+def platt_scaling(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> PlattScaling:
+    """Fit the curve with the least log loss. Fit it on other records than those you test on.
+
+    >>> recalibrate = platt_scaling([0, 0, 1, 0, 1, 1], [-3, -2, -1, 1, 2, 3])
+    >>> recalibrate([-3, 0, 3]).round(2)
+    array([0.25, 0.5 , 0.75])
+    """
+    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
+    values = _finite(values)
+    classes = count_outcomes(positive, positive, weights)
+    require_both_classes(classes.positives, classes.negatives)
+    # Platt's targets stop short of 0 and 1, or classes that never overlap would need a cliff.
+    targets = np.where(positive, 1 - 1 / (classes.positives + 2), 1 / (classes.negatives + 2))
+    centre, spread = values.mean(), np.ptp(values) or np.inf
+    shares = (1 if weights is None else weights) / classes.total
+    slope, intercept = _fit_logistic((values - centre) / spread, targets, shares)
+    return PlattScaling(float(slope / spread), float(intercept - slope * centre / spread))
+
+
+def _finite(scores: Array) -> Array:
+    values = scores.astype(np.float64, copy=False)
+    if np.isinf(values).any():
+        raise ValueError("Platt scaling needs finite scores. Clip the infinite ones with np.clip.")
+    return values
+
+
+def _sigmoid(log_odds: Array) -> Array:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-log_odds))
+
+
+def _fit_logistic(x: Array, targets: Array, shares: Array | float) -> Array:
+    """The slope and intercept with the least log loss, by Newton's method."""
+    features = np.stack([x, np.ones_like(x)])
+
+    def loss(line: Array) -> float:
+        log_odds = line @ features
+        return np.sum(shares * (np.logaddexp(0, log_odds) - targets * log_odds))
+
+    line = np.zeros(2)
+    current = loss(line)
+    for _ in range(MOST_STEPS):
+        forecast = _sigmoid(line @ features)
+        gradient = features @ (shares * (forecast - targets))
+        curvature = features * (shares * forecast * (1 - forecast)) @ features.T
+        step = np.linalg.lstsq(curvature, gradient)[0]
+        if gradient @ step < CLOSE_ENOUGH:
+            return line - step
+        while (after := loss(line - step)) > current:
+            step /= 2
+        line, current = line - step, after
+    return line

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.binary import ConfusionMatrix
+from cmlearn.metrics._internal.validation import Array, Label
 from cmlearn.metrics.costs import OperatingPoint, best_threshold, expected_cost
-from cmlearn.metrics.inputs import Array
-from cmlearn.metrics.labels import Label
-from cmlearn.metrics.thresholds import ThresholdCounts
+from cmlearn.metrics.curves import ThresholdCounts
+from cmlearn.metrics.matrix import ConfusionMatrix
 
 
 class Costs(NamedTuple):

@@ -5,12 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.curves import require_both_classes
-from cmlearn.metrics.inputs import Array, amount, number
-from cmlearn.metrics.labels import Label
-from cmlearn.metrics.metric import EMPTY, stand_in
-from cmlearn.metrics.thresholds import ThresholdCounts, threshold_counts
+from cmlearn.metrics._internal.validation import Array, Label, amount, number
+from cmlearn.metrics.curves import ThresholdCounts, threshold_counts
+from cmlearn.metrics.matrix import ConfusionMatrix
+from cmlearn.metrics.metric import EMPTY, require_both_classes, stand_in
 
 # Values this close differ only by rounding, as 3 * 0.1 and 0.3 do.
 ROUNDING = 1e-12
@@ -25,6 +23,8 @@ class OperatingPoint(NamedTuple):
 
 def expected_cost(matrix: ConfusionMatrix, *, fp_cost: float, fn_cost: float) -> float:
     """The mean cost per record, when a false alarm costs `fp_cost` and a miss `fn_cost`.
+
+        expected_cost = (fp * fp_cost + fn * fn_cost) / total
 
     >>> expected_cost(ConfusionMatrix(tp=25, fp=10, fn=5, tn=10), fp_cost=1, fn_cost=8)
     1.0
@@ -41,6 +41,8 @@ def _total_cost(fp: Any, fn: Any, fp_cost: float, fn_cost: float) -> Any:
 
 def cost_threshold(*, fp_cost: float, fn_cost: float) -> float:
     """The calibrated probability at which flagging and clearing a record cost the same.
+
+        cost_threshold = fp_cost / (fp_cost + fn_cost)
 
     >>> cost_threshold(fp_cost=1, fn_cost=9)
     0.1

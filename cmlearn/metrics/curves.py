@@ -1,47 +1,111 @@
-"""The ROC and precision-recall curves, and the number that sums up each."""
+"""From scores to predictions at every threshold, and to the ROC and precision-recall curves."""
 
+from bisect import bisect_left
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.inputs import Array
-from cmlearn.metrics.labels import Label
+from cmlearn.metrics._internal import kernels
+from cmlearn.metrics._internal.validation import (
+    LARGEST_EXACT_FLOAT,
+    Array,
+    Label,
+    as_weight,
+    number,
+    read_scored,
+)
+from cmlearn.metrics.matrix import ConfusionMatrix, count_outcomes
 from cmlearn.metrics.metric import (
     NO_POSITIVES,
-    OneClassError,
     ZeroDivision,
     check_zero_division,
+    require_both_classes,
     stand_in,
 )
-from cmlearn.metrics.ordering import count_below, distinct, half_wins, sorted_scores
-from cmlearn.metrics.records import read_scored
-from cmlearn.metrics.thresholds import ThresholdCounts, sweep, threshold_counts
+
+
+def confusion_at(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    threshold: float,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> ConfusionMatrix:
+    """The matrix when scores at or above `threshold` are predicted positive.
+
+    >>> confusion_at([1, 0, 1], [0.9, 0.6, 0.3], 0.6)
+    ConfusionMatrix(tp=1, fp=1, fn=1, tn=0)
+    """
+    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
+    return count_outcomes(positive, values >= number(threshold, "threshold"), weights, pos_label)
+
+
+@dataclass(frozen=True, eq=False)
+class ThresholdCounts:
+    """The distinct scores from highest to lowest, and the records at or above each of them."""
+
+    thresholds: Array
+    tp: Array
+    fp: Array
+
+    @property
+    def positives(self) -> float:
+        """The records that really are positive."""
+        return as_weight(self.tp.item(-1))
+
+    @property
+    def negatives(self) -> float:
+        """The records that really are negative."""
+        return as_weight(self.fp.item(-1))
+
+    @property
+    def precision(self) -> Array:
+        """The precision at each threshold. Something is flagged at each, so it is never 0/0."""
+        return self.tp / (self.tp + self.fp)
+
+    def at(self, threshold: float) -> ConfusionMatrix:
+        """The matrix when scores at or above `threshold` are positive, by binary search.
+
+        >>> threshold_counts([1, 0, 1], [0.9, 0.6, 0.3]).at(0.5)
+        ConfusionMatrix(tp=1, fp=1, fn=1, tn=0)
+        """
+        cut = number(threshold, "threshold")
+        steps = range(len(self.thresholds))
+        reached = bisect_left(steps, True, key=lambda step: self.thresholds[step] < cut)
+        tp, fp = (self.tp.item(reached - 1), self.fp.item(reached - 1)) if reached else (0, 0)
+        fn, tn = self.positives - tp, self.negatives - fp
+        return ConfusionMatrix(tp=as_weight(tp), fp=as_weight(fp), fn=fn, tn=tn)
+
+
+def threshold_counts(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> ThresholdCounts:
+    """True and false positives at every distinct score. Tied scores move together.
+
+        tp = sum((scores >= threshold) & (y_true == 1))
+        fp = sum((scores >= threshold) & (y_true == 0))
+
+    >>> counts = threshold_counts([1, 0, 1, 0], [0.9, 0.6, 0.6, 0.1])
+    >>> counts.thresholds.tolist(), counts.tp.tolist(), counts.fp.tolist()
+    ([0.9, 0.6, 0.1], [1, 2, 2], [0, 1, 2])
+    """
+    records = read_scored(y_true, scores, pos_label, sample_weight)
+    return ThresholdCounts(*kernels.counts_from_the_top(*records))
 
 
 class RocCurve(NamedTuple):
-    """Points from (0, 0) to (1, 1). The first threshold is infinity, and flags nothing."""
+    """Points from (0, 0) to (1, 1). The first threshold flags nothing."""
 
     fpr: Array
     tpr: Array
     thresholds: Array
-
-
-class PrCurve(NamedTuple):
-    """Points by rising threshold. The last, at precision 1 and recall 0, has no threshold."""
-
-    precision: Array
-    recall: Array
-    thresholds: Array
-
-
-def require_both_classes(positives: float, negatives: float) -> None:
-    if not (positives and negatives):
-        absent = "negatives" if positives else "positives"
-        raise OneClassError(
-            f"y_true holds only one class: there are no {absent} (or none with any weight). "
-            "Include records of both classes, and check pos_label."
-        )
 
 
 def roc_curve(
@@ -53,6 +117,9 @@ def roc_curve(
     drop_intermediate: bool = False,
 ) -> RocCurve:
     """The false and true positive rates at every distinct score, from the highest down.
+
+        fpr = fp / negatives
+        tpr = tp / positives
 
     `drop_intermediate=True`, scikit-learn's default, leaves out points between equal steps.
 
@@ -74,7 +141,11 @@ def roc_of(counts: ThresholdCounts) -> RocCurve:
     fpr, tpr = np.zeros((2, len(counts.tp) + 1))
     np.divide(counts.fp, counts.negatives, out=fpr[1:])
     np.divide(counts.tp, counts.positives, out=tpr[1:])
-    return RocCurve(fpr, tpr, np.concatenate(([np.inf], counts.thresholds)))
+    scores = counts.thresholds
+    if max(abs(scores.item(0)), abs(scores.item(-1))) > LARGEST_EXACT_FLOAT:
+        scores = scores if scores.dtype.kind == "f" else scores.astype(object)
+    # An infinite score reaches a threshold of infinity, but no score reaches NaN.
+    return RocCurve(fpr, tpr, np.concatenate(([np.inf if scores[0] < np.inf else np.nan], scores)))
 
 
 def roc_auc(
@@ -86,18 +157,31 @@ def roc_auc(
 ) -> float:
     """The area under the ROC curve: the chance that a positive outscores a negative.
 
-    A tie counts as half.
+        roc_auc = (wins + ties / 2) / (positives * negatives)
+
+    Every positive is paired with every negative, and wins the pair if it has the higher score.
 
     >>> roc_auc([1, 1, 0, 0], [0.7, 0.7, 0.7, 0.2])
     0.75
     """
     positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
     if weights is not None:
-        fpr, tpr, _ = roc_of(sweep(positive, values, weights))
+        fpr, tpr, _ = roc_of(
+            ThresholdCounts(*kernels.counts_from_the_top(positive, values, weights))
+        )
         return min(float(np.trapezoid(tpr, fpr)), 1.0)
-    positives, negatives = sorted_scores(values, positive), sorted_scores(values, ~positive)
+    positives = kernels.sorted_where(positive, values)
+    negatives = kernels.sorted_where(~positive, values)
     require_both_classes(len(positives), len(negatives))
-    return int(half_wins(positives, negatives).sum()) / (2 * len(positives) * len(negatives))
+    return float(kernels.pairs_won(positives, negatives).sum()) / (len(positives) * len(negatives))
+
+
+class PrCurve(NamedTuple):
+    """Points by rising threshold. The last, at precision 1 and recall 0, has no threshold."""
+
+    precision: Array
+    recall: Array
+    thresholds: Array
 
 
 def pr_curve(
@@ -108,6 +192,9 @@ def pr_curve(
     sample_weight: ArrayLike | None = None,
 ) -> PrCurve:
     """Precision and recall at every distinct score, in scikit-learn's order: lowest first.
+
+        precision = tp / (tp + fp)
+        recall = tp / positives
 
     >>> precision, recall, thresholds = pr_curve([1, 0, 1, 0], [0.9, 0.6, 0.6, 0.1])
     >>> precision.round(2).tolist(), recall.tolist(), thresholds.tolist()
@@ -133,23 +220,50 @@ def average_precision(
 ) -> float:
     """The mean, over the positives, of the precision at the threshold where each is found.
 
+        average_precision = sum(newly_found * precision) / positives
+
     >>> average_precision([0, 0, 1, 0, 0], [0.5, 0.5, 0.5, 0.5, 0.5])
     0.2
     """
     check_zero_division(zero_division)
     positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
-    counts = (
-        _at_positives(positive, values) if weights is None else sweep(positive, values, weights)
-    )
+    if weights is None:  # Recall rises only at the scores of positives, so the rest add nothing.
+        counts = ThresholdCounts(*kernels.counts_at_positives(positive, values))
+    else:
+        counts = ThresholdCounts(*kernels.counts_from_the_top(positive, values, weights))
     if not counts.tp.any():
         return stand_in("average precision", NO_POSITIVES, zero_division)
     found = np.diff(counts.tp, prepend=0)
     return float((found * counts.precision).sum() / found.sum())
 
 
-def _at_positives(positive: Array, scores: Array) -> ThresholdCounts:
-    """The counts at the positives' own scores, the only thresholds at which recall rises."""
-    positives, negatives = sorted_scores(scores, positive), sorted_scores(scores, ~positive)
-    thresholds, missed = distinct(positives)
-    tp, fp = len(positives) - missed, len(negatives) - count_below(thresholds, negatives)
-    return ThresholdCounts(thresholds[::-1], tp[::-1], fp[::-1])
+def roc_hull(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> RocCurve:
+    """The corners of a string pulled tight over the ROC curve, from (0, 0) to (1, 1).
+
+    >>> fpr, tpr, thresholds = roc_hull([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1])
+    >>> fpr.tolist(), tpr.tolist(), thresholds.tolist()
+    ([0.0, 0.0, 0.5, 1.0], [0.0, 0.5, 1.0, 1.0], [inf, 0.9, 0.4, 0.1])
+    """
+    counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
+    curve = roc_of(counts)
+    # Counts, unlike rates, tell exactly whether three points are in line.
+    x, y = np.append(0, counts.fp), np.append(0, counts.tp)
+    last = len(x) - 1
+    corners = [0, *_corners_between(x, y, 0, last), last]
+    return RocCurve(*(values[corners] for values in curve))
+
+
+def _corners_between(x: Array, y: Array, first: int, last: int) -> list[int]:
+    """The point that lies highest above the chord is a corner; look either side of it in turn."""
+    run, rise = x[first : last + 1] - x[first], y[first : last + 1] - y[first]
+    heights = rise * run[-1] - run * rise[-1]
+    if heights.max() <= 0:
+        return []
+    top = first + int(heights.argmax())
+    return [*_corners_between(x, y, first, top), top, *_corners_between(x, y, top, last)]

@@ -1,25 +1,37 @@
-"""Average precision of an object detector, in the VOC and COCO styles."""
+"""Object detection: how much boxes overlap, which detection finds which object, and mAP.
 
-from collections import defaultdict
+A box is (x_min, y_min, x_max, y_max), and its width is x_max - x_min.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
+from numbers import Integral
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.boxes import (
-    STYLES,
-    UNMATCHED,
-    match_in_order,
-    most_confident_first,
-    overlaps,
+from cmlearn.metrics._internal import codings
+from cmlearn.metrics._internal.validation import (
+    Array,
+    Label,
+    number,
+    one_of,
     read_boxes,
     read_confidences,
+    read_hits,
+    read_labels,
+    read_probabilities,
+    refuse_two_codings,
+    sorted_classes,
+    whole_number,
 )
-from cmlearn.metrics.inputs import Array, one_of, read_probabilities, whole_number
-from cmlearn.metrics.labels import Label, read_labels, sorted_classes
 from cmlearn.metrics.metric import stand_in
 
+STYLES = ("voc11", "voc", "coco")
+UNMATCHED = -1
 # COCO's levels are spelt as in its own tool, whose rounding decides some borderline recalls.
 RECALL_LEVELS = {"voc11": np.arange(11) / 10, "coco": np.linspace(0, 1, 101)}
 COCO_IOU_THRESHOLDS = np.linspace(0.5, 0.95, 10)
@@ -43,8 +55,98 @@ class Detection(NamedTuple):
     score: float
 
 
+def iou(box_a: ArrayLike, box_b: ArrayLike) -> float:
+    """Intersection over union: the area that two boxes share, over the area that they cover.
+
+        iou = shared / (area_a + area_b - shared)
+
+    >>> iou((0, 0, 3, 1), (1, 0, 4, 1))
+    0.5
+    """
+    return overlaps(read_boxes([box_a], "box_a"), read_boxes([box_b], "box_b")).item()
+
+
+def iou_matrix(boxes_a: ArrayLike, boxes_b: ArrayLike) -> Array:
+    """The IoU of every box in `boxes_a` (rows) with every box in `boxes_b` (columns).
+
+    >>> iou_matrix([(0, 0, 2, 2)], [(0, 0, 2, 1), (5, 5, 6, 6)])
+    array([[0.5, 0. ]])
+    """
+    return overlaps(read_boxes(boxes_a, "boxes_a"), read_boxes(boxes_b, "boxes_b"))
+
+
+def overlaps(a: Array, b: Array) -> Array:
+    """`iou_matrix` of boxes that have been checked. A box without area overlaps nothing."""
+    a = a[:, np.newaxis]
+    shared = _area(np.maximum(a[..., :2], b[..., :2]), np.minimum(a[..., 2:], b[..., 2:]))
+    covered = _area(a[..., :2], a[..., 2:]) + _area(b[..., :2], b[..., 2:]) - shared
+    return shared / np.where(covered, covered, 1)
+
+
+def _area(start: Array, end: Array) -> Array:
+    sides = np.maximum(end - start, 0)
+    return sides[..., 0] * sides[..., 1]
+
+
+def match_boxes(
+    true_boxes: ArrayLike,
+    boxes: ArrayLike,
+    scores: ArrayLike,
+    iou_threshold: float = 0.5,
+    *,
+    style: str = "coco",
+) -> Array:
+    """For each detection of one class in one image, the index of its true box, or -1.
+
+    The most confident detection chooses first, and a true box is found only once. In the "coco"
+    style a detection takes the best box that is still free. In the "voc" styles it looks only at
+    its best box, and is a duplicate if that is taken.
+
+    >>> match_boxes([(0, 0, 4, 4)], [(0, 0, 4, 4), (0, 0, 4, 3), (7, 7, 9, 9)], [0.6, 0.9, 0.8])
+    array([-1,  0, -1])
+    """
+    one_of(style, "style", STYLES)
+    threshold = number(iou_threshold, "iou_threshold", 0, 1)
+    detected = read_boxes(boxes, "boxes")
+    order = most_confident_first(read_confidences(scores, len(detected)))
+    matches = np.empty(len(detected), dtype=int)
+    overlap = overlaps(detected[order], read_boxes(true_boxes, "true_boxes"))
+    matches[order] = match_in_order(overlap, threshold, style)
+    return matches
+
+
+def match_in_order(overlap: Array, threshold: float, style: str) -> list[int]:
+    """Give out the columns (true boxes) to the rows (detections), first row first."""
+    matches = [UNMATCHED] * len(overlap)
+    taken: set[int] = set()
+    for row, candidates in _candidates(overlap, threshold).items():
+        if style == "coco":
+            # Of equal overlaps, COCO's own tool takes the last and VOC's the first.
+            candidates = [box for box in reversed(candidates) if box not in taken]
+        best = max(candidates, key=overlap[row].item, default=UNMATCHED)
+        if best not in taken:
+            matches[row] = best
+            taken.add(best)
+    return matches
+
+
+def _candidates(overlap: Array, threshold: float) -> dict[int, list[int]]:
+    """For each row that has any, the columns that overlap it enough."""
+    candidates: dict[int, list[int]] = {}
+    for row, box in np.argwhere(overlap >= threshold).tolist():
+        candidates.setdefault(row, []).append(box)
+    return candidates
+
+
+def most_confident_first(scores: Array) -> Array:
+    """The order of the detections. As in the VOC and COCO tools, ties stay in the order given."""
+    return len(scores) - 1 - np.argsort(scores[::-1], kind="stable")[::-1]
+
+
 def detection_ap(hits: ArrayLike, scores: ArrayLike, n_true: int, *, style: str = "coco") -> float:
     """Average precision, given whether each detection found one of `n_true` objects.
+
+        detection_ap = mean([max(precision[recall >= level], default=0) for level in levels])
 
     Each precision is first raised to the best at that recall or beyond. "voc" then takes the area
     under the steps, "voc11" the mean at 11 levels of recall, and "coco" the mean at 101.
@@ -53,7 +155,7 @@ def detection_ap(hits: ArrayLike, scores: ArrayLike, n_true: int, *, style: str 
     0.375
     """
     one_of(style, "style", STYLES)
-    is_hit = _read_hits(hits)
+    is_hit = read_hits(hits)
     order = most_confident_first(read_confidences(scores, len(is_hit)))
     if whole_number(n_true, "n_true") < is_hit.sum():
         raise ValueError(
@@ -63,15 +165,6 @@ def detection_ap(hits: ArrayLike, scores: ArrayLike, n_true: int, *, style: str 
     if not n_true:
         return stand_in("average precision", "there are no true boxes")
     return _ranked_ap(is_hit[order], n_true, style)
-
-
-def _read_hits(hits: ArrayLike) -> Array:
-    if not np.size(hits):
-        return np.empty(0, dtype=bool)
-    labels = read_labels(hits, "hits")
-    if not set(labels.classes) <= {False, True}:
-        raise ValueError("hits must be True or False. From match_boxes, pass matches >= 0.")
-    return labels.equal_to(True)
 
 
 def _ranked_ap(is_hit: Array, n_true: int, style: str) -> float:
@@ -114,6 +207,7 @@ def mean_average_precision(
     if not true:
         raise ValueError("truths is empty. Pass at least one true box.")
     classes = sorted_classes([*true, *detected], "truths and detections")
+    _check_codings(true, detected)
     by_class = {c: _class_ap(true[c], detected[c], thresholds, style) for c in classes if c in true}
     return by_class if average is None else sum(by_class.values()) / len(by_class)
 
@@ -130,6 +224,27 @@ def _by_class(records: Iterable[Any], fields: tuple[str, ...], name: str) -> dic
     return by_class
 
 
+def _check_codings(true: dict[Label, list[Any]], detected: dict[Label, list[Any]]) -> None:
+    truths, detections = ([*chain(*by_class.values())] for by_class in (true, detected))
+    truths_in, detections_in = _by_image(truths), _by_image(detections)
+    example = codings.renamed_image(truths_in, detections_in)
+    refuse_two_codings(example, "truths", "detections", what="images")
+    if detected.keys() <= true.keys():
+        return
+    pairs = Counter[tuple[Label, Label]]()  # the labels of a true box and a detection that cover it
+    for image in truths_in.keys() & detections_in.keys():
+        ours = [truths[index] for index in truths_in[image]]
+        theirs = [detections[index] for index in detections_in[image]]
+        boxes = read_boxes([row[2] for row in theirs], "detections")
+        overlap = overlaps(read_boxes([row[2] for row in ours], "truths"), boxes)
+        for row, best, most in zip(ours, overlap.argmax(axis=1), overlap.max(axis=1), strict=True):
+            pairs[row[1], theirs[best][1]] += int(most >= 0.5)
+    example = codings.respelt_class(true, detected)
+    if not example and not true.keys() <= detected.keys():
+        example = codings.renamed_class(+pairs, true, detected)
+    refuse_two_codings(example, "truths", "detections")
+
+
 def _by_image(rows: list[Any]) -> dict[Hashable, list[int]]:
     by_image = defaultdict(list)
     for index, row in enumerate(rows):
@@ -140,6 +255,8 @@ def _by_image(rows: list[Any]) -> dict[Hashable, list[int]]:
 def _class_ap(
     truths: list[Any], detections: list[Any], thresholds: list[float], style: str
 ) -> float:
+    if style == "coco" and all(isinstance(row[0], Integral) for row in detections):
+        detections = sorted(detections, key=itemgetter(0))  # COCO's tool breaks ties by image ID.
     scores = read_confidences([row[3] for row in detections], len(detections))
     ranked = [detections[index] for index in most_confident_first(scores)]
     true_boxes = read_boxes([row[2] for row in truths], "truths")

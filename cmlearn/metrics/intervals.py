@@ -4,8 +4,16 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
-from cmlearn.metrics.inputs import fraction, number, whole_number
+from cmlearn.metrics._internal.validation import Weight, fraction, number, whole_number
 from cmlearn.metrics.metric import warn
+
+WEIGHTED = (
+    "These are sums of weights, which do not say how many records were seen. Use "
+    "bootstrap_interval with sample_weight. If each weight stands for that many identical "
+    "records, convert the counts with int()."
+)
+# With fewer records than this in either outcome, a share is too lopsided to be taken as normal.
+ENOUGH_TO_BE_NORMAL = 10
 
 
 class Interval(NamedTuple):
@@ -79,6 +87,8 @@ def wald_interval(successes: float, trials: float, confidence: float = 0.95) -> 
 
 
 def _read_share(successes: float, trials: float) -> tuple[int, int]:
+    if isinstance(successes, Weight) or isinstance(trials, Weight):
+        raise ValueError(WEIGHTED)
     k, n = whole_number(successes, "successes"), whole_number(trials, "trials", 1)
     if k > n:
         raise ValueError(f"successes ({k}) cannot exceed trials ({n}). Are they swapped?")
@@ -90,8 +100,11 @@ def sample_size(
 ) -> int:
     """The records needed to measure a share near `rate` to within plus or minus `margin`.
 
+        sample_size = ceil(rate * (1 - rate) * (z / margin) ** 2 / prevalence)
+
     Recall is measured on the positives alone, so give their `prevalence` to get the size of the
-    whole test set. This is the normal approximation, which is too hopeful near 0 and 1.
+    whole test set. This normal approximation is too hopeful when it expects under ten records of
+    the rarer outcome, so there must then be enough to narrow Wilson's interval to `margin` too.
 
     >>> sample_size(0.5, margin=0.05)
     385
@@ -101,4 +114,9 @@ def sample_size(
     rate, margin = fraction(rate, "rate"), fraction(margin, "margin")
     if not number(prevalence, "prevalence", 0, 1):
         raise ValueError("prevalence must be above 0: no test set would hold a positive.")
-    return math.ceil(rate * (1 - rate) * (z_score(confidence) / margin) ** 2 / prevalence)
+    z, variance = z_score(confidence), rate * (1 - rate)
+    trials = variance * (z / margin) ** 2
+    if trials * min(rate, 1 - rate) < ENOUGH_TO_BE_NORMAL:
+        wider = (variance + math.hypot(variance, margin * (1 - 2 * rate))) / 2
+        trials = max(trials, wider * (z / margin) ** 2 - z * z)
+    return math.ceil(trials / prevalence)

@@ -1,4 +1,4 @@
-"""What happens when a metric comes to 0/0."""
+"""A metric as an object, and what happens when it comes to 0/0."""
 
 import inspect
 import math
@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple, Self, SupportsFloat, overload
 
 ZeroDivision = Literal["warn"] | float
@@ -15,7 +16,6 @@ CELLS = ("tp", "fp", "fn", "tn")
 
 EMPTY = "there are no records"
 NO_POSITIVES = "there are no actual positives"
-NO_NEGATIVES = "there are no actual negatives"
 NONE_FLAGGED = "nothing was predicted positive"
 ALL_FLAGGED = "nothing was predicted negative"
 
@@ -26,6 +26,15 @@ class UndefinedMetricWarning(UserWarning):
 
 class OneClassError(ValueError):
     """A metric that compares positives with negatives was given only one of them."""
+
+
+def require_both_classes(positives: float, negatives: float) -> None:
+    if not (positives and negatives):
+        absent = "negatives" if positives else "positives"
+        raise OneClassError(
+            f"y_true holds only one class: there are no {absent} (or none with any weight). "
+            "Include records of both classes, and check pos_label."
+        )
 
 
 def warn(message: str, category: type[Warning] = UndefinedMetricWarning) -> None:
@@ -101,7 +110,7 @@ class Metric(property):
         value = self(matrix)
         return stand_in(self.name, self.undefined_when, zero_division) if value is None else value
 
-    @overload  # type: ignore[override]
+    @overload
     def __get__(self, matrix: None, owner: type | None = None) -> Self: ...
     @overload
     def __get__(self, matrix: object, owner: type | None = None) -> float: ...
@@ -138,9 +147,10 @@ class Ratio(Metric):
         return tuple(cell for cell in CELLS if self._of_one_record(cell).of)
 
     def _of_one_record(self, cell: str) -> Share:
-        from cmlearn.metrics.binary import ConfusionMatrix
-
-        return self.formula(ConfusionMatrix(**{each: int(each == cell) for each in CELLS}))
+        """The formula itself tells whether it counts a cell."""
+        m = SimpleNamespace(**{each: int(each == cell) for each in CELLS}, total=1)
+        m.hits = m.tn, m.tp
+        return self.formula(m)
 
 
 def metric(title: str, undefined_when: str) -> Callable[[Formula], Metric]:

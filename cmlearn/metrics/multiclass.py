@@ -1,19 +1,38 @@
 """The k by k confusion matrix, and the averages of a metric over its classes."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics import tables
-from cmlearn.metrics.averages import averaged
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.inputs import Array, one_of, read_numbers, whole_number
-from cmlearn.metrics.labels import Label, read_class_list, sorted_classes
-from cmlearn.metrics.matrix import Matrix
-from cmlearn.metrics.metric import Metric, ZeroDivision, warn
+from cmlearn.metrics._internal import codings
+from cmlearn.metrics._internal.validation import (
+    Array,
+    Label,
+    Weight,
+    listed,
+    one_of,
+    read_class_list,
+    read_numbers,
+    refuse_two_codings,
+    sorted_classes,
+    whole_number,
+)
+from cmlearn.metrics.matrix import ONE_CLASS, ConfusionMatrix, Matrix, root_of_product
+from cmlearn.metrics.metric import (
+    CELLS,
+    Metric,
+    ZeroDivision,
+    check_zero_division,
+    metric,
+    stand_in,
+    warn,
+)
+from cmlearn.metrics.tables import TextTable, count_text
 
+AVERAGES = ("micro", "macro", "weighted", None)
 MOST_CLASSES_SHOWN = 30
 
 
@@ -38,8 +57,10 @@ class MulticlassMatrix(Matrix):
     owl                      0    0    9
     """
 
-    def __init__(self, counts: ArrayLike, labels: ArrayLike | None = None) -> None:
-        self.counts = _read_counts(counts)
+    def __init__(
+        self, counts: ArrayLike, labels: ArrayLike | None = None, *, weighted: bool = False
+    ) -> None:
+        self.counts, self._weighted = _read_counts(counts), weighted
         size = len(self.counts)
         self.labels = tuple(range(size) if labels is None else read_class_list(labels))
         if len(self.labels) != size:
@@ -47,15 +68,33 @@ class MulticlassMatrix(Matrix):
 
     @cached_property
     def hits(self) -> list[float]:
-        return self.counts.diagonal().tolist()
+        return self._listed(self.counts.diagonal())
 
     @cached_property
     def actual_totals(self) -> list[float]:
-        return self.counts.sum(axis=1).tolist()
+        return self._listed(self.counts.sum(axis=1))
 
     @cached_property
     def predicted_totals(self) -> list[float]:
-        return self.counts.sum(axis=0).tolist()
+        return self._listed(self.counts.sum(axis=0))
+
+    def _listed(self, counts: ArrayLike) -> list[float]:
+        values = np.asarray(counts).tolist()
+        return list(map(Weight, values)) if self._weighted else values
+
+    @metric("MCC", undefined_when=ONE_CLASS)
+    def mcc(self) -> float:
+        """The correlation of predicted with actual classes: Gorodkin's MCC for many classes.
+
+        mcc = (total * sum(hits) - actual @ predicted) / sqrt(
+            (total**2 - actual @ actual) * (total**2 - predicted @ predicted)
+        )
+        """
+        # Each part is added up class by class, so that rounding does no harm.
+        total, actual, predicted = self.total, self.actual_totals, self.predicted_totals
+        classes = zip(self.hits, actual, predicted, strict=True)
+        above = sum(tp * (total - size) - size * (flagged - tp) for tp, size, flagged in classes)
+        return above / root_of_product(_unlike_pairs(actual), _unlike_pairs(predicted))
 
     def one_vs_rest(self, label: Label) -> ConfusionMatrix:
         """The two-class matrix in which `label` is positive and every other class negative.
@@ -75,7 +114,7 @@ class MulticlassMatrix(Matrix):
         cells = self.hits, mistakes.sum(axis=0), mistakes.sum(axis=1), not_predicted_as.sum(axis=0)
         return {
             label: ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn, pos_label=label)
-            for label, tp, fp, fn, tn in zip(self.labels, *cells, strict=True)
+            for label, tp, fp, fn, tn in zip(self.labels, *map(self._listed, cells), strict=True)
         }
 
     def _mistakes(self) -> Array:
@@ -87,7 +126,8 @@ class MulticlassMatrix(Matrix):
         >>> MulticlassMatrix([[3, 0], [1, 0]], labels=["cat", "dog"]).per_class("precision")
         {'cat': 0.75, 'dog': None}
         """
-        return {label: m.value(name, beta=beta) for label, m in self._against_the_rest.items()}
+        of_class = ConfusionMatrix.metric_named(name, beta)
+        return {label: of_class(m) for label, m in self._against_the_rest.items()}
 
     def average(
         self,
@@ -147,11 +187,13 @@ class MulticlassMatrix(Matrix):
         labels = list(self.labels)
         if self.labels != other.labels:
             labels = sorted_classes(self.labels + other.labels, "the two matrices")
+            example = codings.respelt_class(self.labels, other.labels)
+            refuse_two_codings(example, "one matrix", "the other")
         pooled = np.zeros((len(labels), len(labels)), np.result_type(self.counts, other.counts))
         for matrix in (self, other):
             places = [labels.index(label) for label in matrix.labels]
             pooled[np.ix_(places, places)] += matrix.counts
-        return MulticlassMatrix(pooled, labels)
+        return MulticlassMatrix(pooled, labels, weighted=self.weighted or other.weighted)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, MulticlassMatrix):
@@ -165,12 +207,49 @@ class MulticlassMatrix(Matrix):
         counts = np.array2string(self.counts, separator=", ", prefix="MulticlassMatrix(")
         return f"MulticlassMatrix({counts}, labels={list(self.labels)})"
 
-    def _table(self) -> tables.Table:
+    def _table(self) -> TextTable:
         names = [str(label) for label in self.labels[:MOST_CLASSES_SHOWN]]
         shown = len(names)
-        cells = [list(map(tables.count, row)) for row in self.counts[:shown, :shown].tolist()]
+        cells = [list(map(count_text, row)) for row in self.counts[:shown, :shown].tolist()]
         note = f"The first {shown} of {len(self.labels)} classes" if self.labels[shown:] else ""
-        return tables.Table(names, names, cells, "Actual ↓  Predicted →", note)
+        return TextTable(names, names, cells, "Actual ↓  Predicted →", note)
+
+
+def averaged(
+    metric: Metric, classes: list[ConfusionMatrix], average: str | None, zero_division: ZeroDivision
+) -> Any:
+    """The metric over `classes`, which holds the matrix of each class against the rest."""
+    one_of(average, "average", AVERAGES)
+    if average == "micro":
+        pooled = {cell: sum(getattr(m, cell) for m in classes) for cell in CELLS}
+        return metric.of(ConfusionMatrix(**pooled), zero_division)
+    if average == "weighted" and zero_division == "warn":
+        # A class with no records has no say, so its 0/0 does not matter.
+        classes = [m for m in classes if m.positives] or classes
+    values = _values(metric, classes, zero_division)
+    if average is None:
+        return values
+    sizes = np.array([m.positives if average == "weighted" else 1 for m in classes])
+    kept = ~np.isnan(values)
+    if not kept.any():
+        return np.nan
+    return float(np.average(values[kept], weights=sizes[kept] if sizes[kept].any() else None))
+
+
+def _values(metric: Metric, classes: list[ConfusionMatrix], zero_division: ZeroDivision) -> Array:
+    """The metric of each class, with one warning for all that are undefined."""
+    check_zero_division(zero_division)
+    values = np.array([metric(m) for m in classes], dtype=np.float64)
+    if undefined := [classes[index].pos_label for index in np.flatnonzero(np.isnan(values))]:
+        name = f"{metric.name} of class {listed(undefined)}"
+        values[np.isnan(values)] = stand_in(name, metric.undefined_when, zero_division)
+    return values
+
+
+def _unlike_pairs(sizes: Sequence[float]) -> float:
+    """The ways to pick two records, one after the other, and get two classes."""
+    total = sum(sizes)
+    return sum(size * (total - size) for size in sizes)
 
 
 def _read_counts(counts: ArrayLike) -> Array:

@@ -1,4 +1,4 @@
-"""Metrics of predicted labels. Each counts a confusion matrix and reads its value from that.
+"""From true and predicted labels to a confusion matrix, and to the metrics that are read from it.
 
 The keywords are scikit-learn's. `average` is "binary" (the positive class alone), "micro",
 "macro", "weighted", or None for an array with a value for each class.
@@ -6,15 +6,83 @@ The keywords are scikit-learn's. `average` is "binary" (the positive class alone
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics.averages import AVERAGES
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.counting import count_binary, count_classes, with_chosen
-from cmlearn.metrics.inputs import one_of
-from cmlearn.metrics.labels import Label, read_class_list
-from cmlearn.metrics.metric import ZeroDivision
-from cmlearn.metrics.records import Predicted, read_predicted
+from cmlearn.metrics._internal.validation import (
+    Array,
+    Label,
+    Predicted,
+    Records,
+    has_default_positive,
+    listed,
+    number,
+    one_of,
+    positive_label,
+    read_labels,
+    read_predicted,
+)
+from cmlearn.metrics.matrix import ConfusionMatrix, Matrix, count_outcomes, fbeta_metric, from_cells
+from cmlearn.metrics.metric import Metric, ZeroDivision
+from cmlearn.metrics.multiclass import AVERAGES, MulticlassMatrix
+
+
+def confusion_matrix(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    labels: ArrayLike | None = None,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> ConfusionMatrix | MulticlassMatrix:
+    """A `ConfusionMatrix` for two classes, or a `MulticlassMatrix` for more.
+
+    `labels` sets the classes and their order, and leaves out the records of any other class.
+
+    >>> confusion_matrix([1, 1, 0, 0], [1, 0, 0, 0])
+    ConfusionMatrix(tp=1, fp=0, fn=1, tn=2)
+    >>> confusion_matrix(["a", "b", "c"], ["a", "c", "c"]).labels
+    ('a', 'b', 'c')
+    """
+    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    if labels is None:
+        return _count(records, pos_label)
+    matrix = _count_chosen(records)
+    if pos_label is not None:
+        return matrix.one_vs_rest(positive_label(matrix.labels, pos_label))
+    in_usual_order = matrix.labels[1:] == (1,) and has_default_positive(matrix.labels)
+    return matrix.one_vs_rest(1) if in_usual_order else matrix
+
+
+def binary_matrix(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> ConfusionMatrix:
+    """Like `confusion_matrix`, but always of two classes: a third is an error.
+
+    >>> binary_matrix(["spam", "ham"], ["spam", "spam"], pos_label="spam")
+    ConfusionMatrix(tp=1, fp=1, fn=0, tn=0)
+    """
+    return count_binary(read_predicted(y_true, y_pred, sample_weight), pos_label)
+
+
+def multiclass_matrix(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> MulticlassMatrix:
+    """Like `confusion_matrix`, but always k by k, with no class taken as positive.
+
+    >>> multiclass_matrix(["spam", "ham"], ["spam", "spam"]).counts
+    array([[0, 1],
+           [0, 1]])
+    """
+    return _count_chosen(read_predicted(y_true, y_pred, sample_weight, labels))
 
 
 def accuracy(
@@ -24,13 +92,15 @@ def accuracy(
     pos_label: Label = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
-    """Of all records, the share that was predicted rightly.
+    """Of all records, the share predicted rightly.
+
+        accuracy = (tp + tn) / total
 
     >>> accuracy([1, 1, 0, 0], [1, 0, 0, 0])
     0.75
     """
     records = read_predicted(y_true, y_pred, sample_weight)
-    return _overall("accuracy", records, pos_label)
+    return _of_all_classes(records, pos_label).accuracy
 
 
 def precision(
@@ -43,13 +113,15 @@ def precision(
     sample_weight: ArrayLike | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> Any:
-    """Of the records predicted positive, the share that is positive.
+    """Of the flagged records, the share that is positive.
+
+        precision = tp / (tp + fp)
 
     >>> precision([1, 0, 0, 0], [1, 1, 0, 0])
     0.5
     """
-    records = read_predicted(y_true, y_pred, sample_weight)
-    return _by_class("precision", records, labels, pos_label, average, zero_division)
+    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    return _by_class(ConfusionMatrix.precision, records, pos_label, average, zero_division)
 
 
 def recall(
@@ -62,13 +134,15 @@ def recall(
     sample_weight: ArrayLike | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> Any:
-    """Of the actual positives, the share that was found.
+    """Of the actual positives, the share that was flagged.
+
+        recall = tp / (tp + fn)
 
     >>> recall(["spam", "spam", "ham"], ["spam", "ham", "ham"], pos_label="spam")
     0.5
     """
-    records = read_predicted(y_true, y_pred, sample_weight)
-    return _by_class("recall", records, labels, pos_label, average, zero_division)
+    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    return _by_class(ConfusionMatrix.recall, records, pos_label, average, zero_division)
 
 
 def specificity(
@@ -83,11 +157,13 @@ def specificity(
 ) -> Any:
     """Of the actual negatives, the share that was cleared.
 
+        specificity = tn / (tn + fp)
+
     >>> specificity([0, 0, 0, 0, 1], [0, 0, 0, 1, 1])
     0.75
     """
-    records = read_predicted(y_true, y_pred, sample_weight)
-    return _by_class("specificity", records, labels, pos_label, average, zero_division)
+    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    return _by_class(ConfusionMatrix.specificity, records, pos_label, average, zero_division)
 
 
 def f1(
@@ -102,11 +178,13 @@ def f1(
 ) -> Any:
     """The harmonic mean of precision and recall.
 
+        f1 = 2 * tp / (2 * tp + fp + fn)
+
     >>> f1([0, 1, 2, 2], [0, 1, 1, 2], average=None).round(2)
     array([1.  , 0.67, 0.67])
     """
-    records = read_predicted(y_true, y_pred, sample_weight)
-    return _by_class("f1", records, labels, pos_label, average, zero_division)
+    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    return _by_class(ConfusionMatrix.f1, records, pos_label, average, zero_division)
 
 
 def fbeta(
@@ -122,11 +200,13 @@ def fbeta(
 ) -> Any:
     """The harmonic mean of precision and recall, with recall `beta` times as important.
 
+        fbeta = (1 + beta**2) * tp / ((1 + beta**2) * tp + fp + beta**2 * fn)
+
     >>> fbeta([1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 1, 1, 0], beta=2)
     0.5
     """
-    records = read_predicted(y_true, y_pred, sample_weight)
-    return _by_class("fbeta", records, labels, pos_label, average, zero_division, beta)
+    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    return _by_class(fbeta_metric(beta), records, pos_label, average, zero_division)
 
 
 def balanced_accuracy(
@@ -136,13 +216,15 @@ def balanced_accuracy(
     pos_label: Label = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
-    """The mean recall of the classes in `y_true`.
+    """The mean recall of the classes that occur.
+
+        balanced_accuracy = (recall + specificity) / 2
 
     >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
     0.5
     """
     records = read_predicted(y_true, y_pred, sample_weight)
-    return _overall("balanced_accuracy", records, pos_label)
+    return _of_all_classes(records, pos_label).balanced_accuracy
 
 
 def mcc(
@@ -153,13 +235,16 @@ def mcc(
     sample_weight: ArrayLike | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> float:
-    """Matthews's correlation between the actual and the predicted classes, from -1 to 1.
+    """The correlation of predicted with actual classes: Matthews's, from -1 to 1.
+
+        mcc = (tp * tn - fp * fn) / sqrt((tp + fn) * (tn + fp) * (tp + fp) * (tn + fn))
 
     >>> mcc([1, 1, 0, 0], [0, 0, 1, 1])
     -1.0
     """
     records = read_predicted(y_true, y_pred, sample_weight)
-    return _overall("mcc", records, pos_label, zero_division)
+    matrix = _of_all_classes(records, pos_label)
+    return type(matrix).mcc.of(matrix, zero_division)
 
 
 def kappa(
@@ -170,40 +255,147 @@ def kappa(
     sample_weight: ArrayLike | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> float:
-    """Cohen's kappa: how far accuracy has come from chance (0) towards perfect (1).
+    """How far accuracy has come from chance to perfect: Cohen's kappa.
+
+        kappa = (accuracy - chance) / (1 - chance)
+
+    Chance is the accuracy of guessing each class as often as the model predicts it.
 
     >>> kappa([1, 1, 0, 0], [1, 0, 0, 0])
     0.5
     """
     records = read_predicted(y_true, y_pred, sample_weight)
-    return _overall("kappa", records, pos_label, zero_division)
+    return Matrix.kappa.of(_of_all_classes(records, pos_label), zero_division)
 
 
-def _overall(
-    name: str, records: Predicted, pos_label: Label, zero_division: ZeroDivision = "warn"
-) -> float:
-    """A metric that treats all classes alike, so that either of two may stand as positive."""
-    metric = ConfusionMatrix.metric_named(name)
-    if pos_label is None and len(records.classes) > 2:
-        return metric.of(count_classes(records, records.classes), zero_division)
-    positive = records.classes[-1] if pos_label is None else pos_label
-    return metric.of(count_binary(records, positive), zero_division)
+def group_matrices(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    groups: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> dict[Label, ConfusionMatrix]:
+    """The matrix of each group, in sorted order. They add up to the matrix of all records.
+
+    >>> by_group = group_matrices([1, 1, 1, 1], [1, 1, 1, 0], ["north", "north", "south", "south"])
+    >>> {group: m.recall for group, m in by_group.items()}
+    {'north': 1.0, 'south': 0.5}
+    """
+    records = Records(y_true, sample_weight)
+    actual, predicted, classes, weights, _ = records.predicted(y_pred, "y_pred")
+    label = positive_label(classes, pos_label)
+    members = read_labels(*records.column(groups, "groups"))
+    group = members.positions_in(members.classes)
+    cells = 4 * group + 2 * actual.equal_to(label) + predicted.equal_to(label)
+    counts = np.bincount(cells, weights, 4 * len(members.classes)).reshape(-1, 4)
+    return {name: from_cells(row, label) for name, row in zip(members.classes, counts, strict=True)}
+
+
+def majority_baseline(
+    y_true: ArrayLike, *, pos_label: Label = None, sample_weight: ArrayLike | None = None
+) -> ConfusionMatrix | MulticlassMatrix:
+    """The matrix of always answering the commonest class; on a tie, the negative or first one.
+
+    >>> majority_baseline([0, 0, 0, 1])
+    ConfusionMatrix(tp=0, fp=0, fn=1, tn=3)
+    """
+    perfect = _perfect(Records(y_true, sample_weight), pos_label)
+    sizes = perfect.actual_totals
+    return _guessing(perfect, np.arange(len(sizes)) == np.argmax(sizes))
+
+
+def random_baseline(
+    y_true: ArrayLike,
+    *,
+    rate: float | None = None,
+    pos_label: Label = None,
+    sample_weight: ArrayLike | None = None,
+) -> ConfusionMatrix | MulticlassMatrix:
+    """The counts to expect from guessing each class as often as it occurs.
+
+    With two classes, `rate` sets the share of records to flag instead.
+
+    >>> random_baseline([0, 0, 0, 1], rate=0.5)
+    ConfusionMatrix(tp=0.5, fp=1.5, fn=0.5, tn=1.5)
+    """
+    perfect = _perfect(Records(y_true, sample_weight), pos_label)
+    if rate is None:
+        return _guessing(perfect, np.array(perfect.actual_totals) / perfect.total)
+    if not isinstance(perfect, ConfusionMatrix):
+        raise ValueError("rate is the share of records to flag, so it needs two classes.")
+    rate = number(rate, "rate", 0, 1)
+    return _guessing(perfect, np.array([1 - rate, rate]))
+
+
+def _guessing(
+    perfect: ConfusionMatrix | MulticlassMatrix, shares: Array
+) -> ConfusionMatrix | MulticlassMatrix:
+    """Every actual class is split among the predictions in the same shares."""
+    counts = np.outer(perfect.actual_totals, shares)
+    if isinstance(perfect, MulticlassMatrix):
+        return MulticlassMatrix(counts, perfect.labels, weighted=counts.dtype.kind == "f")
+    return from_cells(counts, perfect.pos_label)
+
+
+def _perfect(records: Records, pos_label: Label) -> ConfusionMatrix | MulticlassMatrix:
+    actual = records.actual
+    return _count(Predicted(actual, actual, actual.classes, records.weights), pos_label)
 
 
 def _by_class(
-    name: str,
+    metric: Metric,
     records: Predicted,
-    labels: ArrayLike | None,
     pos_label: Label,
     average: str | None,
     zero_division: ZeroDivision,
-    beta: float = 1,
 ) -> Any:
     """A metric of the positive class, or of each class in turn against the rest."""
     one_of(average, "average", ("binary", *AVERAGES))
     if average == "binary":
-        matrix = count_binary(records, pos_label)
-        return matrix.metric_named(name, beta).of(matrix, zero_division)
-    chosen = records.classes if labels is None else read_class_list(labels)
-    every_class = count_classes(records, with_chosen(records, chosen))
-    return every_class.average(name, average, beta=beta, labels=chosen, zero_division=zero_division)
+        return metric.of(count_binary(records, pos_label), zero_division)
+    matrix = count_classes(records, records.chosen)
+    return matrix.average(metric, average, labels=records.chosen, zero_division=zero_division)
+
+
+def _of_all_classes(records: Predicted, pos_label: Label) -> Matrix:
+    """The matrix for a metric that treats classes alike, so either of two may stand as positive."""
+    either = pos_label is None and len(records.classes) <= 2
+    return _count(records, records.classes[-1] if either else pos_label)
+
+
+def _count(records: Predicted, pos_label: Label) -> ConfusionMatrix | MulticlassMatrix:
+    if len(records.classes) > 2 and pos_label is None:
+        return count_classes(records)
+    return count_binary(records, pos_label)
+
+
+def count_binary(records: Predicted, pos_label: Label) -> ConfusionMatrix:
+    label = positive_label(records.classes, pos_label)
+    positive, flagged = records.actual.equal_to(label), records.predicted.equal_to(label)
+    return count_outcomes(positive, flagged, records.weights, label)
+
+
+def count_classes(records: Predicted, first: list[Label] | None = None) -> MulticlassMatrix:
+    """The matrix of the classes in `first`, and then of the others in the records."""
+    classes = list(dict.fromkeys([*(first or ()), *records.classes]))
+    size = len(classes)
+    cells = records.actual.positions_in(classes)
+    cells *= size
+    cells += records.predicted.positions_in(classes)
+    counts = np.bincount(cells, records.weights, size * size).reshape(size, size)
+    return MulticlassMatrix(counts, classes, weighted=records.weights is not None)
+
+
+def _count_chosen(records: Predicted) -> MulticlassMatrix:
+    chosen = records.chosen
+    matrix = count_classes(records, chosen)
+    if chosen is None:
+        return matrix
+    if set(chosen).isdisjoint(records.actual.classes):
+        raise ValueError(
+            f"None of labels ({listed(chosen)}) is in y_true. "
+            f"Choose from {listed(records.classes)}."
+        )
+    size = len(chosen)
+    return MulticlassMatrix(matrix.counts[:size, :size], chosen, weighted=matrix.weighted)

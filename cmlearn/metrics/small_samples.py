@@ -12,11 +12,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cmlearn.metrics.binary import ConfusionMatrix
-from cmlearn.metrics.inputs import Array
+from cmlearn.metrics._internal.validation import Array
+from cmlearn.metrics.curves import ThresholdCounts
 from cmlearn.metrics.intervals import Interval, tail_share, wilson_interval, z_score
+from cmlearn.metrics.matrix import ConfusionMatrix
 from cmlearn.metrics.multiclass import MulticlassMatrix
-from cmlearn.metrics.thresholds import ThresholdCounts
 
 # With fewer successes or failures than this, Wilson's 95% interval can hold as little as 84%.
 FEW_OUTCOMES = 10

@@ -8,12 +8,12 @@ CELL_STYLE = "padding:0.35em 0.8em;text-align:right;border:1px solid #8886"
 DIAGONAL_STYLE = f"{CELL_STYLE};font-weight:bold;background:#8883"
 
 
-def count(value: float) -> str:
+def count_text(value: float) -> str:
     """A count as it is shown. Weighted counts need not be whole."""
     return f"{value:,.0f}" if value >= 1e5 else f"{value:,.6g}"
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """Headings and cells, all of them plain text."""
 
     rows: list[str]

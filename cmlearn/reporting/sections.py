@@ -17,7 +17,7 @@ from cmlearn.figures.groups import RATES, error_rates_by_group
 from cmlearn.figures.multiclass import class_matrix
 from cmlearn.figures.readouts import METRIC_NAMES
 from cmlearn.figures.thresholds import threshold_view
-from cmlearn.metrics import ConfusionMatrix, CostCurve, Label, MulticlassMatrix, Table
+from cmlearn.metrics import ConfusionMatrix, CostCurve, Label, MulticlassMatrix, TextTable
 from cmlearn.reporting.estimates import NAMES, Estimate, share
 from cmlearn.reporting.evaluation import Evaluation, TwoClasses
 
@@ -25,19 +25,19 @@ from cmlearn.reporting.evaluation import Evaluation, TwoClasses
 class Section(NamedTuple):
     heading: str
     figure: Figure | None = None
-    table: Table | None = None
+    table: TextTable | None = None
 
 
 def span(estimate: Estimate) -> str:
     return " to ".join(map(decimal, estimate.interval)) if estimate.interval else ""
 
 
-def metrics_table(estimates: Mapping[str, Estimate]) -> Table:
+def metrics_table(estimates: Mapping[str, Estimate]) -> TextTable:
     cells = [
         [decimal(each.value), span(each), "" if each.baseline is None else decimal(each.baseline)]
         for each in estimates.values()
     ]
-    return Table(
+    return TextTable(
         [NAMES[key] for key in estimates], ["Value", "95% interval", "No model"], cells, "Metric"
     )
 
@@ -76,7 +76,9 @@ def further_sections(evaluation: Evaluation) -> Iterator[Section]:
         )
 
 
-def _rates(matrices: Mapping[Label, ConfusionMatrix], corner: str, size: str, *names: str) -> Table:
+def _rates(
+    matrices: Mapping[Label, ConfusionMatrix], corner: str, size: str, *names: str
+) -> TextTable:
     def cell(estimate: Estimate) -> str:
         return decimal(estimate.value) + (f" ({span(estimate)})" if estimate.interval else "")
 
@@ -85,10 +87,10 @@ def _rates(matrices: Mapping[Label, ConfusionMatrix], corner: str, size: str, *n
         for m in matrices.values()
     ]
     columns = ["Records", *(METRIC_NAMES[name] for name in names)]
-    return Table(list(map(str, matrices)), columns, cells, corner)
+    return TextTable(list(map(str, matrices)), columns, cells, corner)
 
 
-def _thresholds(evaluation: TwoClasses) -> Table:
+def _thresholds(evaluation: TwoClasses) -> TextTable:
     costs, best = evaluation.costs, evaluation.cheapest
     marks = {best.threshold: " (cheapest)"} if best else {}
     if evaluation.threshold is not None:
@@ -101,4 +103,4 @@ def _thresholds(evaluation: TwoClasses) -> Table:
             [*map(count, (m.flagged, m.fp, m.fn)), *rates, *([price(costs.of(m))] if costs else [])]
         )
     columns = ["Flagged", "False alarms", "Misses", "Precision", "Recall", "F1"]
-    return Table(rows, columns + ["Cost"] * bool(costs), cells, "Threshold")
+    return TextTable(rows, columns + ["Cost"] * bool(costs), cells, "Threshold")

@@ -27,6 +27,12 @@ def predicted_cases(count, classes=2):
         yield y_true, y_pred, some_weights(rng, rows)
 
 
+def present(weights, *columns):
+    """The weights and the columns without the records of weight 0, which scikit-learn keeps."""
+    kept = slice(None) if weights is None else weights > 0
+    return None if weights is None else weights[kept], *(column[kept] for column in columns)
+
+
 def scored_cases(count):
     """Labels of both classes, scores of several types, and weights."""
     rng = np.random.default_rng(0)

@@ -71,9 +71,50 @@ def test_weights_travel_with_their_records():
 
 
 @pytest.mark.parametrize("metric", [cm.recall, by_records(cm.recall), cm.roc_auc])
-def test_resamples_without_positives_are_left_out(metric):
-    result = cm.bootstrap_interval(metric, *records_of(tp=1, fp=5, fn=1, tn=43))
-    assert len(result.samples) == approx(2000 * (1 - 0.96**50), abs=60)
+def test_too_many_undefined_resamples_are_refused(metric):
+    with pytest.raises(ValueError, match=r"undefined.* in 2\d\d of 2,000 resamples"):
+        cm.bootstrap_interval(metric, *records_of(tp=1, fp=5, fn=1, tn=43))
+
+
+def test_many_small_classes_are_refused_on_every_route():
+    y_true = np.repeat(np.arange(60), 3)
+    y_pred = np.where(np.arange(180) % 4, y_true, y_true[::-1])
+    m, weights = cm.confusion_matrix(y_true, y_pred), 1 + np.arange(180) % 2
+    for call in [
+        partial(cm.bootstrap_interval, cm.recall, y_true, y_pred, average="macro"),
+        partial(cm.bootstrap_interval, cm.f1, y_true, y_pred, average="macro"),
+        partial(cm.bootstrap_interval, cm.balanced_accuracy, y_true, y_pred),
+        partial(cm.bootstrap_interval, cm.balanced_accuracy, y_true, y_pred, sample_weight=weights),
+        partial(cm.bootstrap_difference, cm.balanced_accuracy, y_true, y_pred, y_true),
+        partial(cm.bootstrap_matrix, m, "balanced_accuracy"),
+        partial(cm.bootstrap_matrix, m, lambda m: m.average("recall")),
+    ]:
+        with pytest.raises(ValueError, match="too few records"):
+            call(resamples=40)
+    # Weighted recall is accuracy, to which a class that was not drawn is no loss.
+    weighted = cm.bootstrap_interval(cm.recall, y_true, y_pred, average="weighted", resamples=40)
+    assert weighted.samples == approx(
+        cm.bootstrap_interval(cm.accuracy, y_true, y_pred, resamples=40).samples
+    )
+
+
+def test_a_few_undefined_resamples_are_counted_and_widen_the_interval():
+    m = cm.ConfusionMatrix(tp=25, fp=10, fn=5, tn=10)
+    whole = cm.bootstrap_matrix(m, "f1")
+    for hidden in np.quantile(whole.samples, [0.01, 0.99]):
+        beyond = np.less if hidden < whole.estimate else np.greater
+        result = cm.bootstrap_matrix(m, lambda m, t=hidden, f=beyond: None if f(m.f1, t) else m.f1)
+        assert result.undefined == beyond(whole.samples, hidden).sum() == 2000 - len(result.samples)
+        assert result.undefined and result.low <= whole.low and whole.high <= result.high
+
+
+def test_weighted_labels_are_redrawn_like_their_records():
+    weights = np.where(LABELS[0], 100, 1)
+    options = {"sample_weight": weights, "resamples": 600}
+    cells = cm.bootstrap_interval(cm.f1, *LABELS, **options)
+    records = cm.bootstrap_interval(by_records(cm.f1), *LABELS, **options)
+    assert cells.estimate == approx(records.estimate)
+    assert stats.ks_2samp(cells.samples, records.samples).pvalue > 0.01
 
 
 def test_an_infinite_ratio_is_a_bound_and_not_nan():

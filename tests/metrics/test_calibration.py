@@ -36,6 +36,13 @@ def test_a_weight_counts_as_repeats_of_a_record():
     assert np.array([*weighted, weighted.counts]) == approx(np.array([*repeated, repeated.counts]))
 
 
+def test_quantile_bins_hold_equal_weight():
+    y_prob = np.linspace(0, 1, 4000)
+    options = {"strategy": "quantile", "sample_weight": np.where(y_prob < 0.2, 50, 1)}
+    counts = cm.calibration_curve(y_prob > 0.5, y_prob, **options).counts
+    assert counts == approx([counts.mean()] * 5, rel=0.01)
+
+
 def test_platt_scaling_is_logistic_regression_on_platts_targets():
     for y_true, scores, weights in scored_cases(40):
         w = np.ones(len(y_true)) if weights is None else weights

@@ -107,6 +107,18 @@ def test_an_infinite_score_cannot_be_cleared():
         cm.recall_at_fpr(*records, 0)
 
 
+@pytest.mark.parametrize(
+    "scores", [[np.inf, 2, np.inf, -np.inf], [2**53 + 1, 2**53, 2**62 + 1, 0], [10**30, 1, 2, 3]]
+)
+def test_every_threshold_of_the_roc_curve_gives_its_point(scores):
+    positive = np.array([True, False, False, True])
+    for curve in (cm.roc_curve, cm.roc_hull):
+        fpr, tpr, thresholds = curve(positive, scores)
+        flagged = np.array([[score >= t for score in scores] for t in thresholds.tolist()])
+        assert flagged[:, positive].mean(axis=1).tolist() == tpr.tolist()
+        assert flagged[:, ~positive].mean(axis=1).tolist() == fpr.tolist()
+
+
 def test_costs():
     m = cm.ConfusionMatrix(tp=25, fp=10, fn=5, tn=10)
     assert cm.expected_cost(m, fp_cost=1, fn_cost=1) == approx(1 - m.accuracy)

@@ -57,6 +57,14 @@ def test_map_is_pycocotools(seed, most):
     assert ours == approx(evaluation.stats[:3], abs=1e-12)
 
 
+def test_the_order_in_which_images_are_listed_does_not_matter_to_coco():
+    for seed in range(10):
+        truths, detections = random_scenes(seed, 14)
+        backwards = sorted(detections, key=lambda detection: -detection.image)
+        expected = cm.mean_average_precision(truths, detections)
+        assert cm.mean_average_precision(truths, backwards) == expected
+
+
 def test_iou_is_pycocotools():
     rng = np.random.default_rng(0)
     a, b = [*random_boxes(rng, 9), [50, 50, 60, 60]], random_boxes(rng, 7)

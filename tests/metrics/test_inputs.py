@@ -171,7 +171,7 @@ def test_every_kind_of_missing_value(values):
         (cm.accuracy, [0, 1], pd.Series([[0], [1]]), "one label per record"),
         (cm.precision, [1, 2], [1, 2], "1, 2.*pos_label"),
         (cm.precision, [-1, 0], [-1, 0], "-1, 0.*pos_label"),
-        (cm.precision, [-1, 1], [0, 1], "3 labels.*average="),
+        (cm.precision, [0, 1, 2], [0, 1, 1], "3 labels.*average="),
         (cm.confusion_matrix, ["a", "b"], ["a", "b"], "'a', 'b'.*pos_label"),
         (cm.roc_auc, [0, 1], ["0.1", "0.2"], "must hold numbers.*'0.1'"),
         (cm.roc_auc, [0, 1, 2], [1, 2, 3], "needs two classes"),

@@ -8,7 +8,7 @@ from pytest import approx
 from sklearn import metrics as sk
 
 import cmlearn as cm
-from tests.metrics.cases import predicted_cases, records_of
+from tests.metrics.cases import predicted_cases, present, records_of
 
 BY_CLASS = {
     "precision": (cm.precision, sk.precision_score),
@@ -32,10 +32,11 @@ def test_metrics_by_class(ours, theirs, average):
     for index, (*labels, weights) in enumerate(
         predicted_cases(36, 2 if average == "binary" else 4)
     ):
-        options = {"average": average, "sample_weight": weights}
-        options["zero_division"] = [0, 1, np.nan][index % 3]
+        options = {"average": average, "zero_division": [0, 1, np.nan][index % 3]}
         options["labels"] = [3, 0, 9] if index % 4 == 0 else None
-        assert ours(*labels, **options) == approx(theirs(*labels, **options), nan_ok=True)
+        kept_weights, *kept = present(weights, *labels)
+        expected = theirs(*kept, sample_weight=kept_weights, **options)
+        assert ours(*labels, sample_weight=weights, **options) == approx(expected, nan_ok=True)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -77,6 +78,7 @@ def test_matrices_and_their_normalisations(labels):
 def test_one_against_the_rest():
     for y_true, y_pred, weights in predicted_cases(40, 4):
         m = cm.multiclass_matrix(y_true, y_pred, sample_weight=weights)
+        weights, y_true, y_pred = present(weights, y_true, y_pred)
         expected = sk.multilabel_confusion_matrix(y_true, y_pred, sample_weight=weights)
         assert np.array([m.one_vs_rest(label) for label in m.labels]) == approx(expected)
 
@@ -140,7 +142,7 @@ def test_each_group_gets_the_matrix_of_its_own_records():
     for y_true, y_pred, weights in predicted_cases(30):
         groups = np.resize(["south", "north", "east"], len(y_true))
         found = cm.group_matrices(y_true, y_pred, groups, sample_weight=weights)
-        assert list(found) == sorted(set(groups))
+        assert list(found) == sorted(set(present(weights, groups)[1]))
         for name, m in found.items():
             inside = (groups == name) * (1 if weights is None else weights)
             cells = np.bincount(2 * y_true + y_pred, inside, 4)

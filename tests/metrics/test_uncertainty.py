@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.stats import contingency_tables, proportion
 
 import cmlearn as cm
-from cmlearn.metrics.intervals import wald_interval
+from cmlearn.metrics import wald_interval
 from tests.metrics.cases import FAWCETT_LABELS, FAWCETT_SCORES, records_of
 
 RATINGS = [3, 5, 1, 4, 4, 2, 2, 3, 5, 1, 3, 3, 4, 2, 1, 4, 5, 2, 3, 1]
@@ -37,6 +37,17 @@ def test_sample_size_is_statsmodels():
         expected = proportion.samplesize_confint_proportion(rate, margin, alpha=0.1)
         assert cm.sample_size(rate, margin, 0.9) == math.ceil(expected)
         assert cm.sample_size(rate, margin, 0.9, prevalence=0.1) == math.ceil(expected * 10)
+
+
+@pytest.mark.parametrize(
+    ("rate", "margin"), [(0.99, 0.05), (0.02, 0.02), (0.999, 0.002), (0.95, 0.1)]
+)
+def test_sample_size_holds_its_margin_near_0_and_1(rate, margin):
+    size = cm.sample_size(rate, margin)
+    within = np.abs(np.arange(size + 1) / size - rate) <= margin
+    assert stats.binom.pmf(range(size + 1), size, rate) @ within > 0.95
+    low, high = proportion.proportion_confint(rate * size, size, method="wilson")
+    assert (high - low) / 2 == approx(margin, rel=0.02)
 
 
 # The expected values of the next two tests are from ci.auc and roc.test in R's pROC 1.19.1.
