@@ -24,7 +24,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from cmlearn.checking.plain import BLANK, MAX_TEXT, Plain, to_plain
+from cmlearn.checking.plain import MAX_TEXT, Plain, to_plain
 
 Case = dict[str, Any]  # arguments by name, in the order that the function takes them
 
@@ -36,7 +36,8 @@ MEGABYTES = 256
 _cpu_time = getattr(time, "thread_time", monotonic)  # A browser has no CPU clock.
 _OTHER_LIBRARIES = ("sklearn.metrics", "scipy.stats", "statsmodels", "pycocotools")
 _LIBRARIES = ("cmlearn.metrics", *_OTHER_LIBRARIES)
-_DO_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
+_EMPTY_BODIES = ("pass", "return ...", "raise NotImplementedError", "raise NotImplementedError()")
+_EMPTY_FUNCTIONS = "".join(f"def empty(): {body}\n" for body in _EMPTY_BODIES)
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` starts no new line
 
 
@@ -60,20 +61,17 @@ def run_cases(
     `off_limits` names library functions that would do the work instead, and `starter` is the
     source of the function as it was handed out.
     """
-    if function is None or function is Ellipsis or _is_untouched(function, starter):
+    if function is None or function is Ellipsis or _is_written_as(function, _EMPTY_FUNCTIONS):
         return [CallResult("unattempted")] * len(cases)
+    if starter and _is_written_as(function, starter):
+        return [CallResult("unattempted", message="the starter")] * len(cases)
     if not callable(function):
         return [CallResult("uncallable", to_plain(function))] * len(cases)
-    results: list[CallResult] = []
-    watch = _Watch(off_limits)
     with _silenced() as sink:
-        for case in cases:
-            results.append(_call(function, case, watch, sink))
-            if watch.borrowed:
-                return [CallResult("borrowed", message=watch.borrowed)] * len(cases)
-            if watch.limit_passed:
-                return results + results[-1:] * (len(cases) - len(results))
-    return results
+        results = list(_calls(function, cases, _Watch(off_limits), sink))
+    if results and results[-1].kind == "borrowed":
+        del results[:-1]
+    return results + results[-1:] * (len(cases) - len(results))
 
 
 def fresh_arguments(case: Case) -> list[Any]:
@@ -83,22 +81,24 @@ def fresh_arguments(case: Case) -> list[Any]:
     ]
 
 
-def _call(function: Any, case: Case, watch: "_Watch", sink: "_Sink") -> CallResult:
-    arguments = fresh_arguments(case)
-    try:
-        value = watch.call(function, arguments)
-    except NotImplementedError:
-        return CallResult("unattempted")
-    except _Stopped:
-        return CallResult("stopped", None, watch.limit_passed, *watch.stopped_at)
-    except (Exception, SystemExit) as error:
-        message = f"{type(error).__name__}: {error}"[:MAX_TEXT]
-        steps = traceback.walk_tb(error.__traceback__)
-        own = [step for step in steps if _is_learners(step[0].f_code.co_filename)]
-        return CallResult("error", None, message, *(_line(*own[-1]) if own else (0, "")))
-    if value == BLANK:
-        return CallResult("unattempted")
-    return CallResult("value", value, printed=sink.used)
+def _calls(
+    function: Any, cases: Sequence[Case], watch: "_Watch", sink: "_Sink"
+) -> Iterator[CallResult]:
+    # A generator, so that an exception which a stopped call leaves half handled ends with it.
+    for case in cases:
+        arguments = fresh_arguments(case)
+        try:
+            result = CallResult("value", watch.call(function, arguments), printed=sink.used)
+        except _Stopped:
+            result = CallResult("stopped", None, watch.limit_passed, *watch.stopped_at)
+        except (Exception, SystemExit) as error:
+            message = f"{type(error).__name__}: {error}"[:MAX_TEXT]
+            steps = traceback.walk_tb(error.__traceback__)
+            own = [step for step in steps if _is_learners(step[0].f_code.co_filename)]
+            result = CallResult("error", None, message, *(_line(*own[-1]) if own else (0, "")))
+        yield CallResult("borrowed", message=watch.borrowed) if watch.borrowed else result
+        if watch.borrowed or watch.limit_passed:
+            return
 
 
 class _Stopped(BaseException):
@@ -200,23 +200,23 @@ def _line(frame: FrameType, number: int | None) -> tuple[int, str]:
     return number or 0, linecache.getline(frame.f_code.co_filename, number or 0).strip()[:MAX_TEXT]
 
 
-def _is_untouched(function: object, starter: str) -> bool:
-    """Whether the body is the starter's, or nothing but a docstring, `pass` or `...`."""
+def _is_written_as(function: object, source: str) -> bool:
+    """Whether it is a function that `source` defines, apart from comments, docstring and layout."""
     code = getattr(function, "__code__", None)
-    if not isinstance(code, CodeType):
-        return False
-    steps = _steps(code)
-    handed_out = compile(starter, "<starter>", "exec").co_consts if starter else ()
-    return any(steps == _steps(each) for each in handed_out if isinstance(each, CodeType)) or all(
-        name in _DO_NOTHING and ("CONST" not in name or value is None) for name, value in steps
-    )
+    return isinstance(code, CodeType) and _steps(code) in _functions_in(source)
+
+
+@cache
+def _functions_in(source: str) -> list[object]:
+    parts = compile(source, "<starter>", "exec").co_consts
+    return [_steps(part) for part in parts if isinstance(part, CodeType)]
 
 
 def _steps(code: CodeType) -> list[tuple[str, Any]]:
-    """What the code does, whatever its comments, docstring and layout."""
     return [
         (step.opname, _steps(step.argval) if isinstance(step.argval, CodeType) else step.argval)
         for step in dis.get_instructions(code)
+        if step.opname != "NOP"
     ]
 
 

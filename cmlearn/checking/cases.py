@@ -1,4 +1,4 @@
-"""Test inputs that many exercises share: every small one, then seeded larger ones."""
+"""Test inputs: those that many exercises share, and how to take records out of one."""
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations_with_replacement, cycle, product
@@ -46,11 +46,11 @@ def scored(random: np.random.Generator) -> Iterator[Case]:
     yield {"y_true": np.array([0, 1, 0, 1]), "scores": np.array([1e-13, 3e-13, 2e-13, 4e-13])}
     sizes = (*range(4, 9), *range(4, 9), *random.integers(9, 40, 14))
     for size, places, scale in zip(sizes, cycle((1, 2, 1, 3)), cycle((1, 1, 20))):
-        y_true = _both_classes(random, size, random.uniform(0.2, 0.8))
+        y_true = _draw_labels(random, size, random.uniform(0.2, 0.8))
         scores = (random.random(size) + random.uniform(-0.4, 0.6) * y_true + 0.4) / 2
         yield {"y_true": y_true, "scores": np.round(scale * scores - scale // 2, places)}
     # Few positives and few distinct scores keep this quick for an answer made of plain loops.
-    y_true = _both_classes(random, 1_100, 0.02)
+    y_true = _draw_labels(random, 1_100, 0.02)
     yield {"y_true": y_true, "scores": np.round(0.3 * random.random(1_100) + 0.1 * y_true, 2)}
 
 
@@ -69,6 +69,24 @@ def with_argument(cases: Iterable[Case], name: str, values: Iterable[Any]) -> It
     return ({**case, name: value} for case, value in zip(cases, cycle(values)))
 
 
-def _both_classes(random: np.random.Generator, size: int, prevalence: float) -> np.ndarray:
+def record_count(case: Case) -> int:
+    """The length of the first argument if it has one value a record, and otherwise 0."""
+    first = next(iter(case.values()), None)
+    return len(first) if isinstance(first, np.ndarray) and first.ndim == 1 else 0
+
+
+def keep_records(case: Case, keep: slice | np.ndarray) -> Case:
+    count = record_count(case)
+    return {
+        name: part[keep] if isinstance(part, np.ndarray) and len(part) == count else part
+        for name, part in case.items()
+    }
+
+
+def has_both_classes(labels: Any) -> bool:
+    return isinstance(labels, np.ndarray) and set(labels.flat) == {0, 1}
+
+
+def _draw_labels(random: np.random.Generator, size: int, prevalence: float) -> np.ndarray:
     others = random.random(size - 2) < prevalence
     return random.permutation([0, 1, *others.astype(int)])

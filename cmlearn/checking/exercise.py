@@ -1,7 +1,7 @@
 """What every kind of exercise has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,23 +11,17 @@ from cmlearn.checking.verdict import Verdict
 class Mistake(NamedTuple):
     """A known way to be wrong. An answer that behaves like `behaviour` gets the explanation.
 
-    `behaviour` needs no guard against 0/0: where it cannot be computed, it is not compared.
+    `behaviour` is a function, or a list of them if the mistake takes several forms. It needs no
+    guard against 0/0: where it cannot be computed, it is not compared.
     """
 
     name: str
-    behaviour: Callable[..., Any]
+    behaviour: Callable[..., Any] | Sequence[Callable[..., Any]]
     explanation: str
 
-
-def tabulated(
-    *rows: Any, adapt: Callable[..., Any] = lambda formula: formula
-) -> tuple[Mistake, ...]:
-    """Each row is a name, an explanation, and every formula that earns them."""
-    return tuple(
-        Mistake(name, adapt(formula), explanation)
-        for name, explanation, *formulas in rows
-        for formula in formulas
-    )
+    @property
+    def forms(self) -> Sequence[Callable[..., Any]]:
+        return [self.behaviour] if callable(self.behaviour) else self.behaviour
 
 
 class WeakSpot(NamedTuple):

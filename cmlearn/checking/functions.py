@@ -3,24 +3,30 @@
 from bisect import bisect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from cmlearn.checking.calling import CallResult, Case, Runner, run_cases
-from cmlearn.checking.diagnosis import diagnose
+from cmlearn import metrics
+from cmlearn.checking.calling import Case, Runner, run_cases
+from cmlearn.checking.cases import has_both_classes, keep_records, record_count
+from cmlearn.checking.diagnosis import Diagnosis, Trial, diagnose, evaluate
 from cmlearn.checking.exercise import Exercise, Mistake, WeakSpot
-from cmlearn.checking.plain import Plain
-from cmlearn.checking.trials import Trial, evaluate, record_count, shrink, try_out, with_answers
-from cmlearn.checking.verdict import Status, Verdict
+from cmlearn.checking.plain import TOLERANCE, Plain, same, to_plain, written
+from cmlearn.checking.verdict import Counterexample, Status, Verdict
 
 _LARGE = 100  # records; a slow function that is wrong already need not be kept waiting on these
+_SHRINK_ROUNDS = 30
+_SHRINK_PIECES = 16
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Implement(Exercise):
-    """Write a function that agrees with `reference` on every case."""
+    """Write a function that agrees with `reference` on every case.
+
+    `reference` raises ValueError for input that the question rules out, which is then never tried.
+    """
 
     reference: Callable[..., Any]
     cases: Callable[[np.random.Generator], Iterable[Case]]
@@ -28,6 +34,7 @@ class Implement(Exercise):
     weak_spots: tuple[WeakSpot, ...] = ()  # for wrong answers that match no mistake
     off_limits: tuple[str, ...] = ()  # library functions that would do the whole job
     undefined: Callable[..., bool] | None = None  # whether these arguments lead to 0/0
+    tolerance: float = TOLERANCE  # wider, if the question allows a rounded constant
     starter: str = ""  # the source of the function as it is handed out, if it has a body
 
     def check(self, answer: object, seed: int = 0) -> Verdict:
@@ -36,20 +43,26 @@ class Implement(Exercise):
 
     def judge_runs(self, run: Runner, seed: int = 0) -> Verdict:
         """Judge by what `run` reports, so that the function itself can be in another process."""
-        answered = _answered_cases(self, seed)
+        answered = answered_cases(self, seed)
         small = bisect(answered, _LARGE, key=lambda pair: record_count(pair[0]))
-        trials = try_out(run, answered[:small])
-        if answered[small:] and all(trial.passed for trial in trials):
-            trials += try_out(run, answered[small:])
-        failures = [trial for trial in trials if not trial.passed]
-        if not failures:
+        trials = self._try(run, answered[:small])
+        if not any(trial.failed for trial in trials):
+            trials += self._try(run, answered[small:])
+        if not any(trial.failed for trial in trials):
             agreement = f"`{self.name}` agrees with the library on all {len(trials)} test inputs."
             return Verdict(Status.RIGHT, agreement)
-        return self._obstacle(failures) or self._explain(trials, run)
+        return self._explain(trials, run)
 
-    def _obstacle(self, failures: list[Trial]) -> Verdict | None:
-        """Why there are no results to diagnose, if so."""
-        first = {trial.outcome.kind: trial for trial in reversed(failures)}
+    def _answer(self, cases: Iterable[Case]) -> list[tuple[Case, Plain]]:
+        answered = ((case, evaluate(self.reference, case)) for case in cases)
+        return [(case, expected) for case, expected in answered if expected is not None]
+
+    def _try(self, run: Runner, answered: list[tuple[Case, Plain]]) -> list[Trial]:
+        results = run([case for case, _ in answered]) if answered else []
+        return [Trial(*pair, r, self.tolerance) for pair, r in zip(answered, results, strict=True)]
+
+    def _explain(self, trials: list[Trial], run: Runner) -> Verdict:
+        first = {trial.result.kind: trial for trial in reversed(trials)}
         if "unattempted" in first:
             advice = f"Write the body of `{self.name}`, run its cell, then run this one again."
             return Verdict(Status.NOT_ATTEMPTED, advice)
@@ -61,60 +74,102 @@ class Implement(Exercise):
             return Verdict(Status.WRONG, advice, "not a function")
         if trial := first.get("borrowed"):
             advice = (
-                f"Your function calls the library's `{trial.outcome.message}`. That is the thing "
+                f"Your function uses the library's `{trial.result.message}`. That is the thing "
                 "to do at work; here, build it yourself."
             )
             return Verdict(Status.WRONG, advice, "the library did the work")
         if trial := first.get("stopped"):
-            advice = f"One call took {trial.outcome.message}. Is there a loop that never ends?"
-            return _shown(trial, Status.WRONG, advice, "it does not finish")
-        return None
-
-    def _explain(self, trials: list[Trial], run: Runner) -> Verdict:
+            advice = f"One call took {trial.result.message}. Is there a loop that never ends?"
+            return _verdict(Status.WRONG, Diagnosis("it does not finish", advice), trial)
         found = diagnose(trials, self.reference, self.mistakes, self.weak_spots, self.undefined)
-        first = next(filter(found.shown_by, trials), None) or next(
-            t for t in trials if not t.passed
-        )
-        smallest = shrink(first, run, self.reference, found.shown_by)
-        return _shown(smallest, Status.WRONG, found.explanation, found.name)
+        return _verdict(Status.WRONG, found, self._smallest(trials, run, found))
+
+    def _smallest(self, trials: list[Trial], run: Runner, found: Diagnosis) -> Trial:
+        """The first failure that shows the fault, less every record that it can do without."""
+
+        def shows_it(trial: Trial) -> bool:
+            return trial.failed and found.shown_by(trial)
+
+        trial = next(filter(shows_it, trials), None) or next(t for t in trials if t.failed)
+        # Labels that hold both classes in every case are promised to.
+        mixed = [
+            key for key in trial.case if all(has_both_classes(t.case.get(key)) for t in trials)
+        ]
+        pieces = 2
+        for _ in range(_SHRINK_ROUNDS):
+            records = np.arange(record_count(trial.case))
+            if len(records) < 2:
+                break
+            dropped = np.array_split(records, min(pieces, len(records)))
+            smaller = (keep_records(trial.case, np.delete(records, piece)) for piece in dropped)
+            fair = (case for case in smaller if all(has_both_classes(case[key]) for key in mixed))
+            tried = self._try(run, self._answer(fair))
+            if any(each.result.kind == "stopped" for each in tried):
+                break
+            if shrunk := next(filter(shows_it, tried), None):
+                trial = shrunk
+            elif pieces >= min(len(records), _SHRINK_PIECES):
+                break
+            else:
+                pieces *= 2
+        return trial
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FindTheBug(Implement):
-    """Mend a function. While it behaves like `planted`, show the symptom but not the cause."""
+    """Mend a function. While the bug is there, show the symptom but not the cause.
 
-    planted: Callable[..., Any]
+    Give the faulty code as `starter`, or else `planted`, a function that behaves like it. Only
+    `starter` tells an edit that changes nothing from no attempt.
+    """
+
+    planted: Callable[..., Any] | None = None
+
+    @cached_property
+    def faulty(self) -> Callable[..., Any]:
+        names: dict[str, Any] = {"np": np, "cm": metrics}
+        exec(self.starter, names)
+        return self.planted or names[self.name]
 
     def _explain(self, trials: list[Trial], run: Runner) -> Verdict:
-        if not all(self._is_as_planted(trial) for trial in trials):
+        untouched = trials[0].result.kind == "unattempted" and trials[0].result.message
+        if untouched:
+            run = partial(run_cases, self.faulty)
+            trials = self._try(run, [(trial.case, trial.expected) for trial in trials])
+        elif not all(self._is_as_planted(trial) for trial in trials):
             return super()._explain(trials, run)
-        symptom = next(trial for trial in trials if not trial.passed)
-        smallest = shrink(symptom, run, self.reference, lambda trial: not trial.passed)
-        return _shown(
-            smallest, Status.NOT_ATTEMPTED, "The bug is still there. This input shows it."
-        )
+        if untouched or not self.starter:
+            status, text = Status.NOT_ATTEMPTED, "The bug is still there. This input shows it."
+        else:
+            status, text = Status.WRONG, "Your change makes no difference: the bug is still there."
+        symptom = Diagnosis(None, text)
+        return _verdict(status, symptom, self._smallest(trials, run, symptom))
 
     def _is_as_planted(self, trial: Trial) -> bool:
-        planted = evaluate(self.planted, trial.case)
-        return not trial.passed if planted is None else trial.gave(planted)
+        planted = evaluate(self.faulty, trial.case)
+        return trial.failed if planted is None else trial.gave(planted)
 
 
 @lru_cache(maxsize=64)
-def _answered_cases(exercise: Implement, seed: int) -> list[tuple[Case, Plain]]:
+def answered_cases(exercise: Implement, seed: int) -> list[tuple[Case, Plain]]:
+    """Each case beside its right answer, smallest first."""
     cases = sorted(exercise.cases(np.random.default_rng(seed)), key=record_count)
-    answered = with_answers(exercise.reference, cases)
-    if not answered:
-        raise ValueError(
-            f"The reference of {exercise.name!r} gives no answer for any of its cases."
-        )
-    return answered
+    if answered := exercise._answer(cases):
+        return answered
+    raise ValueError(f"The reference of {exercise.name!r} gives no answer for any of its cases.")
 
 
-def _shown(trial: Trial, status: Status, explanation: str, name: str | None = None) -> Verdict:
-    return Verdict(status, explanation, name, trial.counterexample, _location(trial.outcome))
-
-
-def _location(outcome: CallResult) -> str | None:
-    return (
-        f"line {outcome.line_number}: {outcome.line}".rstrip(": ") if outcome.line_number else None
+def _verdict(status: Status, found: Diagnosis, trial: Trial) -> Verdict:
+    result, expected = trial.result, trial.expected
+    arguments = {name: written(to_plain(value)) for name, value in trial.case.items()}
+    close = same(result.value, expected, 1e-3) or written(result.value, 4) == written(expected, 4)
+    digits = 12 if close else 4
+    actual = {"value": written(result.value, digits), "stopped": "no answer"}
+    example = Counterexample(
+        arguments, written(expected, digits), actual.get(result.kind, result.message)
     )
+    advice = "Work this input through by hand, then follow your code line by line."
+    if any("…" in text for text in arguments.values()):
+        advice = "It fails on this long input, and passed every short one. Does it assume a size?"
+    line = f"line {result.line_number}: {result.line}".rstrip(": ") if result.line_number else None
+    return Verdict(status, found.explanation or advice, found.name, example, line)

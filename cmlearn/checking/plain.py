@@ -1,7 +1,7 @@
 """Answers as plain data, so that no object of the learner's takes part in a comparison."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, ValuesView
 from decimal import Decimal
 from itertools import islice
 from numbers import Integral, Real
@@ -14,12 +14,14 @@ Plain = Any  # None, bool, int, float, str, and lists and dicts of them: whateve
 MAX_VALUES = 50_000
 MAX_DEPTH = 6
 MAX_TEXT = 1_000
+MAX_WRITTEN = 40  # values of one collection that a counterexample shows
 _OBJECT = "<object>"
 BLANK = {_OBJECT: "..."}
 
-# Wide enough for float32 and any order of summing; too narrow for rounding to six places.
+# Wide enough for a float32 on the way; too narrow for rounding to six places.
 _RELATIVE_TOLERANCE = 2e-7
-_ABSOLUTE_TOLERANCE = 1e-9
+TOLERANCE = 1e-9
+_FLOAT32_TOLERANCE = 1e-6
 
 
 class _TooLargeError(Exception):
@@ -33,8 +35,8 @@ def to_plain(value: object) -> Plain:
     def convert(item: Any, depth: int) -> Plain:
         if depth > MAX_DEPTH or next(allowance, None) is None:
             raise _TooLargeError
-        if item is None:
-            return None
+        if item is None or type(item) is float:
+            return item
         if item is Ellipsis:
             return BLANK
         if isinstance(item, bool | np.bool_):
@@ -46,7 +48,7 @@ def to_plain(value: object) -> Plain:
             return str.__str__(item)[:MAX_TEXT]
         if isinstance(item, Mapping):
             return {str(key)[:MAX_TEXT]: convert(part, depth + 1) for key, part in item.items()}
-        if isinstance(item, list | tuple | range | Iterator):
+        if isinstance(item, list | tuple | range | Iterator | ValuesView):
             return [convert(part, depth + 1) for part in item]
         if hasattr(item, "__array__") and not isinstance(item, np.generic | type):
             array = np.asarray(item)
@@ -69,22 +71,22 @@ def is_object(value: Plain) -> bool:
     return isinstance(value, dict) and _OBJECT in value
 
 
-def has_blank(value: Plain) -> bool:
-    """Whether the learner's `...` is still there."""
-    if isinstance(value, dict):
-        return value == BLANK or any(map(has_blank, value.values()))
-    return isinstance(value, list) and any(map(has_blank, value))
+def leaves(value: Plain) -> list[Plain]:
+    """The single values, however deeply they are nested."""
+    if isinstance(value, dict) and not is_object(value):
+        value = list(value.values())
+    return [leaf for part in value for leaf in leaves(part)] if isinstance(value, list) else [value]
 
 
 def has_nan(value: Plain) -> bool:
-    if isinstance(value, list):
-        return any(map(has_nan, value))
-    return isinstance(value, float) and math.isnan(value)
+    return any(map(has_nan, value)) if isinstance(value, list) else value != value
 
 
-def same(actual: Plain, expected: Plain, tolerance: float = _ABSOLUTE_TOLERANCE) -> bool:
+def same(actual: Plain, expected: Plain, tolerance: float = TOLERANCE) -> bool:
     if is_number(actual) and is_number(expected):
-        return math.isclose(actual, expected, rel_tol=_RELATIVE_TOLERANCE, abs_tol=tolerance)
+        return math.isclose(actual, expected, rel_tol=_RELATIVE_TOLERANCE, abs_tol=tolerance) or (
+            abs(actual - expected) < _FLOAT32_TOLERANCE and _is_float32(actual)
+        )
     if isinstance(actual, list) and isinstance(expected, list):
         return len(actual) == len(expected) and all(
             same(ours, theirs, tolerance) for ours, theirs in zip(actual, expected, strict=True)
@@ -96,17 +98,30 @@ def same(actual: Plain, expected: Plain, tolerance: float = _ABSOLUTE_TOLERANCE)
     return actual == expected
 
 
-def written(value: Plain, digits: int = 15, most: int = 12) -> str:
+def misses_one(actual: Plain, expected: Plain, tolerance: float) -> bool:
+    """A share of exactly 1 needs no rounding, so it shows up a tiny number in a denominator."""
+    return any(
+        right == 1 and abs(given - 1) > 2 * tolerance and not _is_float32(given)
+        for given, right in zip(leaves(actual), leaves(expected), strict=True)
+    )
+
+
+def _is_float32(number: float) -> bool:
+    """Whether it looks like the result of single-precision arithmetic, and not like 0 or 0.5."""
+    return math.frexp(number)[0] * 2**24 % 1 == 0 and number * 2**10 % 1 != 0
+
+
+def written(value: Plain, digits: int = 15) -> str:
     """As a learner would type it, with long collections cut short."""
     if isinstance(value, float):
         return repr(float(f"{value:.{digits}g}"))
     if is_object(value):
         return str(value[_OBJECT])[:80]
     if isinstance(value, list):
-        parts = [written(part, digits, most) for part in value[:most]]
-        rest = [f"… {len(value):,} in all"] if len(value) > most else []
+        parts = [written(part, digits) for part in value[:MAX_WRITTEN]]
+        rest = [f"… {len(value):,} in all"] if len(value) > MAX_WRITTEN else []
         return f"[{', '.join(parts + rest)}]"
     if isinstance(value, dict):
-        pairs = islice(value.items(), most)
-        return f"{{{', '.join(f'{key!r}: {written(part, digits, most)}' for key, part in pairs)}}}"
+        pairs = islice(value.items(), MAX_WRITTEN)
+        return f"{{{', '.join(f'{key!r}: {written(part, digits)}' for key, part in pairs)}}}"
     return repr(value[:80] if isinstance(value, str) else value)

@@ -11,13 +11,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from cmlearn.checking.diagnosis import PERCENTAGE
 from cmlearn.checking.exercise import Exercise, Mistake
-from cmlearn.checking.plain import Plain, has_blank, is_number, is_object, to_plain
-from cmlearn.checking.slips import PERCENTAGE
+from cmlearn.checking.plain import BLANK, Plain, is_number, is_object, leaves, to_plain
 from cmlearn.checking.verdict import Status, Verdict
 
 Numbers = Mapping[str, Any]
 _DRAWS = 1_000
+MAX_COUNT = 10**12
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +27,11 @@ class ValueExercise(Exercise):
         return self.judge(to_plain(answer))
 
     def judge(self, answer: Plain) -> Verdict:
-        if answer is None or has_blank(answer):
+        blanks = [leaf == BLANK for leaf in leaves(answer)]
+        if answer is None or any(blanks):
             advice = f"Replace the dots in `{self.name}`, run its cell, then run this one again."
-            return Verdict(Status.NOT_ATTEMPTED, advice)
+            untouched = answer is None or all(blanks)
+            return Verdict(Status.NOT_ATTEMPTED if untouched else Status.WRONG, advice)
         return self._judge_attempt(answer)
 
     @abstractmethod
@@ -62,7 +65,8 @@ class Calculate(ValueExercise):
         return self._result_of(self.answer)
 
     def tells_mistakes_apart(self) -> bool:
-        results = [self.expected, *(self._result_of(m.behaviour) for m in self.mistakes)]
+        forms = (form for mistake in self.mistakes for form in mistake.forms)
+        results = [self.expected, *map(self._result_of, forms)]
         return all(map(math.isfinite, results)) and all(
             abs(a - b) > 2 * max(_leeway(a), _leeway(b)) for a, b in combinations(results, 2)
         )
@@ -81,11 +85,12 @@ class Calculate(ValueExercise):
         if _agree(answer, self.expected):
             return Verdict(Status.RIGHT, f"It is {self.expected:,.7g}. {self.explanation}")
         for mistake in self.mistakes:
-            if _agree(answer, self._result_of(mistake.behaviour)):
+            if any(_agree(answer, self._result_of(form)) for form in mistake.forms):
                 return Verdict(Status.WRONG, mistake.explanation, mistake.name)
         if 0 < abs(self.expected) <= 1 and _agree(answer / 100, self.expected):
             return Verdict(Status.WRONG, PERCENTAGE.explanation, PERCENTAGE.name)
-        if answer and any(answer == round(self.expected, places) for places in (1, 2)):
+        places = (0, 1, 2) if abs(self.expected) > 10 else (1, 2)
+        if answer and any(answer == round(self.expected, each) for each in places):
             advice = "You are close. Give more decimal places, or let Python do the arithmetic."
             return Verdict(Status.WRONG, advice, "rounding")
         advice = f"It is not {answer:,.7g}. Say in words what is asked, then find each part."
@@ -142,7 +147,7 @@ class Condition(NamedTuple):
 class Construct(ValueExercise):
     """Build an example, as a dict, that meets every condition. There are many right answers."""
 
-    fields: Mapping[str, Callable[[Plain], Any]]  # readers from `cmlearn.checking.fields`
+    fields: Mapping[str, Callable[[Plain], Any]]  # each key's reader, such as `as_count`
     conditions: tuple[Condition, ...]
     describe: Callable[[SimpleNamespace], str]  # a sentence on what the learner's example does
     explanation: str
@@ -167,3 +172,52 @@ class Construct(ValueExercise):
             return self.fields[key](value)
         except ValueError as problem:
             raise ValueError(f"`{key}` must be {problem}.") from None
+
+
+def told_apart(number: float, other: float, places: int = 3) -> str:
+    """`number`, with as many more decimal places as it takes to see which side of `other` it is."""
+    while (
+        places < 15
+        and round(number, places) == round(other, places)
+        and abs(number - other) > 1e-14
+    ):
+        places += 1
+    return f"{number:.{places}f}"
+
+
+# Readers for the fields of a learner's example. An error says what the field must be.
+
+
+def as_number(value: Plain) -> float:
+    if not is_number(value) or not math.isfinite(value):
+        raise ValueError("a number")
+    return float(value)
+
+
+def as_share(value: Plain) -> float:
+    if not is_number(value) or not 0 <= value <= 1:
+        raise ValueError("a number from 0 to 1")
+    return float(value)
+
+
+def as_count(value: Plain) -> int:
+    if not is_number(value) or not 0 <= value <= MAX_COUNT or value != int(value):
+        raise ValueError(f"a whole number from 0 to {MAX_COUNT:,}")
+    return int(value)
+
+
+def as_numbers(value: Plain) -> np.ndarray:
+    if not isinstance(value, list) or not value or not all(map(is_number, value)):
+        raise ValueError("a list of numbers")
+    if not all(map(math.isfinite, value)):
+        raise ValueError("a list of finite numbers")
+    return np.array(value, dtype=float)
+
+
+def as_labels(value: Plain) -> np.ndarray:
+    if not isinstance(value, list) or not value or any(label not in (0, 1) for label in value):
+        raise ValueError("a list of 0s and 1s")
+    return np.array(value, dtype=int)
+
+
+COUNTS = dict.fromkeys(("tp", "fp", "fn", "tn"), as_count)

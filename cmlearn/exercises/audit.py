@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import fields
+from cmlearn import metrics
+from cmlearn.checking import values
 from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
@@ -28,7 +28,7 @@ def _two_parts(random: np.random.Generator, mask_name: str) -> Iterator[Case]:
 
 
 def _aucs(parts: Callable[[np.ndarray], tuple[Any, Any]]) -> Callable[..., list[float]]:
-    return lambda y_true, scores, seen: [cm.roc_auc(y_true[p], scores[p]) for p in parts(seen)]
+    return lambda y_true, scores, seen: [metrics.roc_auc(y_true[p], scores[p]) for p in parts(seen)]
 
 
 _seen_then_unseen = _aucs(lambda seen: (seen, ~seen))
@@ -37,7 +37,6 @@ auc_seen_and_unseen = Implement(
     "auc_seen_and_unseen",
     reference=_seen_then_unseen,
     cases=lambda random: _two_parts(random, "seen"),
-    undefined=lambda *_: False,
     mistakes=(
         Mistake(
             "seen and unseen swapped",
@@ -136,21 +135,34 @@ def _cost(parts: Callable[[np.ndarray], tuple[Any, Any]]) -> Callable[..., float
     """`parts` picks the records that choose the threshold, and those that it is scored on."""
 
     def cost(y_true: np.ndarray, scores: np.ndarray, is_test: np.ndarray) -> float:
-        if is_test.all() or not is_test.any():
-            raise ValueError("The question promises records of both kinds.")
         tune, score = parts(is_test)
-        threshold = cm.best_threshold(y_true[tune], scores[tune], **PRICES).threshold
-        return cm.expected_cost(cm.confusion_at(y_true[score], scores[score], threshold), **PRICES)
+        threshold = metrics.best_threshold(y_true[tune], scores[tune], **PRICES).threshold
+        return metrics.expected_cost(
+            metrics.confusion_at(y_true[score], scores[score], threshold), **PRICES
+        )
 
+    return cost
+
+
+def _one_fair_cost(y_true: np.ndarray, scores: np.ndarray, is_test: np.ndarray) -> float:
+    """It raises ValueError if equally cheap thresholds would report different costs."""
+    flagged = scores >= np.append(scores, np.inf)[:, np.newaxis]
+    bills = PRICES["fp_cost"] * (flagged > y_true) + PRICES["fn_cost"] * (flagged < y_true)
+    on_validation = bills[:, ~is_test].sum(axis=1)
+    (cost,) = set(bills[on_validation == on_validation.min()][:, is_test].mean(axis=1))
     return cost
 
 
 reported_cost = FindTheBug(
     "reported_cost",
-    reference=_cost(lambda is_test: (~is_test, is_test)),
-    planted=_cost(lambda is_test: (ALL, is_test)),
-    cases=lambda random: (case for _ in range(2) for case in _two_parts(random, "is_test")),
-    undefined=lambda *_: False,
+    reference=_one_fair_cost,
+    starter="""
+def reported_cost(y_true, scores, is_test):
+    best = cm.best_threshold(y_true, scores, fp_cost=20, fn_cost=60)
+    m = cm.confusion_at(y_true[is_test], scores[is_test], best.threshold)
+    return cm.expected_cost(m, fp_cost=20, fn_cost=60)
+""",
+    cases=lambda random: (case for _ in range(4) for case in _two_parts(random, "is_test")),
     mistakes=(
         Mistake(
             "the threshold tuned on the test records",
@@ -163,14 +175,11 @@ reported_cost = FindTheBug(
             _cost(lambda is_test: (~is_test, ~is_test)),
             "The threshold was picked to look good on those. Measure it on the test records.",
         ),
-        *(
-            Mistake(
-                "the cost measured on all the records",
-                _cost(parts),
-                "Some of those chose the threshold. Choose on the validation records alone, and "
-                "measure on the test records alone.",
-            )
-            for parts in (lambda is_test: (~is_test, ALL), lambda is_test: (ALL, ALL))
+        Mistake(
+            "the cost measured on all the records",
+            [_cost(lambda is_test: (~is_test, ALL)), _cost(lambda is_test: (ALL, ALL))],
+            "Some of those chose the threshold. Choose on the validation records alone, and "
+            "measure on the test records alone.",
         ),
         Mistake(
             "the two parts swapped",
@@ -186,10 +195,10 @@ reported_cost = FindTheBug(
 
 
 def _branch_cost(given: SimpleNamespace, fnr: float, fpr: float) -> float:
-    m = cm.ConfusionMatrix.from_rates(
+    m = metrics.ConfusionMatrix.from_rates(
         prevalence=given.prevalence, sensitivity=1 - fnr, specificity=1 - fpr
     )
-    return given.customers * cm.expected_cost(m, fp_cost=given.fp_cost, fn_cost=given.fn_cost)
+    return given.customers * metrics.expected_cost(m, fp_cost=given.fp_cost, fn_cost=given.fn_cost)
 
 
 def _baselines(given: SimpleNamespace) -> tuple[float, float]:
@@ -385,18 +394,29 @@ the_smallest_group = Choose(
 )
 
 
-def _town(value: Plain) -> cm.ConfusionMatrix:
-    if not isinstance(value, dict) or value.keys() != fields.COUNTS.keys():
+def _town(value: Plain) -> metrics.ConfusionMatrix:
+    if not isinstance(value, dict) or value.keys() != values.COUNTS.keys():
         raise ValueError('a dict with the keys `"tp"`, `"fp"`, `"fn"` and `"tn"`')
     try:
-        counts = {cell: fields.count(count) for cell, count in value.items()}
+        counts = {cell: values.as_count(count) for cell, count in value.items()}
     except ValueError:
         raise ValueError("a dict of whole numbers, none of them negative") from None
-    return cm.ConfusionMatrix(**counts)
+    return metrics.ConfusionMatrix(**counts)
 
 
-def _gap(towns: SimpleNamespace, metric: str) -> float:
-    return round(abs(getattr(towns.north, metric) - getattr(towns.south, metric)), 12)
+def _gap(north: float, south: float) -> float:
+    return round(abs(north - south), 12)
+
+
+def _describe_towns(towns: SimpleNamespace) -> str:
+    north, south = towns.north, towns.south
+    rates = (
+        f"In the {name}, FNR is {values.told_apart(m.fnr, other.fnr)}, FPR "
+        f"{values.told_apart(m.fpr, other.fpr)} and precision {m.precision:.3f}."
+        for name, m, other in (("north", north, south), ("south", south, north))
+    )
+    gap = values.told_apart(_gap(north.precision, south.precision), 0.2)
+    return f"{' '.join(rates)} The precisions are {gap} apart."
 
 
 two_towns = Construct(
@@ -404,31 +424,26 @@ two_towns = Construct(
     fields={"north": _town, "south": _town},
     conditions=(
         Condition(
-            "an empty cell",
-            lambda e: np.all([e.north, e.south]),
-            "Every count must be at least 1.",
+            "an empty cell", lambda e: np.all([e.north, e.south]), "Every count must be at least 1."
         ),
         Condition(
             "the false negative rates differ",
-            lambda e: not _gap(e, "fnr"),
+            lambda e: not _gap(e.north.fnr, e.south.fnr),
             "FN and TP must be in the same proportion in both towns.",
         ),
         Condition(
             "the false positive rates differ",
-            lambda e: not _gap(e, "fpr"),
+            lambda e: not _gap(e.north.fpr, e.south.fpr),
             "FP and TN must be in the same proportion in both towns.",
         ),
         Condition(
             "the precisions are too close",
-            lambda e: _gap(e, "precision") >= 0.2,
+            lambda e: _gap(e.north.precision, e.south.precision) >= 0.2,
             "With both error rates fixed, only one thing can move precision. Make it very "
             "different in the two towns.",
         ),
     ),
-    describe=lambda e: " ".join(
-        f"In the {name}, FNR is {m.fnr:.4g}, FPR {m.fpr:.4g} and precision {m.precision:.3g}."
-        for name, m in (("north", e.north), ("south", e.south))
-    ),
+    describe=_describe_towns,
     explanation="The model errs in just the same way in both, yet a flag means less where "
     "positives are rarer.",
     hints=(

@@ -5,13 +5,14 @@ from itertools import cycle, product
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import fields
+from cmlearn import metrics
+from cmlearn.checking import values
 from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.exercises.ratios import of_example
 
 
 def _open_forecasts(random: np.random.Generator) -> Iterator[Case]:
@@ -156,7 +157,7 @@ brier_by_hand = Calculate(
         "wet_days": random.integers(3, 15),
         "dry_days": random.integers(2, 12),
     },
-    answer=lambda g: cm.brier_score(
+    answer=lambda g: metrics.brier_score(
         [1] * g.wet_days + [0] * g.dry_days, [g.forecast] * (g.wet_days + g.dry_days)
     ),
     explanation="Try other forecasts: the score is lowest when it equals the share of wet days.",
@@ -198,7 +199,7 @@ brier_by_hand = Calculate(
 
 brier_score = Implement(
     "brier_score",
-    reference=cm.brier_score,
+    reference=metrics.brier_score,
     cases=_forecasts,
     off_limits=("brier_score", "brier_score_loss", "mean_squared_error", "root_mean_squared_error"),
     mistakes=(
@@ -207,54 +208,41 @@ brier_score = Implement(
             lambda y, s: np.abs(s - y).mean(),
             "The plain gap rewards bluffing: it is least when every score is 0 or 1. Square it.",
         ),
-        *(
-            Mistake(
-                "gaps that cancel",
-                formula,
-                "Gaps above and below 0 cancel in your mean. Put the whole gap in brackets, and "
-                "square it with `** 2` before you take the mean.",
-            )
-            for formula in (
+        Mistake(
+            "gaps that cancel",
+            [
                 lambda y, s: (s - y).mean(),
                 lambda y, s: (y - s).mean(),
                 lambda y, s: (s - y).mean() ** 2,
-            )
+            ],
+            "Gaps above and below 0 cancel in your mean. Put the whole gap in brackets, and "
+            "square it with `** 2` before you take the mean.",
         ),
-        *(
-            Mistake(
-                "`* 2` instead of `** 2`", formula, "`* 2` doubles a number; `** 2` squares it."
-            )
-            for formula in (lambda y, s: (s - y).mean() * 2, lambda y, s: (y - s).mean() * 2)
+        Mistake(
+            "`* 2` instead of `** 2`",
+            [lambda y, s: (s - y).mean() * 2, lambda y, s: (y - s).mean() * 2],
+            "`* 2` doubles a number; `** 2` squares it.",
         ),
-        *(
-            Mistake(
-                "missing brackets",
-                formula,
-                "Python squares before it subtracts. Put brackets around the gap.",
-            )
-            for formula in (lambda y, s: (y - s**2).mean(), lambda y, s: (s**2 - y).mean())
+        Mistake(
+            "missing brackets",
+            [lambda y, s: (y - s**2).mean(), lambda y, s: (s**2 - y).mean()],
+            "Python squares before it subtracts. Put brackets around the gap.",
         ),
         Mistake(
             "a sum instead of a mean",
-            lambda y, s: len(y) * cm.brier_score(y, s),
+            lambda y, s: len(y) * metrics.brier_score(y, s),
             "A sum grows with the test set. Divide by the number of records.",
         ),
         Mistake(
             "a square root taken",
-            lambda y, s: cm.brier_score(y, s) ** 0.5,
+            lambda y, s: metrics.brier_score(y, s) ** 0.5,
             "The Brier score is the mean of the squares. No root is taken afterwards.",
         ),
-        *(
-            Mistake(
-                "scores turned into predictions",
-                formula,
-                "A threshold throws away how sure the model was, and leaves the error rate. Use "
-                "the scores as they are.",
-            )
-            for formula in (
-                lambda y, s: (y != (s >= 0.5)).mean(),
-                lambda y, s: (y != (s > 0.5)).mean(),
-            )
+        Mistake(
+            "scores turned into predictions",
+            [lambda y, s: (y != (s >= 0.5)).mean(), lambda y, s: (y != (s > 0.5)).mean()],
+            "A threshold throws away how sure the model was, and leaves the error rate. Use "
+            "the scores as they are.",
         ),
         Mistake(
             "only the positives scored",
@@ -263,7 +251,7 @@ brier_score = Implement(
         ),
         Mistake(
             "0 taken as the positive class",
-            lambda y, s: cm.brier_score(1 - y, s),
+            lambda y, s: metrics.brier_score(1 - y, s),
             "A score is the chance of a 1, so compare it with `y_true` itself.",
         ),
     ),
@@ -275,7 +263,7 @@ brier_score = Implement(
 
 
 def _probabilities(value: Plain) -> np.ndarray:
-    scores = fields.numbers(value)
+    scores = values.as_numbers(value)
     if scores.min() < 0 or scores.max() > 1:
         raise ValueError("a list of numbers from 0 to 1")
     return scores
@@ -283,22 +271,22 @@ def _probabilities(value: Plain) -> np.ndarray:
 
 right_order_wrong_chances = Construct(
     "right_order_wrong_chances",
-    fields={"y_true": fields.labels, "scores": _probabilities},
+    fields={"y_true": values.as_labels, "scores": _probabilities},
     conditions=(
         Condition(
             "the order is not perfect",
-            lambda e: cm.roc_auc(e.y_true, e.scores) == 1,
+            lambda e: of_example(metrics.roc_auc, e) == 1,
             "Every positive must score higher than every negative, if only by a little.",
         ),
         Condition(
             "the Brier score is too good",
-            lambda e: cm.brier_score(e.y_true, e.scores) > 0.25,
+            lambda e: of_example(metrics.brier_score, e) > 0.25,
             "Keep the order, but move all the scores towards the same end.",
         ),
     ),
     describe=lambda e: (
-        f"Your scores have an AUC of {cm.roc_auc(e.y_true, e.scores):.3f} and a Brier score of "
-        f"{cm.brier_score(e.y_true, e.scores):.3f}."
+        f"Your scores have an AUC of {values.told_apart(of_example(metrics.roc_auc, e), 1)} and a "
+        f"Brier score of {values.told_apart(of_example(metrics.brier_score, e), 0.25)}."
     ),
     explanation="Some threshold would sort these records perfectly, yet the scores mislead.",
     hints=(
@@ -314,8 +302,12 @@ def _positives_only(y_true: np.ndarray, scores: np.ndarray) -> float:
 
 log_loss = FindTheBug(
     "log_loss",
-    reference=cm.log_loss,
-    planted=_positives_only,
+    reference=metrics.log_loss,
+    starter="""
+def log_loss(y_true, scores):
+    penalties = -y_true * np.log(scores)
+    return np.mean(penalties)
+""",
     cases=_open_forecasts,
     off_limits=("log_loss",),
     mistakes=(
@@ -346,12 +338,12 @@ log_loss = FindTheBug(
         ),
         Mistake(
             "the chance of what did not happen",
-            lambda y, s: cm.log_loss(1 - y, s),
+            lambda y, s: metrics.log_loss(1 - y, s),
             "Your two cases are swapped. A positive was given `score`, a negative `1 - score`.",
         ),
         Mistake(
             "the minus sign lost",
-            lambda y, s: -cm.log_loss(y, s),
+            lambda y, s: -metrics.log_loss(y, s),
             "The logarithm of a chance is below 0. The minus sign makes it a penalty.",
         ),
         Mistake(
@@ -366,19 +358,16 @@ log_loss = FindTheBug(
         ),
         Mistake(
             "a sum instead of a mean",
-            lambda y, s: len(y) * cm.log_loss(y, s),
+            lambda y, s: len(y) * metrics.log_loss(y, s),
             "A sum grows with the test set. Divide by the number of records.",
         ),
-        *(
-            Mistake(
-                "another logarithm",
-                formula,
-                "Log loss uses the natural logarithm, `np.log`, not `np.log2` or `np.log10`.",
-            )
-            for formula in (
-                lambda y, s: cm.log_loss(y, s) / np.log(2),
-                lambda y, s: cm.log_loss(y, s) / np.log(10),
-            )
+        Mistake(
+            "another logarithm",
+            [
+                lambda y, s: metrics.log_loss(y, s) / np.log(2),
+                lambda y, s: metrics.log_loss(y, s) / np.log(10),
+            ],
+            "Log loss uses the natural logarithm, `np.log`, not `np.log2` or `np.log10`.",
         ),
     ),
     hints=(

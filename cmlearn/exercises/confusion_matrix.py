@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import cases, fields
+from cmlearn import metrics
+from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, tabulated
+from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import as_matrix, of_matrix, ratio_mistakes
@@ -104,17 +104,16 @@ count_outcomes = Implement(
             of_matrix(lambda m: [cell / m.total for cell in (m.tp, m.fp, m.fn, m.tn)]),
             "You divided by the number of records. Return how many there are in each cell.",
         ),
-        *tabulated(
-            (
-                "`else` belongs to the last `if` alone",
-                "Some records are counted twice. After separate `if`s, an `else` catches whatever "
-                "the *last* one did not. Join them with `elif`.",
-                lambda m: (m.tp, m.fp, m.fn, m.total - m.fn),
-                lambda m: (m.tp, m.fp, m.fn, m.total - m.fp),
-                lambda m: (m.tp, m.fp, m.total - m.tn, m.tn),
-                lambda m: (m.tp, m.fp, m.total - m.fp, m.tn),
-            ),
-            adapt=of_matrix,
+        Mistake(
+            "`else` belongs to the last `if` alone",
+            [
+                of_matrix(lambda m: (m.tp, m.fp, m.fn, m.total - m.fn)),
+                of_matrix(lambda m: (m.tp, m.fp, m.fn, m.total - m.fp)),
+                of_matrix(lambda m: (m.tp, m.fp, m.total - m.tn, m.tn)),
+                of_matrix(lambda m: (m.tp, m.fp, m.total - m.fp, m.tn)),
+            ],
+            "Some records are counted twice. After separate `if`s, an `else` catches whatever "
+            "the *last* one did not. Join them with `elif`.",
         ),
         Mistake(
             "`len` instead of a sum",
@@ -194,7 +193,12 @@ def _tables(random: np.random.Generator) -> Iterator[Case]:
 unpack_table = FindTheBug(
     "unpack_table",
     reference=lambda table: (table[1, 1], table[0, 1], table[1, 0], table[0, 0]),
-    planted=lambda table: table.ravel(),
+    starter="""
+def unpack_table(table):
+    tp, fp = table[0]
+    fn, tn = table[1]
+    return tp, fp, fn, tn
+""",
     cases=_tables,
     mistakes=(
         Mistake(
@@ -217,29 +221,23 @@ unpack_table = FindTheBug(
 
 accuracy = Implement(
     "accuracy",
-    reference=cm.accuracy,
+    reference=metrics.accuracy,
     cases=cases.predictions,
     off_limits=(
-        "accuracy",
-        "accuracy_score",
-        "zero_one_loss",
-        "hamming_loss",
-        "classification_report",
+        *("accuracy", "error_rate"),
+        *("accuracy_score", "zero_one_loss", "hamming_loss", "classification_report"),
     ),
     mistakes=(
-        *(
-            Mistake(
-                "missing brackets",
-                of_matrix(formula),
-                "Python divides before it adds. Put brackets around the whole numerator and "
-                "around the whole denominator.",
-            )
-            for formula in (
-                lambda m: m.tp + m.tn / m.total,
-                lambda m: m.tn + m.tp / m.total,
-                lambda m: (m.tp + m.tn) / m.tp + m.fp + m.fn + m.tn,
-                lambda m: m.tp + m.tn / m.tp + m.fp + m.fn + m.tn,
-            )
+        Mistake(
+            "missing brackets",
+            [
+                of_matrix(lambda m: m.tp + m.tn / m.total),
+                of_matrix(lambda m: m.tn + m.tp / m.total),
+                of_matrix(lambda m: (m.tp + m.tn) / m.tp + m.fp + m.fn + m.tn),
+                of_matrix(lambda m: m.tp + m.tn / m.tp + m.fp + m.fn + m.tn),
+            ],
+            "Python divides before it adds. Put brackets around the whole numerator and "
+            "around the whole denominator.",
         ),
         Mistake(
             "the classes averaged",
@@ -272,7 +270,7 @@ accuracy = Implement(
             of_matrix(lambda m: (m.tp + m.tn) / (m.total - 1)),
             "Divide by the number of records exactly: `len(y_true)`.",
         ),
-        *ratio_mistakes("accuracy"),
+        *ratio_mistakes(metrics.ConfusionMatrix.accuracy),
     ),
     hints=(
         "A prediction is right when it equals the actual label, whether both are 1 or both are 0.",
@@ -322,7 +320,7 @@ line_accuracy = Calculate(
 
 accurate_but_useless = Construct(
     "accurate_but_useless",
-    fields=fields.COUNTS,
+    fields=values.COUNTS,
     conditions=(
         Condition(
             "too few threats", lambda e: e.tp + e.fn >= 10, "It needs at least 10 threats: TP + FN."
@@ -336,7 +334,7 @@ accurate_but_useless = Construct(
     ),
     describe=lambda e: (
         f"Your scanner catches {e.tp:,} of {e.tp + e.fn:,} threats, "
-        f"with an accuracy of {as_matrix(e).accuracy:.2%}."
+        f"with an accuracy of {values.told_apart(100 * as_matrix(e).accuracy, 99, 2)}%."
     ),
     explanation="When positives are rare, the true negatives drown out everything else.",
     hints=(

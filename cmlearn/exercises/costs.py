@@ -1,22 +1,26 @@
 """Lesson 7: costs and thresholds."""
 
 import math
-from collections.abc import Iterator
-from itertools import cycle, takewhile
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import cycle
 from types import SimpleNamespace
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import cases, fields
+from cmlearn import datasets, metrics
+from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
-from cmlearn.checking.trials import with_answers
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises import cost_mistakes as known
 from cmlearn.exercises.imbalance import short_scored
 from cmlearn.exercises.ratios import of_matrix
+
+_SWAPPED = (
+    "A false alarm is a *negative* that was flagged, and a miss is a *positive* that was cleared. "
+    "You charged each at the other's price."
+)
 
 cost_per_payment = Calculate(
     "cost_per_payment",
@@ -55,9 +59,9 @@ cost_per_payment = Calculate(
             "Only the frauds that were not caught are misses.",
         ),
         Mistake(
-            known.SWAPPED[0],
+            "the costs swapped",
             lambda g: _bill(g, g.frauds - g.caught, g.blocked - g.caught),
-            known.SWAPPED[1],
+            _SWAPPED,
         ),
         Mistake(
             "the cost per error",
@@ -91,12 +95,74 @@ def _priced(unpriced: Iterator[Case]) -> Iterator[Case]:
         yield {**case, "fp_cost": fp_cost, "fn_cost": fn_cost}
 
 
+Pricing = Callable[[metrics.ConfusionMatrix, float, float], float]
+
+
+def _cost(m: metrics.ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
+    return metrics.expected_cost(m, fp_cost=fp_cost, fn_cost=fn_cost)
+
+
+def _swapped(m: metrics.ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
+    return _cost(m, fn_cost, fp_cost)
+
+
+def _of_rates(m: metrics.ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
+    return m.fp / m.negatives * fp_cost + m.fn / m.positives * fn_cost
+
+
+_RATES = (
+    "You priced FPR and FNR, as if the two classes were the same size. It is each *error* that "
+    "costs, so price the counts FP and FN."
+)
+_UNPRICED = "You counted every error as 1, as accuracy does. Multiply each kind by its own cost."
+
 expected_cost = Implement(
     "expected_cost",
-    reference=of_matrix(known.cost),
+    reference=of_matrix(_cost),
     cases=lambda random: _priced(cases.predictions(random)),
     off_limits=("expected_cost",),
-    mistakes=known.EXPECTED_COST_MISTAKES,
+    mistakes=(
+        Mistake("the costs swapped", of_matrix(_swapped), _SWAPPED),
+        Mistake("rates instead of counts", of_matrix(_of_rates), _RATES),
+        Mistake("the costs ignored", of_matrix(lambda m, fp, fn: _cost(m, 1, 1)), _UNPRICED),
+        Mistake(
+            "the total instead of the mean",
+            of_matrix(lambda m, fp, fn: m.fp * fp + m.fn * fn),
+            "That is the whole bill. Divide by the number of records.",
+        ),
+        Mistake(
+            "the cost per error",
+            of_matrix(lambda m, fp, fn: (m.fp * fp + m.fn * fn) / (m.fp + m.fn)),
+            "Divide by all the records, the rightly predicted ones too. They cost 0.",
+        ),
+        Mistake(
+            "missing brackets",
+            [
+                of_matrix(lambda m, fp, fn: m.fp * fp + m.fn * fn / m.total),
+                of_matrix(lambda m, fp, fn: m.fn * fn + m.fp * fp / m.total),
+            ],
+            "Python divides before it adds. Put brackets around the whole bill.",
+        ),
+        Mistake(
+            "one kind of error left out",
+            [
+                of_matrix(lambda m, fp, fn: _cost(m, fp, 0)),
+                of_matrix(lambda m, fp, fn: _cost(m, 0, fn)),
+            ],
+            "The bill has two lines: one for the false alarms and one for the misses.",
+        ),
+        Mistake(
+            "right answers charged",
+            [
+                of_matrix(lambda m, fp, fn: (m.flagged * fp + m.fn * fn) / m.total),
+                of_matrix(lambda m, fp, fn: (m.fp * fp + m.positives * fn) / m.total),
+                of_matrix(lambda m, fp, fn: (m.fp * fp + m.tp * fn) / m.total),
+                of_matrix(lambda m, fp, fn: (m.fp * fp + m.tn * fn) / m.total),
+            ],
+            "Only errors cost anything. Count the flags that are *wrong*, and the positives that "
+            "are *missed*.",
+        ),
+    ),
     hints=(
         "Count the false positives and the false negatives, as in lesson 1.",
         "Multiply each count by its cost. Add the two in brackets, and divide by `len(y_true)`.",
@@ -104,17 +170,95 @@ expected_cost = Implement(
 )
 
 
-def _with_one_cheapest(random: np.random.Generator) -> Iterator[Case]:
-    """No ties, since rounding could break them either way in an answer that is right."""
-    return (case for case, _ in with_answers(known.sole_cheapest, _priced(short_scored(random))))
+def _search(
+    y_true: np.ndarray,
+    scores: np.ndarray,
+    fp_cost: float,
+    fn_cost: float,
+    *,
+    pricing: Pricing = _cost,
+    among: Callable[[np.ndarray], Iterable[float]] = lambda s: [*np.unique(s).tolist(), np.inf],
+    strict: bool = False,
+) -> float:
+    """The cheapest threshold by some reckoning. A tie could go either way, so it predicts none."""
+    counts = metrics.threshold_counts(y_true, scores)
+    bills = {
+        t: pricing(counts.at(np.nextafter(t, np.inf) if strict else t), fp_cost, fn_cost)
+        for t in among(scores)
+    }
+    lowest = min(bills.values())
+    (threshold,) = (t for t, bill in bills.items() if bill <= lowest + 1e-12)
+    return threshold
+
+
+def _sole_cheapest(y_true: np.ndarray, scores: np.ndarray, fp_cost: float, fn_cost: float) -> float:
+    """The library's answer. It raises ValueError if another threshold is just as good."""
+    _search(y_true, scores, fp_cost, fn_cost)
+    return metrics.best_threshold(y_true, scores, fp_cost=fp_cost, fn_cost=fn_cost).threshold
+
+
+def _lowest_cost(y_true: np.ndarray, scores: np.ndarray, fp_cost: float, fn_cost: float) -> float:
+    best = metrics.best_threshold(y_true, scores, fp_cost=fp_cost, fn_cost=fn_cost)
+    return _cost(best.matrix, fp_cost, fn_cost)
+
+
+def _position(y_true: np.ndarray, scores: np.ndarray, fp_cost: float, fn_cost: float) -> int:
+    return [*scores, np.inf].index(_sole_cheapest(y_true, scores, fp_cost, fn_cost))
 
 
 cheapest_threshold = Implement(
     "cheapest_threshold",
-    reference=known.sole_cheapest,
-    cases=_with_one_cheapest,
+    reference=_sole_cheapest,
+    cases=lambda random: _priced(short_scored(random)),
     off_limits=("best_threshold",),
-    mistakes=known.THRESHOLD_MISTAKES,
+    mistakes=(
+        Mistake(
+            "flagging nothing never tried",
+            partial(_search, among=np.unique),
+            "Every score flags at least one record. When false alarms are dear, it can be cheapest "
+            "to flag none: try `np.inf` as well.",
+        ),
+        Mistake(
+            "always flagging nothing",
+            lambda *_: np.inf,
+            "You always return infinity. On an array, `scores + [np.inf]` does arithmetic; to "
+            "lengthen it, write `list(scores) + [np.inf]`. If that is not it, does your loop ever "
+            "replace its first guess?",
+        ),
+        Mistake(
+            "`>` instead of `>=`",
+            partial(_search, strict=True),
+            "A score *at* the threshold is flagged too. With `>`, you land one score too low.",
+        ),
+        Mistake("the costs swapped", partial(_search, pricing=_swapped), _SWAPPED),
+        Mistake("rates instead of counts", partial(_search, pricing=_of_rates), _RATES),
+        Mistake(
+            "the costs ignored",
+            partial(_search, pricing=lambda m, fp, fn: _cost(m, 1, 1)),
+            _UNPRICED,
+        ),
+        Mistake(
+            "the dearest threshold",
+            partial(_search, pricing=lambda m, fp, fn: -_cost(m, fp, fn)),
+            "You kept the threshold with the *highest* cost. Is a comparison the wrong way round?",
+        ),
+        Mistake(
+            "the cost instead of the threshold",
+            [_lowest_cost, lambda y_true, *rest: _lowest_cost(y_true, *rest) * len(y_true)],
+            "You found the lowest cost. Return the threshold that gives it.",
+        ),
+        Mistake(
+            "the position instead of the threshold",
+            _position,
+            "You returned the cheapest candidate's place in the list. Return the candidate itself.",
+        ),
+        Mistake(
+            "the break-even formula used on any score",
+            lambda y_true, scores, fp, fn: metrics.cost_threshold(fp_cost=fp, fn_cost=fn),
+            "That formula needs scores that are true probabilities. These could be anything, so "
+            "price each candidate on the records.",
+        ),
+    ),
     hints=(
         "Loop over the candidates, and work out the bill for each as in exercise 2.",
         "For each, `scores >= threshold` gives the predictions. Count the errors and price them.",
@@ -129,12 +273,12 @@ break_even = Calculate(
         "inspection": 50 * random.integers(4, 16),
         "breakdown": 100 * random.integers(25, 80),
     },
-    answer=lambda g: cm.cost_threshold(fp_cost=g.inspection, fn_cost=g.breakdown),
+    answer=lambda g: metrics.cost_threshold(fp_cost=g.inspection, fn_cost=g.breakdown),
     explanation="Most of the pumps stopped at that threshold are sound, and it still pays.",
     mistakes=(
         Mistake(
             "the costs swapped",
-            lambda g: cm.cost_threshold(fp_cost=g.breakdown, fn_cost=g.inspection),
+            lambda g: metrics.cost_threshold(fp_cost=g.breakdown, fn_cost=g.inspection),
             "A miss is the dearer error here, so a small chance should be enough to act on. The "
             "cost of a *false alarm* goes on top.",
         ),
@@ -161,16 +305,16 @@ CORNER = 0.38
 
 def _textbook_choice(e: SimpleNamespace) -> float:
     """The cheapest threshold, or the corner if that is as cheap."""
-    textbook = cm.datasets.fawcett()
-    counts = cm.threshold_counts(textbook.y_true, textbook.scores)
-    best = cm.best_threshold(textbook.y_true, textbook.scores, **vars(e))
-    bills = (cm.expected_cost(m, **vars(e)) for m in (counts.at(CORNER), best.matrix))
+    textbook = datasets.fawcett()
+    counts = metrics.threshold_counts(textbook.y_true, textbook.scores)
+    best = metrics.best_threshold(textbook.y_true, textbook.scores, **vars(e))
+    bills = (metrics.expected_cost(m, **vars(e)) for m in (counts.at(CORNER), best.matrix))
     return CORNER if math.isclose(*bills) else best.threshold
 
 
 costs_for_a_corner = Construct(
     "costs_for_a_corner",
-    fields={"fp_cost": fields.number, "fn_cost": fields.number},
+    fields={"fp_cost": values.as_number, "fn_cost": values.as_number},
     conditions=(
         Condition(
             "an error is free",
@@ -226,26 +370,29 @@ youden_assumes = Choose(
 )
 
 
-def _until_first_dip(y_true: np.ndarray, scores: np.ndarray, min_precision: float) -> float:
-    matrices = map(cm.threshold_counts(y_true, scores).at, np.unique(scores)[::-1])
-    reached = takewhile(lambda m: m.precision >= min_precision, matrices)
-    return max((m.recall for m in reached), default=0.0)
-
-
 def _allowed_recalls(y_true: np.ndarray, scores: np.ndarray, min_precision: float) -> np.ndarray:
-    precision, recall, _ = cm.pr_curve(y_true, scores)
+    precision, recall, _ = metrics.pr_curve(y_true, scores)
     return recall[:-1][precision[:-1] >= min_precision]
 
 
 def _recall_at(y_true: np.ndarray, scores: np.ndarray, min_precision: float) -> float:
-    m = cm.recall_at_precision(y_true, scores, min_precision).matrix
+    m = metrics.recall_at_precision(y_true, scores, min_precision).matrix
     return m.tp / m.positives
 
 
 recall_at_precision = FindTheBug(
     "recall_at_precision",
     reference=_recall_at,
-    planted=_until_first_dip,
+    starter="""
+def recall_at_precision(y_true, scores, min_precision):
+    best = 0.0
+    for threshold in sorted(scores, reverse=True):
+        flagged_labels = y_true[scores >= threshold]
+        if np.mean(flagged_labels) < min_precision:
+            break
+        best = np.sum(flagged_labels) / np.sum(y_true)
+    return best
+""",
     cases=lambda random: cases.with_argument(
         short_scored(random), "min_precision", (0.5, 0.625, 0.75, 0.5, 1.0)
     ),
@@ -304,10 +451,12 @@ VALIDATION, TEST, ALL = slice(284), slice(284, None), slice(None)
 
 
 def _biopsy_cost(g: SimpleNamespace, chosen_on: slice, measured_on: slice) -> float:
-    lumps = cm.datasets.biopsies()
-    best = cm.best_threshold(lumps.y_true[chosen_on], lumps.concavity[chosen_on], **vars(g))
-    m = cm.confusion_at(lumps.y_true[measured_on], lumps.concavity[measured_on], best.threshold)
-    return cm.expected_cost(m, **vars(g))
+    lumps = datasets.biopsies()
+    best = metrics.best_threshold(lumps.y_true[chosen_on], lumps.concavity[chosen_on], **vars(g))
+    m = metrics.confusion_at(
+        lumps.y_true[measured_on], lumps.concavity[measured_on], best.threshold
+    )
+    return metrics.expected_cost(m, **vars(g))
 
 
 honest_cost = Calculate(

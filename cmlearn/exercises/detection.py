@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import fields
+from cmlearn import metrics
+from cmlearn.checking import values
 from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
@@ -17,8 +17,7 @@ from cmlearn.metrics import COCO_IOU_THRESHOLDS, UNMATCHED, match_in_order
 Corners = Sequence[float]
 
 COUNTED_TWICE = (
-    "the intersection counted twice",
-    "The two areas added together hold the shared part twice. Take it away once to get the union.",
+    "The two areas added together hold the shared part twice. Take it away once to get the union."
 )
 
 
@@ -28,7 +27,7 @@ def _shared(given: SimpleNamespace) -> float:
 
 def _slipped(given: SimpleNamespace, right: float, down: float) -> float:
     true_box = np.array([0, 0, given.width, given.height])
-    return cm.iou(true_box, true_box + np.tile([right, down], 2))
+    return metrics.iou(true_box, true_box + np.tile([right, down], 2))
 
 
 slipped_iou = Calculate(
@@ -49,7 +48,9 @@ slipped_iou = Calculate(
             "That is the share of the true box that is covered. Divide by the union.",
         ),
         Mistake(
-            COUNTED_TWICE[0], lambda g: _shared(g) / (2 * g.width * g.height), COUNTED_TWICE[1]
+            "the intersection counted twice",
+            lambda g: _shared(g) / (2 * g.width * g.height),
+            COUNTED_TWICE,
         ),
         Mistake(
             "the union taken for a rectangle",
@@ -77,15 +78,8 @@ slipped_iou = Calculate(
 
 def _pairs_of_boxes(random: np.random.Generator) -> Iterator[Case]:
     square = (0, 0, 2, 2)
-    others: list[Corners] = [
-        (1, 1, 3, 3),
-        square,
-        (1, 0, 4, 2),
-        (0, 0, 1, 1),
-        (2, 0, 4, 2),
-        (3, 3, 5, 5),
-    ]
-    others += [(3, 0, 5, 2), (0, 3, 2, 5), (-1, -2, 3, 4), (0.5, 0.25, 1.25, 0.75)]
+    others: list[Corners] = [(1, 1, 3, 3), square, (1, 0, 4, 2), (0, 0, 1, 1), (2, 0, 4, 2)]
+    others += [(3, 3, 5, 5), (3, 0, 5, 2), (0, 3, 2, 5), (-1, -2, 3, 4), (0.5, 0.25, 1.25, 0.75)]
     for other in others:
         yield {"box_a": square, "box_b": other}
         yield {"box_a": other, "box_b": square}
@@ -126,56 +120,48 @@ def _with_intersection(of_sides: Callable[[np.ndarray], float]) -> Callable[...,
 
 iou = Implement(
     "iou",
-    reference=cm.iou,
+    reference=metrics.iou,
     cases=_pairs_of_boxes,
     off_limits=("iou", "iou_matrix", "overlaps"),
-    undefined=lambda box_a, box_b: False,
     mistakes=(
-        *(
-            Mistake(
-                "boxes that are apart overlap",
-                _with_intersection(of_sides),
-                "When boxes are apart, the shared width or height comes out negative, and two "
-                "negatives multiply to a positive. Raise *each* to 0 before you multiply.",
-            )
-            for of_sides in (
-                np.prod,
-                lambda sides: max(0, sides.prod()),
-                lambda sides: abs(sides.prod()),
-                lambda sides: 0 if (sides < 0).all() else sides.prod(),
-            )
+        Mistake(
+            "boxes that are apart overlap",
+            [
+                _with_intersection(np.prod),
+                _with_intersection(lambda sides: max(0, sides.prod())),
+                _with_intersection(lambda sides: abs(sides.prod())),
+                _with_intersection(lambda sides: 0 if (sides < 0).all() else sides.prod()),
+            ],
+            "When boxes are apart, the shared width or height comes out negative, and two "
+            "negatives multiply to a positive. Raise *each* to 0 before you multiply.",
         ),
         Mistake(
-            COUNTED_TWICE[0], _divided_by(lambda a, b, _: _area(a) + _area(b)), COUNTED_TWICE[1]
+            "the intersection counted twice",
+            _divided_by(lambda a, b, _: _area(a) + _area(b)),
+            COUNTED_TWICE,
         ),
-        *(
-            Mistake(
-                "the boxes taken to be the same size",
-                _divided_by(whole),
-                "You used one box's area twice. Work out the area of each.",
-            )
-            for whole in (
-                lambda a, b, shared: 2 * _area(a) - shared,
-                lambda a, b, shared: 2 * _area(b) - shared,
-            )
+        Mistake(
+            "the boxes taken to be the same size",
+            [
+                _divided_by(lambda a, b, shared: 2 * _area(a) - shared),
+                _divided_by(lambda a, b, shared: 2 * _area(b) - shared),
+            ],
+            "You used one box's area twice. Work out the area of each.",
         ),
         Mistake(
             "the intersection taken away twice",
             _divided_by(lambda a, b, shared: _area(a) + _area(b) - 2 * shared),
             "The shared part belongs to the union. Take it away once, so that it counts once.",
         ),
-        *(
-            Mistake(
-                "divided by one box",
-                _divided_by(whole),
-                "That is the share of one box that is covered, so a box far too large or too "
-                "small could score 1. Divide by the union.",
-            )
-            for whole in (
-                lambda a, b, _: _area(a),
-                lambda a, b, _: _area(b),
-                lambda a, b, _: min(_area(a), _area(b)),
-            )
+        Mistake(
+            "divided by one box",
+            [
+                _divided_by(lambda a, b, _: _area(a)),
+                _divided_by(lambda a, b, _: _area(b)),
+                _divided_by(lambda a, b, _: min(_area(a), _area(b))),
+            ],
+            "That is the share of one box that is covered, so a box far too large or too "
+            "small could score 1. Divide by the union.",
         ),
         Mistake(
             "the union taken for a rectangle",
@@ -190,13 +176,13 @@ iou = Implement(
         ),
         Mistake(
             "a pixel added to each side",
-            lambda *boxes: cm.iou(*(np.add(box, (0, 0, 1, 1)) for box in boxes)),
+            lambda *boxes: metrics.iou(*(np.add(box, (0, 0, 1, 1)) for box in boxes)),
             "Some tools number the pixels, and so add 1. Our numbers are edges: the width is "
             "`x_max - x_min`.",
         ),
         Mistake(
             "edges read as a width and a height",
-            lambda *boxes: cm.iou(*(np.add(box, (0, 0, *box[:2])) for box in boxes)),
+            lambda *boxes: metrics.iou(*(np.add(box, (0, 0, *box[:2])) for box in boxes)),
             "The last two numbers are the right and bottom edges, not the box's size.",
         ),
     ),
@@ -223,7 +209,7 @@ def _slack(example: SimpleNamespace) -> np.ndarray:
 
 loose_box = Construct(
     "loose_box",
-    fields=dict.fromkeys(EDGES, fields.number),
+    fields=dict.fromkeys(EDGES, values.as_number),
     conditions=(
         Condition(
             "part of the duckling is outside",
@@ -238,11 +224,13 @@ loose_box = Construct(
         ),
         Condition(
             "the box still passes",
-            lambda e: cm.iou(_corners(e), DUCKLING) < 0.5,
+            lambda e: metrics.iou(_corners(e), DUCKLING) < 0.5,
             "Your box is the union, so it needs more than twice the duckling's area.",
         ),
     ),
-    describe=lambda e: f"Your box has an IoU of {cm.iou(_corners(e), DUCKLING):.3f}.",
+    describe=lambda e: (
+        f"Your box has an IoU of {values.told_apart(metrics.iou(_corners(e), DUCKLING), 0.5)}."
+    ),
     explanation="The same slack around a large duck would pass easily: IoU is hardest on small "
     "objects.",
     hints=(
@@ -311,7 +299,16 @@ def _outcomes(count_hits: Callable[..., int]) -> Callable[..., tuple[int, int, i
 count_detections = FindTheBug(
     "count_detections",
     reference=_outcomes(_found),
-    planted=_outcomes(lambda nearest, overlaps: np.sum(overlaps >= 0.5)),
+    starter="""
+def count_detections(nearest, overlaps, n_true):
+    taken = []
+    for i in range(len(nearest)):
+        duck, overlap = nearest[i], overlaps[i]
+        if overlap >= 0.5:
+            taken.append(duck)
+    tp = len(taken)
+    return tp, len(nearest) - tp, n_true - tp
+""",
     cases=_nearest_objects,
     mistakes=(
         Mistake(
@@ -376,7 +373,7 @@ def _ranked_hits(random: np.random.Generator) -> Iterator[Case]:
 
 
 def _ap(hits: np.ndarray, n_true: int, style: str = "voc") -> float:
-    return cm.detection_ap(hits, -np.arange(len(hits)), n_true, style=style)
+    return metrics.detection_ap(hits, -np.arange(len(hits)), n_true, style=style)
 
 
 def _precisions(hits: np.ndarray) -> np.ndarray:
@@ -423,13 +420,10 @@ voc_ap = Implement(
             lambda h, n: _precisions(h).max() * h.sum() / n,
             f"An earlier precision belongs to a lower recall. {INTERPOLATE}",
         ),
-        *(
-            Mistake(
-                "false positives credited",
-                behaviour,
-                "Only a hit raises recall, so only a hit earns credit.",
-            )
-            for behaviour in (lambda h, n: _credits(h).sum() / n, lambda h, n: _credits(h).mean())
+        Mistake(
+            "false positives credited",
+            [lambda h, n: _credits(h).sum() / n, lambda h, n: _credits(h).mean()],
+            "Only a hit raises recall, so only a hit earns credit.",
         ),
         Mistake(
             "the credits not averaged",

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import cases, fields
+from cmlearn import metrics
+from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, tabulated
+from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import as_matrix, of_matrix
@@ -48,35 +49,35 @@ _MISTAKEN_MEANS = (
         "Python divides before it adds. Put brackets around the whole denominator.",
     ),
 )
-_BETA_NOT_SQUARED = Mistake(
-    "beta is not squared",
-    lambda p, r, beta: cm.fbeta_from(p, r, math.sqrt(beta)),
-    "The formula uses β², in both places. Beta 1 hides this, since 1² is 1.",
-)
 _HALF_SQUARED = "β² appears twice: in the factor in front, and in the denominator."
 _MISTAKEN_WEIGHTS = (
-    _BETA_NOT_SQUARED,
+    Mistake(
+        "beta is not squared",
+        lambda p, r, beta: metrics.fbeta_from(p, r, math.sqrt(beta)),
+        "The formula uses β², in both places. Beta 1 hides this, since 1² is 1.",
+    ),
     Mistake(
         "beta favours precision",
-        lambda p, r, beta: cm.fbeta_from(r, p, beta),
+        lambda p, r, beta: metrics.fbeta_from(r, p, beta),
         "Your large beta leans towards precision, but it should lean towards *recall*. In the "
         "denominator β² multiplies precision or, with counts, FN.",
     ),
     Mistake(
         "beta is ignored",
-        lambda p, r, beta: cm.fbeta_from(p, r),
+        lambda p, r, beta: metrics.fbeta_from(p, r),
         "You computed F1, whatever beta was.",
     ),
-    *(
-        Mistake("beta is squared in one place only", behaviour, _HALF_SQUARED)
-        for behaviour in (
+    Mistake(
+        "beta is squared in one place only",
+        [
             lambda p, r, beta: (1 + beta**2) * p * r / (beta * p + r),
             lambda p, r, beta: (1 + beta) * p * r / (beta**2 * p + r),
-        )
+        ],
+        _HALF_SQUARED,
     ),
     Mistake(
         "beta is doubled, not squared",
-        lambda p, r, beta: cm.fbeta_from(p, r, math.sqrt(2 * beta)),
+        lambda p, r, beta: metrics.fbeta_from(p, r, math.sqrt(2 * beta)),
         "`beta * 2` doubles it. A square is `beta ** 2`.",
     ),
     Mistake(
@@ -104,34 +105,29 @@ _MISTAKEN_WEIGHTS = (
         lambda p, r, beta: (p + beta**2 * r) / (1 + beta**2),
         "The weights are right, but F is a *harmonic* mean.",
     ),
-    *(
-        Mistake(
-            "missing brackets",
-            behaviour,
-            "Python multiplies and divides before it adds. Put brackets around `1 + beta**2`, and "
-            "around the whole denominator.",
-        )
-        for behaviour in (
+    Mistake(
+        "missing brackets",
+        [
             lambda p, r, beta: 1 + beta**2 * p * r / (beta**2 * p + r),
             lambda p, r, beta: (1 + beta**2) * p * r / beta**2 * p + r,
-        )
+        ],
+        "Python multiplies and divides before it adds. Put brackets around `1 + beta**2`, and "
+        "around the whole denominator.",
     ),
 )
 
 
 def _on_labels(mistake: Mistake) -> Mistake:
-    def behaviour(m: cm.ConfusionMatrix, beta: float = 1.0) -> Any:
-        return mistake.behaviour(m.tp / m.flagged, m.tp / m.positives, beta)
+    forms = [of_matrix(partial(_on_rates, form)) for form in mistake.forms]
+    return mistake._replace(behaviour=forms)
 
-    return mistake._replace(behaviour=of_matrix(behaviour))
+
+def _on_rates(formula: Callable[..., float], m: Any, beta: float = 1.0) -> float:
+    return formula(m.tp / (m.tp + m.fp), m.tp / (m.tp + m.fn), beta)
 
 
 def _nothing_found(y_true: np.ndarray, y_pred: np.ndarray, beta: float = 1) -> bool:
     return not np.any(y_true & y_pred)
-
-
-def _of_rates(formula: Callable[..., float]) -> Callable[[SimpleNamespace], float]:
-    return lambda g: formula(g.tp / (g.tp + g.fp), g.tp / (g.tp + g.fn), 1.0)
 
 
 f1_by_hand = Calculate(
@@ -146,7 +142,7 @@ f1_by_hand = Calculate(
     answer=lambda g: as_matrix(g).f1,
     explanation="It lies between precision and recall, nearer the lower one.",
     mistakes=(
-        *(m._replace(behaviour=_of_rates(m.behaviour)) for m in _MISTAKEN_MEANS),
+        *(m._replace(behaviour=[partial(_on_rates, f) for f in m.forms]) for m in _MISTAKEN_MEANS),
         Mistake(
             "accuracy instead of F1",
             lambda g: as_matrix(g).accuracy,
@@ -161,7 +157,7 @@ f1_by_hand = Calculate(
 
 f1 = Implement(
     "f1",
-    reference=cm.f1,
+    reference=metrics.f1,
     cases=cases.predictions,
     off_limits=_LIBRARY_F,
     undefined=_nothing_found,
@@ -190,28 +186,27 @@ f1 = Implement(
         ),
         Mistake(
             "specificity in place of precision",
-            of_matrix(lambda m: cm.fbeta_from(m.tn / m.negatives, m.tp / m.positives)),
+            of_matrix(lambda m: metrics.fbeta_from(m.tn / m.negatives, m.tp / m.positives)),
             "F1 combines *precision* and recall. It never uses the true negatives.",
         ),
-        *tabulated(
-            (
-                "true negatives are counted",
-                "F1 never uses the true negatives. Its errors are FP and FN.",
-                lambda m: 2 * m.tp / (2 * m.tp + m.fp + m.tn),
-                lambda m: 2 * m.tp / (2 * m.tp + m.fn + m.tn),
-                lambda m: 2 * m.tp / (m.tp + m.total),
-                lambda m: (m.tp / m.positives + m.tn / m.negatives) / 2,
-            ),
-            (
-                "the lower of the two",
-                "F1 stays *near* the lower of precision and recall, but the higher counts too.",
-                lambda m: min(m.tp / m.flagged, m.tp / m.positives),
-            ),
-            adapt=of_matrix,
+        Mistake(
+            "true negatives are counted",
+            [
+                of_matrix(lambda m: 2 * m.tp / (2 * m.tp + m.fp + m.tn)),
+                of_matrix(lambda m: 2 * m.tp / (2 * m.tp + m.fn + m.tn)),
+                of_matrix(lambda m: 2 * m.tp / (m.tp + m.total)),
+                of_matrix(lambda m: (m.tp / m.positives + m.tn / m.negatives) / 2),
+            ],
+            "F1 never uses the true negatives. Its errors are FP and FN.",
+        ),
+        Mistake(
+            "the lower of the two",
+            of_matrix(lambda m: min(m.tp / m.flagged, m.tp / m.positives)),
+            "F1 stays *near* the lower of precision and recall, but the higher counts too.",
         ),
         Mistake(
             "0 taken as the positive class",
-            lambda y_true, y_pred: cm.f1(1 - y_true, 1 - y_pred),
+            lambda y_true, y_pred: metrics.f1(1 - y_true, 1 - y_pred),
             "You computed F1 for class 0. Here 1 is positive.",
         ),
         *(
@@ -221,7 +216,7 @@ f1 = Implement(
                 f"Your result is the {metric.__name__}. F1 combines precision *and* recall: check "
                 "that you compute both, each with its own denominator.",
             )
-            for metric in (cm.precision, cm.recall, cm.accuracy)
+            for metric in (metrics.precision, metrics.recall, metrics.accuracy)
         ),
     ),
     hints=(
@@ -262,8 +257,13 @@ def _rates(random: np.random.Generator) -> Iterator[Case]:
 
 f_from_rates = FindTheBug(
     "f_from_rates",
-    reference=cm.fbeta_from,
-    planted=_BETA_NOT_SQUARED.behaviour,
+    reference=metrics.fbeta_from,
+    starter="""
+def f_from_rates(p, r, beta):
+    if p + r == 0:
+        return 0.0
+    return (1 + beta) * p * r / (beta * p + r)
+""",
     cases=_rates,
     off_limits=_LIBRARY_F,
     mistakes=_MISTAKEN_WEIGHTS[1:],
@@ -275,7 +275,7 @@ f_from_rates = FindTheBug(
 
 fbeta = Implement(
     "fbeta",
-    reference=lambda y_true, y_pred, beta: cm.fbeta(y_true, y_pred, beta=beta),
+    reference=lambda y_true, y_pred, beta: metrics.fbeta(y_true, y_pred, beta=beta),
     cases=lambda random: cases.with_argument(cases.predictions(random), "beta", _BETAS),
     off_limits=_LIBRARY_F,
     undefined=_nothing_found,
@@ -283,7 +283,7 @@ fbeta = Implement(
         *map(_on_labels, (*_MISTAKEN_WEIGHTS, *_MISTAKEN_MEANS)),
         Mistake(
             "beta is fixed at 2",
-            lambda y_true, y_pred, beta: cm.fbeta(y_true, y_pred, beta=2),
+            lambda y_true, y_pred, beta: metrics.fbeta(y_true, y_pred, beta=2),
             "You computed F2, whatever beta was. Use the argument.",
         ),
         Mistake(
@@ -302,8 +302,8 @@ fbeta = Implement(
 
 def _lead(example: SimpleNamespace, beta: float) -> float:
     """How far model A is ahead of model B."""
-    a = cm.fbeta_from(example.precision_a, example.recall_a, beta)
-    return round(a - cm.fbeta_from(example.precision_b, example.recall_b, beta), 12)
+    a = metrics.fbeta_from(example.precision_a, example.recall_a, beta)
+    return round(a - metrics.fbeta_from(example.precision_b, example.recall_b, beta), 12)
 
 
 def _winner(lead: float) -> str:
@@ -312,7 +312,7 @@ def _winner(lead: float) -> str:
 
 beta_flips_the_winner = Construct(
     "beta_flips_the_winner",
-    fields=dict.fromkeys(("precision_a", "recall_a", "precision_b", "recall_b"), fields.share),
+    fields=dict.fromkeys(("precision_a", "recall_a", "precision_b", "recall_b"), values.as_share),
     conditions=(
         Condition(
             "A does not win on F1",
@@ -365,7 +365,7 @@ fair_contest = Choose(
 
 high_f1_no_skill = Construct(
     "high_f1_no_skill",
-    fields=fields.COUNTS,
+    fields=values.COUNTS,
     conditions=(
         Condition("too few negatives", lambda e: e.fp + e.tn >= 10, "FP + TN must be at least 10."),
         Condition("a negative is cleared", lambda e: e.tn == 0, "This model should clear none."),
@@ -377,7 +377,7 @@ high_f1_no_skill = Construct(
     ),
     describe=lambda e: (
         f"Your model clears {e.tn:,} of {e.fp + e.tn:,} negatives, and its F1 is "
-        f"{as_matrix(e).f1:.3f}."
+        f"{values.told_apart(as_matrix(e).f1, 0.95)}."
     ),
     explanation="When positives are common, saying yes to everything earns a fine F1.",
     hints=(

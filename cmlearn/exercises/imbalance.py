@@ -1,35 +1,89 @@
 """Lesson 6: imbalance."""
 
-from collections.abc import Iterator
-from itertools import product
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import permutations, product
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import cases, fields
+from cmlearn import metrics
+from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, WeakSpot
 from cmlearn.checking.functions import FindTheBug, Implement
-from cmlearn.checking.trials import keep_records
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises import imbalance_mistakes as known
-from cmlearn.exercises.ratios import CELLS, as_matrix
-from cmlearn.metrics import ROUNDING, require_both_classes
+from cmlearn.exercises.ratios import as_matrix, of_example, of_matrix
 
-
-def _balanced_accuracy(y_true: np.ndarray, y_pred: np.ndarray) -> float:
-    m = cm.binary_matrix(y_true, y_pred)
-    require_both_classes(m.positives, m.negatives)
-    return m.balanced_accuracy
-
+_EACH_CLASS = "Score each *actual* class: TP / (TP + FN) and TN / (TN + FP). Then take the mean."
 
 balanced_accuracy = Implement(
     "balanced_accuracy",
-    reference=_balanced_accuracy,
-    cases=lambda random: (c for c in cases.predictions(random) if np.ptp(c["y_true"])),
+    reference=metrics.balanced_accuracy,
+    cases=lambda random: (
+        c for c in cases.predictions(random) if cases.has_both_classes(c["y_true"])
+    ),
     off_limits=("balanced_accuracy", "balanced_accuracy_score"),
-    mistakes=known.BALANCED_ACCURACY_MISTAKES,
+    mistakes=(
+        Mistake(
+            "plain accuracy",
+            of_matrix(lambda m: m.accuracy),
+            "That gives every record one vote, so the common class outvotes the rare one. "
+            + _EACH_CLASS,
+        ),
+        Mistake(
+            "precision and recall averaged",
+            of_matrix(lambda m: (m.tp / m.flagged + m.recall) / 2),
+            f"Precision and recall both leave out the true negatives. {_EACH_CLASS}",
+        ),
+        Mistake(
+            "precision instead of recall",
+            [
+                of_matrix(lambda m: (m.tp / m.flagged + m.specificity) / 2),
+                of_matrix(lambda m: (m.tp / m.flagged + m.tn / m.cleared) / 2),
+            ],
+            f"You divided by what the model *predicted*. {_EACH_CLASS}",
+        ),
+        Mistake(
+            "NPV instead of specificity",
+            of_matrix(lambda m: (m.recall + m.tn / m.cleared) / 2),
+            f"TN / (TN + FN) divides by what the model *cleared*. {_EACH_CLASS}",
+        ),
+        Mistake(
+            "the false positive rate instead of specificity",
+            of_matrix(lambda m: (m.recall + m.fpr) / 2),
+            "For the negatives, you took the share that was flagged. Being right means clearing.",
+        ),
+        Mistake(
+            "a sum instead of a mean",
+            of_matrix(lambda m: m.recall + m.specificity),
+            "Recall and specificity are right. Divide their sum by 2.",
+        ),
+        Mistake(
+            "missing brackets",
+            [
+                of_matrix(lambda m: m.recall + m.specificity / 2),
+                of_matrix(lambda m: m.specificity + m.recall / 2),
+                of_matrix(lambda m: (m.tp / m.tp + m.fn + m.tn / m.tn + m.fp) / 2),
+            ],
+            "Python divides before it adds: `a + b / 2` halves only `b`. Write `(a + b) / 2`.",
+        ),
+        Mistake(
+            "another kind of mean",
+            [
+                of_matrix(lambda m: 2 * m.recall * m.specificity / (m.recall + m.specificity)),
+                of_matrix(lambda m: math.sqrt(m.recall * m.specificity)),
+            ],
+            "Unlike F1, balanced accuracy is the ordinary mean: add the two, and halve.",
+        ),
+        Mistake(
+            "only the positives scored",
+            of_matrix(lambda m: m.recall),
+            f"That is recall. {_EACH_CLASS}",
+        ),
+    ),
     hints=(
         "Work out the accuracy on the actual positives alone, then on the actual negatives alone.",
         "`y_pred[y_true == 1]` holds the predictions for the positives. What share of them is 1?",
@@ -109,18 +163,96 @@ kappa_by_hand = Calculate(
 
 def _counts(random: np.random.Generator) -> Iterator[Case]:
     small = sorted(product(range(3), repeat=4), key=sum)[1:]
-    larger = (random.integers(most, size=4).tolist() for most in (6, 40, 3_000) for _ in range(8))
+    # The product of the totals fits in 32 bits, which is NumPy's integer in a browser.
+    larger = (random.integers(most, size=4).tolist() for most in (6, 40, 100) for _ in range(8))
     for counts in (*small, *larger, (90, 9, 1, 0)):
-        yield dict(zip(CELLS, counts, strict=True))
+        yield dict(zip(metrics.CELLS, counts, strict=True))
+
+
+def _of_counts(formula: Callable[[metrics.ConfusionMatrix], Any]) -> Callable[..., Any]:
+    """Turn a function of a confusion matrix into a function of its four counts."""
+    return lambda tp, fp, fn, tn: formula(metrics.ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn))
+
+
+def _top(m: metrics.ConfusionMatrix) -> float:
+    return m.tp * m.tn - m.fp * m.fn
+
+
+def _totals(m: metrics.ConfusionMatrix) -> float:
+    return m.flagged * m.cleared * m.positives * m.negatives
 
 
 mcc_from_counts = Implement(
     "mcc_from_counts",
-    reference=known.of_counts(lambda m: m.mcc),
+    reference=_of_counts(lambda m: m.mcc),
     cases=_counts,
     off_limits=("mcc", "matthews_corrcoef"),
-    undefined=known.of_counts(lambda m: m.value("mcc") is None),
-    mistakes=known.MCC_MISTAKES,
+    undefined=_of_counts(lambda m: m.value(type(m).mcc) is None),
+    mistakes=(
+        Mistake(
+            "the square root left out",
+            _of_counts(lambda m: _top(m) / _totals(m)),
+            "Take the square root of the whole denominator: `np.sqrt(x)`, or `x ** 0.5`.",
+        ),
+        Mistake(
+            "halved instead of rooted",
+            [
+                _of_counts(lambda m: _top(m) / (_totals(m) / 2)),
+                _of_counts(lambda m: _top(m) / _totals(m) / 2),
+            ],
+            "`x ** 1 / 2` is half of `x`, because powers come first. Write `x ** 0.5`.",
+        ),
+        Mistake(
+            "missing brackets",
+            [
+                _of_counts(lambda m: m.tp * m.tn - m.fp * m.fn / math.sqrt(_totals(m))),
+                _of_counts(lambda m: _top(m) / (_totals(m) / math.sqrt(m.cleared))),
+                _of_counts(lambda m: _top(m) / (_totals(m) / math.sqrt(m.negatives))),
+            ],
+            "Put brackets around the whole numerator, and around the whole product under the root.",
+        ),
+        Mistake(
+            "the errors added",
+            _of_counts(lambda m: (m.tp * m.tn + m.fp * m.fn) / math.sqrt(_totals(m))),
+            "The wrong answers count *against* the model: subtract FP × FN.",
+        ),
+        Mistake(
+            "the sign reversed",
+            _of_counts(lambda m: -m.mcc),
+            "The right answers come first: TP × TN, minus FP × FN.",
+        ),
+        Mistake(
+            "the wrong cells multiplied",
+            [
+                _of_counts(lambda m: (m.tp * m.fp - m.tn * m.fn) / math.sqrt(_totals(m))),
+                _of_counts(lambda m: (m.tp * m.fn - m.tn * m.fp) / math.sqrt(_totals(m))),
+                _of_counts(lambda m: (m.tp + m.tn - m.fp - m.fn) / math.sqrt(_totals(m))),
+            ],
+            "Multiply the two kinds of right answer, TP × TN, and the two kinds of error, FP × FN.",
+        ),
+        Mistake(
+            "the totals added",
+            _of_counts(lambda m: _top(m) / math.sqrt(2 * m.total)),
+            "The four totals under the root are multiplied together, not added.",
+        ),
+        Mistake(
+            "one total used twice",
+            [
+                _of_counts(
+                    lambda m, used=used, lost=lost: (
+                        _top(m) / math.sqrt(_totals(m) * getattr(m, used) / getattr(m, lost))
+                    )
+                )
+                for used, lost in permutations(("flagged", "cleared", "positives", "negatives"), 2)
+            ],
+            "Each of the two rows and two columns goes under the root once. Check your four sums.",
+        ),
+        Mistake(
+            "MCC cannot be negative",
+            [_of_counts(lambda m: abs(m.mcc)), _of_counts(lambda m: max(0, m.mcc))],
+            "A model can be worse than guessing, and the MCC has to show it. Keep the sign.",
+        ),
+    ),
     hints=(
         "Work out the numerator and the denominator on separate lines.",
         "Multiply the four bracketed sums. If that is 0, return 0.0; if not, divide by its root.",
@@ -130,21 +262,129 @@ mcc_from_counts = Implement(
 
 def short_scored(random: np.random.Generator) -> Iterator[Case]:
     """Scored records, few enough for an answer that loops over them inside a loop."""
-    shortened = (keep_records(case, slice(100)) for case in cases.scored(random))
-    return (case for case in shortened if np.ptp(case["y_true"]))
+    shortened = (cases.keep_records(case, slice(100)) for case in cases.scored(random))
+    return (case for case in shortened if cases.has_both_classes(case["y_true"]))
 
 
-def _average_precision(y_true: np.ndarray, scores: np.ndarray) -> float:
-    require_both_classes(np.sum(y_true == 1), np.sum(y_true == 0))
-    return cm.average_precision(y_true, scores)
+def _of_curve(
+    formula: Callable[[np.ndarray, np.ndarray], Any],
+) -> Callable[[np.ndarray, np.ndarray], float]:
+    """Precision and recall from the highest threshold down, after the point at recall 0."""
+
+    def on_records(y_true: np.ndarray, scores: np.ndarray) -> float:
+        precision, recall, _ = metrics.pr_curve(y_true, scores)
+        return float(formula(precision[::-1], recall[::-1]))
+
+    return on_records
+
+
+def _of_positives(
+    formula: Callable[[np.ndarray, np.ndarray], Any], y_true: np.ndarray, scores: np.ndarray
+) -> float:
+    """The mean of a formula of the labels and the scores' gaps above each positive's score."""
+    return float(np.mean([formula(y_true, scores - score) for score in scores[y_true == 1]]))
+
+
+def _one_by_one(
+    order: Callable[[np.ndarray], np.ndarray], y_true: np.ndarray, scores: np.ndarray
+) -> float:
+    return metrics.average_precision(y_true[order(scores)], -np.arange(len(scores)))
+
+
+def _strictly_above(y_true: np.ndarray, gaps: np.ndarray) -> float:
+    return metrics.precision(y_true, gaps > 0, zero_division=0)
 
 
 average_precision = Implement(
     "average_precision",
-    reference=_average_precision,
+    reference=metrics.average_precision,
     cases=short_scored,
     off_limits=("average_precision", "average_precision_score"),
-    mistakes=known.AVERAGE_PRECISION_MISTAKES,
+    mistakes=(
+        Mistake(
+            "a trapezoid area",
+            [
+                _of_curve(lambda p, r: np.trapezoid(p, r)),
+                _of_curve(lambda p, r: np.trapezoid(p[1:], r[1:])),
+                _of_curve(lambda p, r: np.trapezoid([p[1], *p[1:]], r)),
+            ],
+            "You joined the points with straight lines. That suits ROC, but precision does not "
+            "change in a straight line between thresholds. Use the precision *at* each positive.",
+        ),
+        Mistake(
+            "ties ranked by row order",
+            [
+                partial(_one_by_one, lambda s: np.argsort(-s, kind="stable")),
+                partial(_one_by_one, lambda s: np.argsort(s, kind="stable")[::-1]),
+                partial(_one_by_one, lambda s: np.argsort(-s)),
+                partial(_one_by_one, lambda s: np.argsort(s)[::-1]),
+                lambda y, s: _one_by_one(lambda s: np.lexsort((-y, -s)), y, s),
+            ],
+            "You took tied records one at a time, so shuffling the rows would change your answer. "
+            "A threshold flags *every* record at or above it.",
+        ),
+        Mistake(
+            "`>` instead of `>=`",
+            partial(_of_positives, _strictly_above),
+            "A positive's own score must flag that positive. Flag scores at *or above* it.",
+        ),
+        Mistake(
+            "averaged over every threshold",
+            [
+                _of_curve(lambda p, r: np.mean(p[1:])),
+                _of_curve(lambda p, r: np.mean(p)),
+                lambda y, s: np.mean([np.mean(y[s >= score]) for score in s]),
+            ],
+            "Only a positive adds recall, so only the positives' scores go into the mean.",
+        ),
+        Mistake(
+            "tied positives counted once",
+            _of_curve(lambda p, r: np.mean(p[1:][np.diff(r) > 0])),
+            "Two positives with the same score are still two positives: each has a turn.",
+        ),
+        Mistake(
+            "the precision before the step",
+            _of_curve(lambda p, r: np.diff(r) @ p[:-1]),
+            "Each gain in recall takes the precision at the threshold that *makes* the gain, not "
+            "at the one before.",
+        ),
+        Mistake(
+            "the dips filled in",
+            _of_curve(lambda p, r: np.diff(r) @ np.maximum.accumulate(p[:0:-1])[::-1]),
+            "You used the best precision at this recall or beyond. Object detection does that "
+            "(lesson 11); here each positive takes the precision at its own score.",
+        ),
+        Mistake(
+            "recall averaged",
+            partial(_of_positives, lambda y, gaps: np.mean(gaps[y == 1] >= 0)),
+            "At each threshold, divide the true positives by the records that are *flagged*.",
+        ),
+        Mistake(
+            "the lowest scores flagged",
+            lambda y, s: metrics.average_precision(y, -s),
+            "A high score means positive. Flag the scores at or *above* the threshold.",
+        ),
+        Mistake(
+            "divided by all the records",
+            lambda y, s: metrics.average_precision(y, s) * np.mean(y),
+            "There is one precision for each positive, so divide by the number of positives.",
+        ),
+        Mistake(
+            "a sum instead of a mean",
+            lambda y, s: metrics.average_precision(y, s) * np.sum(y),
+            "You added up the precisions. Divide by the number of positives.",
+        ),
+        Mistake(
+            "precision at one threshold",
+            lambda y, s: metrics.precision(y, s >= 0.5),
+            "You cut the scores at 0.5. Each positive's own score takes a turn as the threshold.",
+        ),
+        Mistake(
+            "ROC AUC instead of average precision",
+            metrics.roc_auc,
+            "That is the area under the other curve. This one is made of precisions.",
+        ),
+    ),
     weak_spots=(
         WeakSpot(
             "ties are mishandled",
@@ -192,22 +432,23 @@ two_reports = Choose(
 
 high_auc_low_ap = Construct(
     "high_auc_low_ap",
-    fields={"y_true": fields.labels, "scores": fields.numbers},
+    fields={"y_true": values.as_labels, "scores": values.as_numbers},
     conditions=(
         Condition(
             "AUC is too low",
-            lambda e: cm.roc_auc(e.y_true, e.scores) >= 0.9,
+            lambda e: of_example(metrics.roc_auc, e) >= 0.9,
             "AUC should be 0.9 or more. What can you add that the positives would all outscore?",
         ),
         Condition(
             "average precision is too high",
-            lambda e: cm.average_precision(e.y_true, e.scores) <= 0.25 + ROUNDING,
+            lambda e: of_example(metrics.average_precision, e) <= 0.25,
             "Average precision should be 0.25 or less. Put more negatives above the positives.",
         ),
     ),
     describe=lambda e: (
-        f"Your records have an AUC of {cm.roc_auc(e.y_true, e.scores):.3f} and an average "
-        f"precision of {cm.average_precision(e.y_true, e.scores):.3f}."
+        f"Your records have an AUC of {values.told_apart(of_example(metrics.roc_auc, e), 0.9)} and "
+        "an average precision of "
+        f"{values.told_apart(of_example(metrics.average_precision, e), 0.25)}."
     ),
     explanation="Easy negatives at the bottom raise AUC, and leave average precision untouched.",
     hints=(
@@ -271,25 +512,26 @@ def _weighted(random: np.random.Generator) -> Iterator[Case]:
 
 def _weighted_matrix(
     y_true: np.ndarray, y_pred: np.ndarray, weights: np.ndarray
-) -> cm.ConfusionMatrix:
-    return cm.binary_matrix(y_true, y_pred, sample_weight=weights)
-
-
-def _only_tp_weighted(y_true: np.ndarray, y_pred: np.ndarray, weights: np.ndarray) -> float:
-    tp = _weighted_matrix(y_true, y_pred, weights).tp
-    return tp and tp / (tp + cm.binary_matrix(y_true, y_pred).fp)
+) -> metrics.ConfusionMatrix:
+    return metrics.binary_matrix(y_true, y_pred, sample_weight=weights)
 
 
 weighted_precision = FindTheBug(
     "weighted_precision",
     reference=lambda *records: _weighted_matrix(*records).precision,
-    planted=_only_tp_weighted,
+    starter="""
+def weighted_precision(y_true, y_pred, weights):
+    flagged = y_pred == 1
+    tp = np.sum(weights[flagged & (y_true == 1)])
+    fp = np.sum(y_pred[y_true == 0])
+    return tp / (tp + fp) if tp + fp > 0 else 0.0
+""",
     cases=_weighted,
     off_limits=("precision", "precision_score"),
     mistakes=(
         Mistake(
             "the weights ignored",
-            lambda y_true, y_pred, weights: cm.precision(y_true, y_pred),
+            lambda y_true, y_pred, weights: metrics.precision(y_true, y_pred),
             "Now both counts are plain counts. Each should be a sum of weights.",
         ),
         Mistake(

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import fields
+from cmlearn import metrics
+from cmlearn.checking import values
 from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.metrics import ConfusionMatrix
 
 # A table cannot be shrunk by dropping records, so the first ones are small enough to read.
 _SMALL_TABLES = (
@@ -58,7 +59,7 @@ def _tables_and_classes(random: np.random.Generator) -> Iterator[Case]:
 
 
 def _table(y_true: np.ndarray, y_pred: np.ndarray, k: int) -> np.ndarray:
-    return cm.multiclass_matrix(y_true, y_pred, labels=range(k)).counts
+    return metrics.multiclass_matrix(y_true, y_pred, labels=range(k)).counts
 
 
 confusion_table = Implement(
@@ -138,8 +139,12 @@ which_shares = Choose(
 
 row_shares = FindTheBug(
     "row_shares",
-    reference=lambda table: cm.MulticlassMatrix(table).normalised("true"),
-    planted=lambda table: table / table.sum(axis=1),
+    reference=lambda table: metrics.MulticlassMatrix(table).normalised("true"),
+    starter="""
+def row_shares(table):
+    totals = np.sum(table, axis=1)
+    return table / totals
+""",
     cases=_full_tables,
     off_limits=("normalised", "confusion_matrix"),
     mistakes=(
@@ -182,7 +187,7 @@ row_shares = FindTheBug(
 
 def _against_the_rest(formula: Callable[..., Any]) -> Callable[..., Any]:
     """Turn a function of class c's two-class matrix into a function of the table and c."""
-    return lambda table, c: formula(cm.MulticlassMatrix(table).one_vs_rest(c), table)
+    return lambda table, c: formula(metrics.MulticlassMatrix(table).one_vs_rest(c), table)
 
 
 one_against_rest = Implement(
@@ -203,17 +208,14 @@ one_against_rest = Implement(
             "A mix-up between two *other* classes is still a true negative for c: it was not c, "
             "and was not predicted as c.",
         ),
-        *(
-            Mistake(
-                "true positives counted as errors too",
-                _against_the_rest(formula),
-                "The row and the column both run through the diagonal cell. Take it out of each.",
-            )
-            for formula in (
-                lambda m, _: (m.tp, m.flagged, m.positives, m.tn),
-                lambda m, _: (m.tp, m.flagged, m.positives, m.tn - m.tp),
-                lambda m, _: (m.tp, m.flagged, m.positives, m.tn - 2 * m.tp),
-            )
+        Mistake(
+            "true positives counted as errors too",
+            [
+                _against_the_rest(lambda m, _: (m.tp, m.flagged, m.positives, m.tn)),
+                _against_the_rest(lambda m, _: (m.tp, m.flagged, m.positives, m.tn - m.tp)),
+                _against_the_rest(lambda m, _: (m.tp, m.flagged, m.positives, m.tn - 2 * m.tp)),
+            ],
+            "The row and the column both run through the diagonal cell. Take it out of each.",
         ),
         Mistake(
             "true positives taken away twice",
@@ -334,8 +336,11 @@ three_equal_numbers = Choose(
 )
 
 
-def _average(name: str, how: str | None, table: np.ndarray) -> Any:
-    return cm.MulticlassMatrix(table).average(name, how, zero_division=0)
+_F1, _PRECISION, _RECALL = ConfusionMatrix.f1, ConfusionMatrix.precision, ConfusionMatrix.recall
+
+
+def _average(metric: metrics.Metric, how: str | None, table: np.ndarray) -> Any:
+    return metrics.MulticlassMatrix(table).average(metric, how, zero_division=0)
 
 
 def _if_defined(formula: Callable[[np.ndarray], float]) -> Callable[[np.ndarray], float]:
@@ -344,81 +349,85 @@ def _if_defined(formula: Callable[[np.ndarray], float]) -> Callable[[np.ndarray]
 
 
 def _macro_rates(table: np.ndarray) -> tuple[float, float]:
-    return _average("precision", "macro", table), _average("recall", "macro", table)
+    return _average(_PRECISION, "macro", table), _average(_RECALL, "macro", table)
 
-
-_MACRO_MISTAKES: dict[str, tuple[Callable[[np.ndarray], float], str]] = {
-    "the F1 of the macro averages": (
-        lambda table: cm.fbeta_from(*_macro_rates(table)),
-        "You averaged the precisions and the recalls, then took one F1. Take each class's F1 "
-        "first, and average last.",
-    ),
-    "micro instead of macro": (
-        partial(_average, "f1", "micro"),
-        "You pooled the counts, which gives the accuracy. Each class needs an F1 of its own.",
-    ),
-    "weighted instead of macro": (
-        partial(_average, "f1", "weighted"),
-        "You weighted the classes by size. In a macro average each has the same say.",
-    ),
-    "macro recall instead of macro-F1": (
-        partial(_average, "recall", "macro"),
-        "You used only the rows. F1 also needs the false positives, from the class's column.",
-    ),
-    "macro precision instead of macro-F1": (
-        partial(_average, "precision", "macro"),
-        "You used only the columns. F1 also needs the false negatives, from the class's row.",
-    ),
-    "the plain mean of precision and recall": (
-        lambda table: sum(_macro_rates(table)) / 2,
-        "Within a class, F1 is the *harmonic* mean. Only the mean over the classes is plain.",
-    ),
-    "a sum instead of a mean": (
-        lambda table: _average("f1", None, table).sum(),
-        "Divide by the number of classes, `len(table)`.",
-    ),
-    "always three classes": (
-        lambda table: _average("f1", None, table)[:3].sum() / 3,
-        "The table can be of any size. It has `len(table)` classes.",
-    ),
-    "always divided by 3": (
-        lambda table: _average("f1", None, table).sum() / 3,
-        "The table can be of any size. Divide by the number of classes, `len(table)`.",
-    ),
-    "the 2 left out of F1": (
-        lambda table: _average("f1", "macro", table) / 2,
-        "Your result is half the right one. F1 is 2 TP / (2 TP + FP + FN).",
-    ),
-    "true positives counted as errors too": (
-        lambda table: np.mean(1 / (1 + 1 / _average("f1", None, table))),
-        "A row's total is TP + FN and a column's is TP + FP. Take TP out to get the errors.",
-    ),
-    "only the first class counts": (
-        lambda table: _average("f1", None, table)[0],
-        "That is the F1 of class 0. Is `return` indented inside the loop?",
-    ),
-    "only the last class counts": (
-        lambda table: _average("f1", None, table)[-1],
-        "That is the F1 of the last class. Keep every class's F1, then take their mean.",
-    ),
-}
 
 macro_f1 = Implement(
     "macro_f1",
-    reference=partial(_average, "f1", "macro"),
+    reference=partial(_average, _F1, "macro"),
     cases=_tables,
     off_limits=(
-        "average",
-        "per_class",
-        "classification_report",
-        "f1_score",
-        "fbeta_score",
-        "precision_recall_fscore_support",
+        *("average", "per_class", "classification_report"),
+        *("f1_score", "fbeta_score", "precision_recall_fscore_support"),
     ),
     undefined=lambda table: not table.diagonal().all(),
-    mistakes=tuple(
-        Mistake(name, _if_defined(formula), explanation)
-        for name, (formula, explanation) in _MACRO_MISTAKES.items()
+    mistakes=(
+        Mistake(
+            "the F1 of the macro averages",
+            _if_defined(lambda table: metrics.fbeta_from(*_macro_rates(table))),
+            "You averaged the precisions and the recalls, then took one F1. Take each class's F1 "
+            "first, and average last.",
+        ),
+        Mistake(
+            "micro instead of macro",
+            _if_defined(partial(_average, _F1, "micro")),
+            "You pooled the counts, which gives the accuracy. Each class needs an F1 of its own.",
+        ),
+        Mistake(
+            "weighted instead of macro",
+            _if_defined(partial(_average, _F1, "weighted")),
+            "You weighted the classes by size. In a macro average each has the same say.",
+        ),
+        Mistake(
+            "macro recall instead of macro-F1",
+            _if_defined(partial(_average, _RECALL, "macro")),
+            "You used only the rows. F1 also needs the false positives, from the class's column.",
+        ),
+        Mistake(
+            "macro precision instead of macro-F1",
+            _if_defined(partial(_average, _PRECISION, "macro")),
+            "You used only the columns. F1 also needs the false negatives, from the class's row.",
+        ),
+        Mistake(
+            "the plain mean of precision and recall",
+            _if_defined(lambda table: sum(_macro_rates(table)) / 2),
+            "Within a class, F1 is the *harmonic* mean. Only the mean over the classes is plain.",
+        ),
+        Mistake(
+            "a sum instead of a mean",
+            _if_defined(lambda table: _average(_F1, None, table).sum()),
+            "Divide by the number of classes, `len(table)`.",
+        ),
+        Mistake(
+            "always three classes",
+            _if_defined(lambda table: _average(_F1, None, table)[:3].sum() / 3),
+            "The table can be of any size. It has `len(table)` classes.",
+        ),
+        Mistake(
+            "always divided by 3",
+            _if_defined(lambda table: _average(_F1, None, table).sum() / 3),
+            "The table can be of any size. Divide by the number of classes, `len(table)`.",
+        ),
+        Mistake(
+            "the 2 left out of F1",
+            _if_defined(lambda table: _average(_F1, "macro", table) / 2),
+            "Your result is half the right one. F1 is 2 TP / (2 TP + FP + FN).",
+        ),
+        Mistake(
+            "true positives counted as errors too",
+            _if_defined(lambda table: np.mean(1 / (1 + 1 / _average(_F1, None, table)))),
+            "A row's total is TP + FN and a column's is TP + FP. Take TP out to get the errors.",
+        ),
+        Mistake(
+            "only the first class counts",
+            _if_defined(lambda table: _average(_F1, None, table)[0]),
+            "That is the F1 of class 0. Is `return` indented inside the loop?",
+        ),
+        Mistake(
+            "only the last class counts",
+            _if_defined(lambda table: _average(_F1, None, table)[-1]),
+            "That is the F1 of the last class. Keep every class's F1, then take their mean.",
+        ),
     ),
     hints=(
         "Loop over `range(len(table))`. Find each class's TP, FP and FN as in exercise 4.",
@@ -431,13 +440,17 @@ def _row(value: Plain) -> list[int]:
     if not isinstance(value, list) or len(value) != len(_CLASSES):
         raise ValueError("a list of three counts")
     try:
-        return [fields.count(cell) for cell in value]
+        return [values.as_count(cell) for cell in value]
     except ValueError as problem:
         raise ValueError(f"a list of three counts, each {problem}") from None
 
 
 def _rows(example: SimpleNamespace) -> np.ndarray:
     return np.array([getattr(example, name) for name in _CLASSES], dtype=np.int64)
+
+
+def _f1_of(example: SimpleNamespace, how: str) -> float:
+    return round(_average(_F1, how, _rows(example)), 12)
 
 
 averages_disagree = Construct(
@@ -451,18 +464,18 @@ averages_disagree = Construct(
         ),
         Condition(
             "weighted F1 is too low",
-            lambda e: _average("f1", "weighted", _rows(e)) >= 0.9,
+            lambda e: _f1_of(e, "weighted") >= 0.9,
             "Make one class much bigger than the others, and get that one right.",
         ),
         Condition(
             "macro-F1 is too high",
-            lambda e: _average("f1", "macro", _rows(e)) < 0.5,
+            lambda e: _f1_of(e, "macro") < 0.5,
             "With two classes near 1, the mean of three stays above 0.5. How many must do badly?",
         ),
     ),
     describe=lambda e: (
-        f"Your matrix has a weighted F1 of {_average('f1', 'weighted', _rows(e)):.3f} and a "
-        f"macro-F1 of {_average('f1', 'macro', _rows(e)):.3f}."
+        f"Your matrix has a weighted F1 of {values.told_apart(_f1_of(e, 'weighted'), 0.9)} and a "
+        f"macro-F1 of {values.told_apart(_f1_of(e, 'macro'), 0.5)}."
     ),
     explanation="Both could be reported as “the F1”, so always ask which average was used.",
     hints=(

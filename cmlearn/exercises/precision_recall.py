@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import cases, fields
+from cmlearn import metrics
+from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
@@ -86,11 +86,11 @@ search_recall = Calculate(
 
 precision = Implement(
     "precision",
-    reference=cm.precision,
+    reference=metrics.precision,
     cases=cases.predictions,
     off_limits=LIBRARY_RATIOS,
     undefined=lambda y_true, y_pred: not y_pred.any(),
-    mistakes=tuple(ratio_mistakes("precision")),
+    mistakes=tuple(ratio_mistakes(metrics.ConfusionMatrix.precision)),
     hints=(
         "Precision looks only at the flagged records. How many are there, and how many are right?",
         "The numerator is `np.sum((y_true == 1) & (y_pred == 1))`. The denominator counts the 1s "
@@ -101,11 +101,11 @@ precision = Implement(
 
 recall = Implement(
     "recall",
-    reference=cm.recall,
+    reference=metrics.recall,
     cases=cases.predictions,
     off_limits=LIBRARY_RATIOS,
     undefined=lambda y_true, y_pred: not y_true.any(),
-    mistakes=tuple(ratio_mistakes("recall")),
+    mistakes=tuple(ratio_mistakes(metrics.ConfusionMatrix.recall)),
     hints=(
         "The numerator is the same as precision's. Only the denominator changes.",
         "The denominator counts the 1s in `y_true`, and it is that count which may be zero.",
@@ -148,14 +148,17 @@ def _counts(random: np.random.Generator) -> Iterator[Case]:
 
 
 def _both(tp: int, fp: int, fn: int) -> tuple[float, float]:
-    matrix = cm.ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=0)
+    matrix = metrics.ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=0)
     return matrix.precision, matrix.recall
 
 
 both_from_counts = FindTheBug(
     "both_from_counts",
     reference=_both,
-    planted=lambda tp, fp, fn: (tp / tp + fp, tp / tp + fn),
+    starter="""
+def both_from_counts(tp, fp, fn):
+    return tp / tp + fp, tp / tp + fn
+""",
     cases=_counts,
     off_limits=LIBRARY_RATIOS,
     mistakes=(
@@ -183,7 +186,7 @@ both_from_counts = FindTheBug(
 
 perfect_but_poor = Construct(
     "perfect_but_poor",
-    fields=fields.COUNTS,
+    fields=values.COUNTS,
     conditions=(
         Condition("not 100 spam emails", lambda e: e.tp + e.fn == 100, "TP + FN must come to 100."),
         Condition(
@@ -210,18 +213,22 @@ perfect_but_poor = Construct(
 
 
 def _precision_at(example: SimpleNamespace, threshold: float) -> float | None:
-    return cm.confusion_at(example.y_true, example.scores, threshold).value("precision")
+    matrix = metrics.confusion_at(example.y_true, example.scores, threshold)
+    return matrix.value(metrics.ConfusionMatrix.precision)
 
 
 def _describe_precisions(example: SimpleNamespace) -> str:
-    values = (_precision_at(example, threshold) for threshold in (0.5, 0.8))
-    low, high = ("undefined" if value is None else f"{value:.2f}" for value in values)
+    both = [_precision_at(example, threshold) for threshold in (0.5, 0.8)]
+    low, high = (
+        "undefined" if one is None else values.told_apart(one, other or 0, 2)
+        for one, other in (both, both[::-1])
+    )
     return f"Precision is {low} at 0.5, and {high} at 0.8."
 
 
 precision_falls = Construct(
     "precision_falls",
-    fields={"y_true": fields.labels, "scores": fields.numbers},
+    fields={"y_true": values.as_labels, "scores": values.as_numbers},
     conditions=(
         Condition(
             "nothing is flagged at 0.8",

@@ -1,4 +1,4 @@
-"""Mistakes shared by every exercise that divides some cells of the matrix by others."""
+"""What the lessons share: ways to apply a formula, and the mistakes that suit any ratio."""
 
 from collections.abc import Callable, Iterator
 from itertools import combinations
@@ -8,58 +8,27 @@ from typing import Any
 import numpy as np
 
 from cmlearn.checking.exercise import Mistake
-from cmlearn.metrics import ConfusionMatrix, count_outcomes
+from cmlearn.metrics import CELLS, RATIOS, ConfusionMatrix, Ratio, count_outcomes
 
 Cells = tuple[str, ...]
-CELLS = ("tp", "fp", "fn", "tn")
 
 # Swap the arguments or the positive class, and any of these becomes any other.
 LIBRARY_RATIOS = (
     *("precision", "recall", "specificity", "npv", "fpr", "fnr", "fbeta"),
+    *("false_discovery_rate", "false_omission_rate"),
     *("precision_score", "recall_score", "fbeta_score"),
     *("precision_recall_fscore_support", "classification_report"),
 )
-
-# Numerator, denominator, and the ratio in words.
-_RATIOS: dict[str, tuple[Cells, Cells, str]] = {
-    "accuracy": (("tp", "tn"), CELLS, "of all records, the share predicted rightly"),
-    "the error rate": (("fp", "fn"), CELLS, "of all records, the share predicted wrongly"),
-    "prevalence": (("tp", "fn"), CELLS, "of all records, the share that is positive"),
-    "the flagged share": (("tp", "fp"), CELLS, "of all records, the share that was flagged"),
-    "precision": (("tp",), ("tp", "fp"), "of the flagged records, the share that is positive"),
-    "the false discovery rate": (
-        ("fp",),
-        ("tp", "fp"),
-        "of the flagged records, the share that is negative",
-    ),
-    "recall": (("tp",), ("tp", "fn"), "of the actual positives, the share that was flagged"),
-    "the false negative rate": (
-        ("fn",),
-        ("tp", "fn"),
-        "of the actual positives, the share that was missed",
-    ),
-    "specificity": (("tn",), ("fp", "tn"), "of the actual negatives, the share that was cleared"),
-    "the false positive rate": (
-        ("fp",),
-        ("fp", "tn"),
-        "of the actual negatives, the share that was flagged",
-    ),
-    "the false omission rate": (
-        ("fn",),
-        ("fn", "tn"),
-        "of the cleared records, the share that is positive",
-    ),
-    "the negative predictive value": (
-        ("tn",),
-        ("fn", "tn"),
-        "of the cleared records, the share that is negative",
-    ),
-}
 
 
 def as_matrix(counts: SimpleNamespace) -> ConfusionMatrix:
     """The matrix of a learner's example, or of a question's numbers, with the four counts."""
     return ConfusionMatrix(**vars(counts))
+
+
+def of_example(metric: Callable[..., float], example: SimpleNamespace) -> float:
+    """A metric of a learner's scored records, rid of the noise that could put it past a bound."""
+    return round(metric(example.y_true, example.scores), 12)
 
 
 def of_matrix(formula: Callable[..., Any]) -> Callable[..., Any]:
@@ -71,38 +40,33 @@ def of_matrix(formula: Callable[..., Any]) -> Callable[..., Any]:
     return on_labels
 
 
-def _other_ratio(name: str, instead_of: str) -> Mistake:
-    top, bottom, meaning = _RATIOS[name]
-    return Mistake(
-        f"{name} instead of {instead_of}",
-        _ratio(top, bottom),
-        f"You computed {_formula(top, bottom)}: {meaning}. {_definition(instead_of)}",
-    )
-
-
-def ratio_mistakes(target: str) -> Iterator[Mistake]:
+def ratio_mistakes(target: Ratio) -> Iterator[Mistake]:
     """Another named ratio; then any other numerator, or any other denominator."""
-    yield from (_other_ratio(name, target) for name in _RATIOS if name != target)
-    top, bottom, _ = _RATIOS[target]
-    named = {ratio[:2] for ratio in _RATIOS.values()}
+    top, bottom = target.numerator, target.denominator
+    definition = f"{_name(target).capitalize()} means: {target.meaning.lower()}."
+    named = {(ratio.numerator, ratio.denominator): ratio for ratio in RATIOS}
+    for sides, other in named.items():
+        if other is not target:
+            text = f"You computed {_formula(*sides)}: {other.meaning.lower()}. {definition}"
+            yield Mistake(f"{_name(other)} instead of {_name(target)}", _ratio(*sides), text)
     for cells in (chosen for size in (1, 2, 3, 4) for chosen in combinations(CELLS, size)):
-        for part, wanted, ratio in (
+        for part, wanted, sides in (
             ("numerator", top, (cells, bottom)),
             ("denominator", bottom, (top, cells)),
         ):
-            if ratio not in named and ratio[0] != ratio[1]:
+            if sides not in named and sides[0] != sides[1]:
                 fault = f"Your {part} {_difference(cells, wanted)}"
-                explanation = f"You computed {_formula(*ratio)}. {fault}. {_definition(target)}"
-                yield Mistake(f"the wrong {part}", _ratio(*ratio), explanation)
+                text = f"You computed {_formula(*sides)}. {fault}. {definition}"
+                yield Mistake(f"the wrong {part}", _ratio(*sides), text)
     yield Mistake(
-        f"F1 instead of {target}",
-        of_matrix(lambda m: m.value("f1")),
-        f"You computed F1, which blends precision and recall (lesson 4). {_definition(target)}",
+        f"F1 instead of {_name(target)}",
+        of_matrix(ConfusionMatrix.f1),
+        f"You computed F1, which blends precision and recall (lesson 4). {definition}",
     )
     yield Mistake(
         "a count instead of a share",
         of_matrix(lambda m: _total(m, top)),
-        f"You counted {_sum(top)} and did not divide. {_definition(target)}",
+        f"You counted {_sum(top)} and did not divide. {definition}",
     )
     yield Mistake(
         "one is added to the denominator",
@@ -114,15 +78,17 @@ def ratio_mistakes(target: str) -> Iterator[Mistake]:
             yield _missing_brackets(top, first, second)
 
 
+def _name(ratio: Ratio) -> str:
+    """As it reads in the middle of a sentence."""
+    words = ratio.title.replace("NPV", "negative predictive value").lower()
+    return f"the {words}" if " " in words else words
+
+
 def _difference(used: Cells, wanted: Cells) -> str:
     missing = " and ".join(cell.upper() for cell in wanted if cell not in used)
     extra = " and ".join(cell.upper() for cell in used if cell not in wanted)
     faults = [missing and f"leaves out {missing}", extra and f"should not hold {extra}"]
     return ", and ".join(filter(None, faults))
-
-
-def _definition(name: str) -> str:
-    return f"{name.capitalize()} means: {_RATIOS[name][2]}."
 
 
 def _missing_brackets(top: Cells, first: str, second: str) -> Mistake:

@@ -1,16 +1,17 @@
 """Lesson 5: thresholds and ROC."""
 
 from collections.abc import Callable
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import cases, fields
-from cmlearn.checking.exercise import Mistake
+from cmlearn import datasets, metrics
+from cmlearn.checking import cases, values
+from cmlearn.checking.exercise import Mistake, WeakSpot
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.auc_mistakes import AUC_MISTAKES, AUC_WEAK_SPOTS
+from cmlearn.exercises.ratios import of_example
 
 _STRICTLY_ABOVE = "A score exactly *at* the threshold is flagged too: use `>=`, not `>`."
 _BACKWARDS = "You flagged the *low* scores. A higher score means more likely positive."
@@ -19,14 +20,16 @@ _FIXED_AT_HALF = "You cut at 0.5 whatever the threshold was. Use the argument."
 predict_at = FindTheBug(
     "predict_at",
     reference=lambda scores, threshold: (scores >= threshold).astype(int),
-    planted=lambda scores, threshold: (scores > threshold).astype(int),
+    starter="""
+def predict_at(scores, threshold):
+    return (scores > threshold).astype(int)
+""",
     cases=lambda random: (
         {"scores": case["scores"], "threshold": case["threshold"]}
         for case in cases.thresholded(random)
     ),
     mistakes=(
-        Mistake("the low scores are flagged", lambda s, t: s <= t, _BACKWARDS),
-        Mistake("the low scores are flagged", lambda s, t: s < t, _BACKWARDS),
+        Mistake("the low scores are flagged", [np.less_equal, np.less], _BACKWARDS),
         Mistake("the threshold is ignored", lambda s, t: s >= 0.5, _FIXED_AT_HALF),
         Mistake(
             "only equal scores are flagged",
@@ -41,8 +44,10 @@ predict_at = FindTheBug(
 )
 
 
-def _at(formula: Callable[[cm.ConfusionMatrix], object]) -> Callable[..., object]:
-    return lambda y_true, scores, threshold: formula(cm.confusion_at(y_true, scores, threshold))
+def _at(formula: Callable[[metrics.ConfusionMatrix], object]) -> Callable[..., object]:
+    return lambda y_true, scores, threshold: formula(
+        metrics.confusion_at(y_true, scores, threshold)
+    )
 
 
 _point = _at(lambda m: (m.fpr, m.recall))
@@ -51,15 +56,18 @@ roc_point = Implement(
     "roc_point",
     reference=_point,
     cases=cases.thresholded,
-    off_limits=("roc_curve", "fpr", "recall", "specificity", "recall_score"),
+    off_limits=("roc_curve",),
     mistakes=(
         Mistake(
             "`>` instead of `>=`",
             lambda y, s, t: _point(y, s, np.nextafter(t, np.inf)),
             _STRICTLY_ABOVE,
         ),
-        Mistake("the low scores are flagged", lambda y, s, t: _point(y, -s, -t), _BACKWARDS),
-        Mistake("the low scores are flagged", _at(lambda m: (1 - m.fpr, m.fnr)), _BACKWARDS),
+        Mistake(
+            "the low scores are flagged",
+            [lambda y, s, t: _point(y, -s, -t), _at(lambda m: (1 - m.fpr, m.fnr))],
+            _BACKWARDS,
+        ),
         Mistake("the threshold is ignored", lambda y, s, t: _point(y, s, 0.5), _FIXED_AT_HALF),
         Mistake(
             "the axes are swapped",
@@ -170,13 +178,242 @@ auc_by_hand = Calculate(
     ),
 )
 
+
+def _of_pairs(formula: Callable[..., float]) -> Callable[..., float]:
+    """`formula` is given the numbers of wins, of ties, of pairs and of records."""
+
+    def on_records(y_true: np.ndarray, scores: np.ndarray) -> float:
+        gaps = scores[y_true == 1, np.newaxis] - scores[y_true == 0]
+        return formula(int(np.sum(gaps > 0)), int(np.sum(gaps == 0)), gaps.size, len(y_true))
+
+    return on_records
+
+
+def _of_curve(
+    formula: Callable[[np.ndarray, np.ndarray], float],
+) -> Callable[[np.ndarray, np.ndarray], float]:
+    return lambda y, s: formula(*metrics.roc_curve(y, s)[:2])
+
+
+def _in_order(
+    order: Callable[[np.ndarray], np.ndarray], y_true: np.ndarray, scores: np.ndarray
+) -> float:
+    """The AUC when records are ranked one by one, lowest first, with no regard for ties."""
+    return metrics.roc_auc(y_true[order(scores)], np.arange(len(scores)))
+
+
+def _on_grid(points: int, y_true: np.ndarray, scores: np.ndarray) -> float:
+    steps = np.searchsorted(np.linspace(0, 1, points), scores, side="right")
+    return metrics.roc_auc(y_true, steps)
+
+
+def _paired_by_position(y_true: np.ndarray, scores: np.ndarray) -> float:
+    pairs = zip(scores[y_true == 1], scores[y_true == 0], strict=False)
+    return float(np.mean([(np.sign(positive - negative) + 1) / 2 for positive, negative in pairs]))
+
+
+def _has_ties(y_true: np.ndarray, scores: np.ndarray) -> bool:
+    return len(np.unique(scores)) < len(scores)
+
+
+def _is_extreme(y_true: np.ndarray, scores: np.ndarray) -> bool:
+    return scores.min() <= 0 or scores.max() >= 1
+
+
 roc_auc = Implement(
     "roc_auc",
-    reference=cm.roc_auc,
+    reference=metrics.roc_auc,
     cases=cases.scored,
     off_limits=("roc_auc", "roc_auc_score", "auc_interval", "compare_auc"),
-    mistakes=AUC_MISTAKES,
-    weak_spots=AUC_WEAK_SPOTS,
+    mistakes=(
+        Mistake(
+            "ties counted as losses",
+            _of_pairs(lambda wins, ties, pairs, n: wins / pairs),
+            "When a positive and a negative have the same score, the pair earns half. On the "
+            "curve, a tie is a diagonal step, with a triangle under it.",
+        ),
+        Mistake(
+            "ties counted as wins",
+            _of_pairs(lambda wins, ties, pairs, n: (wins + ties) / pairs),
+            "When a positive and a negative have the same score, the pair earns only half. "
+            "Otherwise a model that gave everything one score would be perfect.",
+        ),
+        Mistake(
+            "ties left out",
+            _of_pairs(lambda wins, ties, pairs, n: wins / (pairs - ties)),
+            "Tied pairs stay in the total, and each earns half.",
+        ),
+        Mistake(
+            "ties counted twice",
+            _of_pairs(lambda wins, ties, pairs, n: (wins + 1.5 * ties) / pairs),
+            "A tie earns a half, and yours earns a whole win as well. Is there a `>=` that "
+            "should be `>`?",
+        ),
+        Mistake(
+            "ties ranked by row order",
+            [
+                partial(_in_order, lambda s: np.argsort(s, kind="stable")),
+                partial(_in_order, lambda s: np.argsort(-s, kind="stable")[::-1]),
+                partial(_in_order, np.argsort),
+                partial(_in_order, lambda s: np.argsort(-s)[::-1]),
+            ],
+            "You took tied records one at a time, so shuffling the rows would change your answer. "
+            "Tied scores cross the threshold together, and each tied pair earns half.",
+        ),
+        Mistake(
+            "the area above the curve",
+            lambda y, s: 1 - metrics.roc_auc(y, s),
+            "Yours is 1 minus the AUC. A pair is won when the *positive* scores higher. If you "
+            "built the curve, check that FPR goes across and TPR up.",
+        ),
+        Mistake(
+            "AUC cannot fall below 0.5",
+            lambda y, s: 0.5 + abs(metrics.roc_auc(y, s) - 0.5),
+            "You flipped a result below 0.5. A model can rank backwards, and AUC has to show it.",
+        ),
+        Mistake(
+            "AUC cannot fall below 0.5",
+            lambda y, s: max(0.5, metrics.roc_auc(y, s)),
+            "You raised the result to 0.5. A model can rank backwards, and AUC has to show it.",
+        ),
+        Mistake(
+            "a ROC curve from hard labels",
+            [
+                lambda y, s: metrics.roc_auc(y, 1.0 * (s >= 0.5)),
+                lambda y, s: metrics.roc_auc(y, 1.0 * (s > 0.5)),
+                lambda y, s: metrics.roc_auc(y, s.round()),
+            ],
+            "You cut the scores at 0.5 first, which leaves one point of the curve and throws away "
+            "their order. Use the scores themselves.",
+        ),
+        Mistake(
+            "accuracy instead of AUC",
+            [lambda y, s: metrics.accuracy(y, s >= 0.5), lambda y, s: metrics.accuracy(y, s > 0.5)],
+            "You cut the scores at 0.5 and counted right answers. AUC uses no threshold: it "
+            "compares positives with negatives.",
+        ),
+        Mistake(
+            "lost pairs are subtracted",
+            lambda y, s: 2 * metrics.roc_auc(y, s) - 1,
+            "Yours is 2 × AUC − 1, known as the Gini coefficient. A lost pair earns 0, not −1.",
+        ),
+        Mistake(
+            "the gap between the mean scores",
+            lambda y, s: s[y == 1].mean() - s[y == 0].mean(),
+            "AUC does not ask how far apart the scores are, only how often the positive's is "
+            "higher.",
+        ),
+        Mistake(
+            "records paired by position",
+            _paired_by_position,
+            "You set the first positive against the first negative, and so on. Each positive must "
+            "meet *every* negative.",
+        ),
+        Mistake(
+            "a count instead of a share",
+            [
+                _of_pairs(lambda wins, ties, pairs, n, tie=tie: wins + tie * ties)
+                for tie in (0.5, 0, 1)
+            ],
+            "You counted the pairs that are won. Divide by the number of pairs.",
+        ),
+        Mistake(
+            "the wrong number of pairs",
+            [
+                _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / n),
+                _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / n**2),
+                _of_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / (n * (n - 1))),
+                _of_pairs(lambda wins, ties, pairs, n: (2 * wins + ties) / (n * (n - 1))),
+            ],
+            "Each pair is one positive and one negative, so there are positives × "
+            "negatives of them.",
+        ),
+        Mistake(
+            "missing brackets",
+            [
+                _of_pairs(lambda wins, ties, pairs, n: wins + ties / 2 / pairs),
+                lambda y, s: metrics.roc_auc(y, s) * np.sum(y == 0) ** 2,
+                lambda y, s: metrics.roc_auc(y, s) * np.sum(y == 1) ** 2,
+            ],
+            "Python works from left to right, dividing before it adds. Put brackets around the "
+            "whole numerator, and around positives × negatives.",
+        ),
+        Mistake(
+            "the curve is walked backwards",
+            lambda y, s: -metrics.roc_auc(y, s),
+            "Your area is negative because FPR runs from 1 down to 0. Start at the highest "
+            "threshold.",
+        ),
+        Mistake(
+            "the curve does not start at (0, 0)",
+            _of_curve(lambda fpr, tpr: float(np.trapezoid(tpr[1:], fpr[1:]))),
+            "The first point is the one where nothing is flagged. Without it, the first step's "
+            "area is lost.",
+        ),
+        Mistake(
+            "the curve does not reach (1, 1)",
+            _of_curve(lambda fpr, tpr: float(np.trapezoid(tpr[:-1], fpr[:-1]))),
+            "The last point is the one where everything is flagged. With `>` in place of `>=`, the "
+            "lowest score never is.",
+        ),
+        Mistake(
+            "the mean height of the points",
+            _of_curve(lambda fpr, tpr: float(np.mean(tpr))),
+            "The points are not evenly spaced. Weigh each height by the width of its step.",
+        ),
+        Mistake(
+            "ranks start at 0",
+            lambda y, s: metrics.roc_auc(y, s) - 1 / np.sum(y == 0),
+            "The rank formula counts from 1, and Python's positions count from 0.",
+        ),
+        Mistake(
+            "a fixed grid of thresholds",
+            [partial(_on_grid, points) for points in (11, 100, 101, 1000, 1001)],
+            "Evenly spaced thresholds from 0 to 1 cannot separate close scores, or any outside "
+            "that range. Use the scores themselves as thresholds.",
+        ),
+        Mistake(
+            "close scores treated as tied",
+            [
+                lambda y, s, places=places: metrics.roc_auc(y, s.round(places))
+                for places in (1, 2, 3, 8)
+            ],
+            "You rounded the scores, or compared them with a tolerance. Any difference, however "
+            "small, puts two records in order.",
+        ),
+        Mistake(
+            "scores assumed to lie between 0 and 1",
+            lambda y, s: metrics.roc_auc(y, s.clip(0, 1)),
+            "A score can be any number, such as a radius or a temperature. Only the order matters.",
+        ),
+        Mistake(
+            "repeated scores counted once",
+            lambda y, s: metrics.roc_auc(*np.unique([y, s], axis=1)),
+            "Two records with the same score are still two records. Did you put the scores in a "
+            "set?",
+        ),
+    ),
+    weak_spots=(
+        WeakSpot(
+            "ties are mishandled",
+            _has_ties,
+            "Your function is right until records share a score. They cross the threshold "
+            "together, and each tied pair earns half.",
+        ),
+        WeakSpot(
+            "scores assumed to lie between 0 and 1",
+            _is_extreme,
+            "Your function is right while the scores lie strictly between 0 and 1. A score can be "
+            "any number, such as a radius or a temperature.",
+        ),
+        WeakSpot(
+            "close or extreme scores are lost",
+            lambda y, s: _is_extreme(y, s) or np.any(np.diff(np.unique(s)) < 0.11),
+            "Your function is right while the scores are well spaced between 0 and 1. A fixed grid "
+            "of thresholds does that, and so does rounding. Use the scores themselves as "
+            "thresholds.",
+        ),
+    ),
     hints=(
         "Split the scores in two: `scores[y_true == 1]` and `scores[y_true == 0]`.",
         "Loop over the positives' scores. For each, count the negatives below it, and those equal.",
@@ -216,17 +453,13 @@ a_low_auc = Choose(
 
 
 def _dips(example: SimpleNamespace) -> bool:
-    fpr, tpr, _ = cm.roc_curve(example.y_true, example.scores)
+    fpr, tpr, _ = metrics.roc_curve(example.y_true, example.scores)
     return bool(np.any(tpr < fpr - 1e-9))
-
-
-def _auc(example: SimpleNamespace) -> float:
-    return cm.roc_auc(example.y_true, example.scores)
 
 
 dented_curve = Construct(
     "dented_curve",
-    fields={"y_true": fields.labels, "scores": fields.numbers},
+    fields={"y_true": values.as_labels, "scores": values.as_numbers},
     conditions=(
         Condition(
             "the curve never dips",
@@ -235,11 +468,13 @@ dented_curve = Construct(
         ),
         Condition(
             "AUC is too low",
-            lambda e: _auc(e) > 0.5,
+            lambda e: of_example(metrics.roc_auc, e) > 0.5,
             "Keep the dip, and put the other records in the right order.",
         ),
     ),
-    describe=lambda e: f"Your scores have an AUC of {_auc(e):.3f}.",
+    describe=lambda e: (
+        f"Your scores have an AUC of {values.told_apart(of_example(metrics.roc_auc, e), 0.5)}."
+    ),
     explanation="It is better than chance overall, and worse than chance at some thresholds. One "
     "number cannot show you that; the curve can.",
     hints=(
@@ -249,9 +484,9 @@ dented_curve = Construct(
 )
 
 
-def _biopsies_cut(g: SimpleNamespace) -> cm.ConfusionMatrix:
-    biopsies = cm.datasets.biopsies()
-    return cm.confusion_at(biopsies.y_true, biopsies.texture, g.cut)
+def _biopsies_cut(g: SimpleNamespace) -> metrics.ConfusionMatrix:
+    biopsies = datasets.biopsies()
+    return metrics.confusion_at(biopsies.y_true, biopsies.texture, g.cut)
 
 
 needless_operations = Calculate(

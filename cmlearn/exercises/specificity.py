@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import cases, fields
+from cmlearn import metrics
+from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
@@ -16,22 +16,19 @@ from cmlearn.exercises.ratios import LIBRARY_RATIOS, as_matrix, of_matrix, ratio
 
 specificity = Implement(
     "specificity",
-    reference=cm.specificity,
+    reference=metrics.specificity,
     cases=cases.predictions,
     off_limits=LIBRARY_RATIOS,
     undefined=lambda y_true, y_pred: y_true.all(),
     mistakes=(
-        *ratio_mistakes("specificity"),
-        *(
-            Mistake(
-                "`~` on 0s and 1s",
-                behaviour,
-                "`~` means *not* only for True and False: `~0` is -1. Write `y_true == 0`.",
-            )
-            for behaviour in (
+        *ratio_mistakes(metrics.ConfusionMatrix.specificity),
+        Mistake(
+            "`~` on 0s and 1s",
+            [
                 lambda t, p: np.sum(~t & ~p) / np.sum(~t),
                 lambda t, p: np.sum(~t & ~p) / (np.sum(~t & ~p) + np.sum(~t & p)),
-            )
+            ],
+            "`~` means *not* only for True and False: `~0` is -1. Write `y_true == 0`.",
         ),
     ),
     hints=(
@@ -43,13 +40,18 @@ specificity = Implement(
 false_positive_rate = FindTheBug(
     "false_positive_rate",
     reference=of_matrix(lambda m: m.fpr),
-    planted=of_matrix(lambda m: m.fp / m.flagged if m.flagged else 0.0),
+    starter="""
+def false_positive_rate(y_true, y_pred):
+    fp = np.sum((y_true == 0) & (y_pred == 1))
+    out_of = np.sum(y_pred == 1)
+    return fp / out_of if out_of else 0.0
+""",
     cases=cases.predictions,
     off_limits=LIBRARY_RATIOS,
     undefined=lambda y_true, y_pred: y_true.all(),
     # The false discovery rate is the planted bug.
     mistakes=tuple(
-        m for m in ratio_mistakes("the false positive rate") if "discovery" not in m.name
+        m for m in ratio_mistakes(metrics.ConfusionMatrix.fpr) if "discovery" not in m.name
     ),
     hints=(
         "The numerator is right. The false positive rate is a share of *whom*?",
@@ -124,8 +126,8 @@ chance_healthy = Calculate(
 )
 
 
-def _drug_test(g: SimpleNamespace) -> cm.ConfusionMatrix:
-    return cm.ConfusionMatrix.from_rates(
+def _drug_test(g: SimpleNamespace) -> metrics.ConfusionMatrix:
+    return metrics.ConfusionMatrix.from_rates(
         prevalence=g.doping / g.athletes,
         sensitivity=g.test_sensitivity,
         specificity=g.test_specificity,
@@ -186,7 +188,7 @@ def _rates(random: np.random.Generator) -> Iterator[Case]:
 
 
 def _ppv(prevalence: float, sensitivity: float, specificity: float) -> float:
-    return cm.ConfusionMatrix.from_rates(
+    return metrics.ConfusionMatrix.from_rates(
         prevalence=prevalence, sensitivity=sensitivity, specificity=specificity
     ).precision
 
@@ -274,7 +276,7 @@ moving_the_test = Choose(
 
 good_test_poor_ppv = Construct(
     "good_test_poor_ppv",
-    fields=dict.fromkeys(("prevalence", "sensitivity", "specificity"), fields.share),
+    fields=dict.fromkeys(("prevalence", "sensitivity", "specificity"), values.as_share),
     conditions=(
         Condition(
             "the test is not good enough",
@@ -288,7 +290,7 @@ good_test_poor_ppv = Construct(
             "You need more than nine false positives for each true one.",
         ),
     ),
-    describe=lambda e: f"Your test has a PPV of {_ppv(**vars(e)):.3f}.",
+    describe=lambda e: f"Your test has a PPV of {values.told_apart(_ppv(**vars(e)), 0.1)}.",
     explanation="Unless its specificity is exactly 1, any test drowns in false alarms once the "
     "disease is rare enough.",
     hints=(

@@ -7,14 +7,13 @@ from types import SimpleNamespace
 
 import numpy as np
 
-import cmlearn as cm
-from cmlearn.checking import cases, fields
+from cmlearn import metrics
+from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import of_matrix
-from cmlearn.metrics import intervals
 
 
 def _shares(random: np.random.Generator) -> Iterator[Case]:
@@ -29,10 +28,9 @@ def _of_share(formula: Callable[[float, int], float]) -> Callable[[int, int], fl
 
 standard_error = Implement(
     "standard_error",
-    reference=intervals.standard_error,
+    reference=metrics.standard_error,
     cases=_shares,
     off_limits=("standard_error", "wald_interval", "std_prop", "sem"),
-    undefined=lambda successes, trials: False,
     mistakes=(
         Mistake(
             "no square root",
@@ -77,7 +75,7 @@ standard_error = Implement(
         ),
         Mistake(
             "the margin instead of the standard error",
-            lambda k, n: 1.96 * intervals.standard_error(k, n),
+            lambda k, n: 1.96 * metrics.standard_error(k, n),
             "Multiplying by 1.96 gives the margin of an interval. Return one standard error.",
         ),
     ),
@@ -118,13 +116,13 @@ meaning_of_95 = Choose(
 )
 
 
-def _simple_interval(example: SimpleNamespace) -> cm.Interval:
-    return intervals.wald_interval(example.successes, example.trials)
+def _simple_interval(example: SimpleNamespace) -> metrics.Interval:
+    return metrics.wald_interval(example.successes, example.trials)
 
 
 better_than_perfect = Construct(
     "better_than_perfect",
-    fields={"successes": fields.count, "trials": fields.count},
+    fields={"successes": values.as_count, "trials": values.as_count},
     conditions=(
         Condition("too few trials", lambda e: e.trials >= 50, "It needs at least 50 trials."),
         Condition(
@@ -138,8 +136,9 @@ better_than_perfect = Construct(
             "The margin must be larger than the distance from the share to 1. Try fewer failures.",
         ),
     ),
-    describe=lambda e: "Your simple interval runs from {:.6g} to {:.6g}.".format(
-        *_simple_interval(e)
+    describe=lambda e: (
+        f"Your simple interval runs from {_simple_interval(e).low:.4f} to "
+        f"{values.told_apart(_simple_interval(e).high, 1, 4)}."
     ),
     explanation="No share can be above 1. More trials do not cure this: the simple recipe needs "
     "plenty of successes *and* plenty of failures, and good models have few failures.",
@@ -150,14 +149,21 @@ better_than_perfect = Construct(
 )
 
 
-def _wilson(counts: Callable[[cm.ConfusionMatrix], tuple[float, float]]) -> Callable[..., object]:
-    return of_matrix(lambda m: cm.wilson_interval(*counts(m)))
+def _wilson(
+    counts: Callable[[metrics.ConfusionMatrix], tuple[float, float]],
+) -> Callable[..., object]:
+    return of_matrix(lambda m: metrics.wilson_interval(*counts(m)))
 
 
 recall_interval = FindTheBug(
     "recall_interval",
     reference=_wilson(lambda m: (m.tp, m.positives)),
-    planted=_wilson(lambda m: (m.tp, m.total)),
+    starter="""
+def recall_interval(y_true, y_pred):
+    found = np.sum((y_true == 1) & (y_pred == 1))
+    return cm.wilson_interval(found, len(y_true))
+""",
+    tolerance=2e-5,  # The lesson's z is 1.96, and the library's is 1.959964.
     # With nothing flagged, the interval for precision would raise an error and go unnamed.
     cases=lambda random: (case for case in cases.predictions(random) if np.any(case["y_pred"])),
     mistakes=(
@@ -207,34 +213,27 @@ def _each_resample(measure: Callable[..., object]) -> Callable[..., list[object]
     return lambda draws, y_true, y_pred: [measure(rows, y_true, y_pred) for rows in draws]
 
 
-_accuracies = _each_resample(lambda rows, t, p: cm.accuracy(t[rows], p[rows]))
+_accuracies = _each_resample(lambda rows, t, p: metrics.accuracy(t[rows], p[rows]))
 
 
-def _only(resample: int, *, listed: bool) -> Callable[..., object]:
-    def accuracy(*arrays: np.ndarray) -> object:
-        value = _accuracies(*arrays)[resample]
-        return [value] if listed else value
-
-    return accuracy
+def _only(place: int) -> list[Callable[..., object]]:
+    """One resample's accuracy, in a list or by itself."""
+    return [lambda *a: [_accuracies(*a)[place]], lambda *a: _accuracies(*a)[place]]
 
 
 resampled_accuracies = Implement(
     "resampled_accuracies",
     reference=_accuracies,
     cases=_resamples,
-    undefined=lambda *_: False,
     mistakes=(
-        *(
-            Mistake(
-                "labels parted from their predictions",
-                _each_resample(measure),
-                "You resampled one array and not the other, so they no longer describe the same "
-                "records. Index both with the same positions.",
-            )
-            for measure in (
-                lambda rows, t, p: np.mean(t[rows] == p),
-                lambda rows, t, p: np.mean(t == p[rows]),
-            )
+        Mistake(
+            "labels parted from their predictions",
+            [
+                _each_resample(lambda rows, t, p: np.mean(t[rows] == p)),
+                _each_resample(lambda rows, t, p: np.mean(t == p[rows])),
+            ],
+            "You resampled one array and not the other, so they no longer describe the same "
+            "records. Index both with the same positions.",
         ),
         Mistake(
             "repeats dropped",
@@ -262,22 +261,16 @@ resampled_accuracies = Implement(
             "Their mean only repeats the estimate, roughly. The interval comes from how they "
             "*differ*, so return them all.",
         ),
-        *(
-            Mistake(name, _only(resample, listed=listed), explanation)
-            for name, resample, explanation in (
-                (
-                    "`return` inside the loop",
-                    0,
-                    "Your function stops after the first resample. Append each accuracy to a "
-                    "list, and return the list once the loop has ended.",
-                ),
-                (
-                    "only the last resample kept",
-                    -1,
-                    "Start the list before the loop, and append to it inside the loop.",
-                ),
-            )
-            for listed in (True, False)
+        Mistake(
+            "`return` inside the loop",
+            _only(0),
+            "Your function stops after the first resample. Append each accuracy to a list, and "
+            "return the list once the loop has ended.",
+        ),
+        Mistake(
+            "only the last resample kept",
+            _only(-1),
+            "Start the list before the loop, and append to it inside the loop.",
         ),
     ),
     hints=(
@@ -297,13 +290,13 @@ def _two_models(random: np.random.Generator) -> Iterator[Case]:
 
 only_one_right = Implement(
     "only_one_right",
-    reference=lambda y_true, pred_a, pred_b: cm.mcnemar(y_true, pred_a, pred_b)[:2],
+    reference=lambda y_true, pred_a, pred_b: metrics.mcnemar(y_true, pred_a, pred_b)[:2],
     cases=_two_models,
     off_limits=("mcnemar",),
     mistakes=(
         Mistake(
             "the models swapped",
-            lambda t, a, b: cm.mcnemar(t, b, a)[:2],
+            lambda t, a, b: metrics.mcnemar(t, b, a)[:2],
             "The first count is where A is *right* and B is wrong.",
         ),
         Mistake(

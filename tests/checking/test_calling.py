@@ -47,6 +47,7 @@ def test_an_endless_loop_is_stopped(body, run, monkeypatch, capsys):
     assert [result.kind for result in run(function_of(body), CASES)] == ["stopped"] * 2
     assert capsys.readouterr() == ("", "")
     assert sys.gettrace() is tracer and not tracemalloc.is_tracing()
+    assert sys.exception() is None
 
 
 def test_a_loop_that_only_waits_is_stopped(monkeypatch):

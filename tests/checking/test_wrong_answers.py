@@ -68,7 +68,7 @@ FORMULAS = [
     ("precision", "p * p", None),
     ("precision", "(p + r) / 2", None),
     ("precision", "r if len(y_true) > 8 else p", None),
-    ("precision", "0.0 if fp == 0 else p", "a special case returns 0 wrongly"),
+    ("precision", "0.0 if fp == 0 else p", "the guard against 0/0 is too wide"),
     ("recall", "p", "precision instead of recall"),
     ("recall", "1 - r", "the false negative rate instead of recall"),
     ("recall", "tn / (tn + fp) if tn + fp else 0.0", "specificity instead of recall"),

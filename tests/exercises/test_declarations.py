@@ -1,6 +1,7 @@
 """Every declared mistake is caught, and called by its own name."""
 
 import math
+from dataclasses import replace
 from types import SimpleNamespace
 
 from cmlearn.checking.functions import FindTheBug, Implement
@@ -30,18 +31,18 @@ def test_there_are_graded_hints(lesson, exercise):
 @every_exercise(Implement)
 def test_each_mistaken_function_is_named(lesson, exercise):
     assert exercise.mistakes
-    unwatched = type(exercise)(**{**vars(exercise), "off_limits": ()})
+    unwatched = replace(exercise, off_limits=())
     for mistake in exercise.mistakes:
-        verdict = unwatched.check(guarded(mistake.behaviour))
-        assert verdict.status is Status.WRONG, mistake.name
-        assert verdict.misconception == mistake.name
-        assert verdict.counterexample.expected != verdict.counterexample.actual
+        for form in mistake.forms:
+            verdict = unwatched.check(guarded(form))
+            assert (verdict.status, verdict.misconception) == (Status.WRONG, mistake.name)
+            assert verdict.counterexample.expected != verdict.counterexample.actual
 
 
 @every_exercise(FindTheBug)
 def test_the_planted_bug_is_shown_but_not_explained(lesson, exercise):
-    unwatched = type(exercise)(**{**vars(exercise), "off_limits": ()})
-    verdict = unwatched.check(exercise.planted)
+    unwatched = replace(exercise, off_limits=())
+    verdict = unwatched.check(exercise.faulty)
     assert (verdict.status, verdict.misconception) == (Status.NOT_ATTEMPTED, None)
     assert verdict.counterexample
 
@@ -51,8 +52,9 @@ def test_each_mistaken_number_is_named(lesson, exercise):
     assert exercise.mistakes
     assert exercise.tells_mistakes_apart()
     for mistake in exercise.mistakes:
-        number = mistake.behaviour(SimpleNamespace(**exercise.given))
-        assert exercise.check(number).misconception == mistake.name
+        for form in mistake.forms:
+            number = form(SimpleNamespace(**exercise.given))
+            assert exercise.check(number).misconception == mistake.name
 
 
 @every_exercise(Choose)

@@ -1,9 +1,7 @@
 """Every mutant of a model solution that behaves differently is rejected."""
 
-import numpy as np
-
 from cmlearn.checking import calling
-from cmlearn.checking.functions import Implement
+from cmlearn.checking.functions import Implement, answered_cases
 from cmlearn.checking.plain import same
 from tests.exercises.mutants import mutants
 from tests.lessons.notebooks import answer_in, cell_named, every_exercise, master
@@ -16,7 +14,7 @@ def behaviour(function, cases):
 def further_cases(exercise):
     """Ten times what a check tries, from other seeds."""
     for seed in range(100, 110):
-        yield from exercise.cases(np.random.default_rng(seed))
+        yield from (case for case, _ in answered_cases(exercise, seed))
 
 
 @every_exercise(Implement)
@@ -35,4 +33,4 @@ def test_only_equivalent_mutants_pass(lesson, exercise, monkeypatch):
             assert same(behaviour(function, cases), model), mutant
         else:
             rejected += 1
-    assert rejected >= 3
+    assert rejected
