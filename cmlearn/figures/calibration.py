@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, SERIES
 from cmlearn.drawing.words import count, percent, plural
-from cmlearn.metrics import CalibrationCurve, Label, calibration_curve, wilson_interval
+from cmlearn.metrics import CalibrationCurve, Label, calibration_curve, share_interval
 
 BINS = 10
 # With this share of the records scored under 0.1, bins of equal width would hide them in one dot.
@@ -45,17 +45,10 @@ def reliability(
     )
     descriptions = []
     for (name, records), box, colour in zip(models.items(), boxes, cycle(SERIES)):
-        bins = partial(
-            calibration_curve,
-            *records,
-            n_bins=n_bins,
-            pos_label=pos_label,
-            sample_weight=sample_weight,
+        curve = readable_curve(
+            *records, n_bins=n_bins, pos_label=pos_label, sample_weight=sample_weight
         )
-        curve, scale = bins(), ZERO_TO_ONE
-        if curve.counts[curve.prob_pred < 0.1].sum() > CROWDED * curve.counts.sum():
-            curve = bins(strategy="expected")
-            scale = _log_scale(curve)
+        scale = _log_scale(curve) if _crowded(curve) else ZERO_TO_ONE
         chart = draw_reliability(canvas, box, curve, str(name), colour, scale)
         if sample_weight is None:
             _draw_intervals(chart, curve, colour)
@@ -67,6 +60,20 @@ def reliability(
     if sample_weight is None:
         caption += " The band on a dot shows how far it could be out by chance (a 95% interval)."
     return canvas.figure(f"Reliability diagram. {' '.join(descriptions)}", caption)
+
+
+def readable_curve(
+    y_true: ArrayLike, y_prob: ArrayLike, *, n_bins: int = BINS, **keywords: Any
+) -> CalibrationCurve:
+    """The diagram's dots: from bins of equal width, unless those would hide nearly every record."""
+    curve = calibration_curve(y_true, y_prob, n_bins=n_bins, **keywords)
+    if _crowded(curve):
+        return calibration_curve(y_true, y_prob, n_bins=n_bins, strategy="expected", **keywords)
+    return curve
+
+
+def _crowded(curve: CalibrationCurve) -> bool:
+    return bool(curve.counts[curve.prob_pred < 0.1].sum() > CROWDED * curve.counts.sum())
 
 
 def _log_scale(curve: CalibrationCurve) -> Axis:
@@ -114,7 +121,7 @@ def draw_reliability(
 def _draw_intervals(chart: Chart, curve: CalibrationCurve, colour: str) -> None:
     """So that a bin of three records is not taken for a fault of the model."""
     bins = zip(curve.prob_true.tolist(), curve.counts.tolist(), strict=True)
-    lows, highs = chart.y([wilson_interval(round(share * n), n) for share, n in bins]).T
+    lows, highs = chart.y([share_interval(round(share * n), n) for share, n in bins]).T
     chart.canvas.rects(chart.x(curve.prob_pred) - 2.5, highs, 5, lows - highs, colour, opacity=0.3)
 
 

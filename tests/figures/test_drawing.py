@@ -1,15 +1,18 @@
+"""The drawing kit."""
+
 import re
+from base64 import b64decode
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
-import cmlearn as cm
 from cmlearn.drawing import palette
 from cmlearn.drawing.axis import Axis
 from cmlearn.drawing.canvas import Canvas
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
-from tests.figures.reading import elements, text_at, texts
+from tests.figures.reading import elements, points, texts
 
 MARKUP = '"><b id="x">&amp; \' $1 and $2'
 
@@ -81,32 +84,31 @@ def test_long_text_is_cut_to_fit():
     assert texts(canvas.figure("")) == ["long long…"]
 
 
-def test_the_matrix_has_actual_in_rows_and_negatives_first():
-    figure = cm.figures.matrix(cm.ConfusionMatrix(tn=1, fp=2, fn=3, tp=4))
-    assert sorted("4321", key=lambda count: text_at(figure, count)[::-1]) == list("1234")
-    assert figure._repr_mimebundle_().keys() == {"text/html", "image/svg+xml", "text/plain"}
+def test_a_line_is_cut_where_it_leaves_the_plot_and_resumes_where_it_returns():
+    canvas = Canvas(300)
+    chart = Chart(canvas, canvas.box, Axis("", 0, 8), Axis())
+    chart.line([0, 4, 8, np.inf], [0, 2, 0, 0], "red")
+    figure = canvas.figure("")
+    corners = np.column_stack([chart.x([0, 2, 6, 8]), chart.y([0, 1, 1, 0])])
+    assert np.unique(points(figure, stroke="red"), axis=0) == pytest.approx(corners, abs=0.1)
+    assert elements(figure, "path")[-1].get("d").count("M") == 2
 
 
-def test_roc_curves_state_their_areas():
-    example = cm.datasets.fawcett()
-    tied = [1, 1, 0, 0], [0.7, 0.7, 0.7, 0.2]
-    figure = cm.figures.roc({"Fawcett": (example.y_true, example.scores), "tied": tied})
-    assert figure.alt == "ROC curves: Fawcett, AUC 0.680; tied, AUC 0.750."
+def test_a_point_beyond_an_axis_is_not_drawn_at_its_end():
+    canvas = Canvas(300)
+    chart = Chart(canvas, canvas.box, Axis(), Axis())
+    chart.dots([0.5, 1.5], [0.5, 0.5], "red")
+    chart.marker(0.5, 3, "blue")
+    figure = canvas.figure("")
+    assert len(points(figure, stroke="red")) == 1
+    assert not len(points(figure, stroke="blue"))
+    assert points(figure, fill="blue")[:, 1].min() == pytest.approx(chart.plot.y - 10)
 
 
-@pytest.mark.parametrize("models", [{}, ([0, 1], [0.1, 0.2]), {"model": [0.1, 0.2, 0.3]}])
-def test_roc_says_how_to_give_the_curves(models):
-    with pytest.raises(ValueError, match=r"\(y_true, scores\)"):
-        cm.figures.roc(models)
-
-
-def test_the_tree_of_the_published_screening_example():
-    figure = cm.figures.frequency_tree(cm.ConfusionMatrix(tp=20, fp=180, fn=10, tn=1820))
-    assert {"2,030", "2,000", "30", "66.7%", "91%"} <= set(texts(figure))
-    assert "20 sick among the 200 that test positive: 10%" in texts(figure)
-
-
-def test_an_empty_tree_is_undefined():
-    assert "undefined" in texts(
-        cm.figures.frequency_tree(cm.ConfusionMatrix(tp=0, fp=0, fn=0, tn=0))
-    )
+def test_a_notebook_gets_an_image_since_an_untrusted_one_loses_inline_svg():
+    canvas = Canvas(100)
+    canvas.text(0, 0, MARKUP)
+    html = canvas.figure(MARKUP)._repr_mimebundle_()["text/html"]
+    assert "<svg" not in html and "<b" not in html
+    image = ElementTree.fromstring(b64decode(re.search(r'base64,([^"]*)', html)[1]))
+    assert MARKUP in image.itertext()
