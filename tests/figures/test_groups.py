@@ -1,24 +1,26 @@
 """Error rates by group, for any groups that a report may meet."""
 
-from xml.etree import ElementTree
-
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 import cmlearn as cm
 from cmlearn.figures.groups import MOST_GROUPS, error_rates_by_group
-
-
-def texts(figure):
-    return [text for text in ElementTree.fromstring(figure.svg).itertext() if text.strip()]
+from tests.figures.reading import texts
 
 
 def test_each_rate_has_its_own_counts_and_interval():
     figure = error_rates_by_group({"north": cm.ConfusionMatrix(tp=58, fp=39, fn=14, tn=670)})
-    for part, whole in ((14, 72), (39, 709), (58, 97)):
+    for part, whole in ((97, 781), (14, 72), (39, 709), (58, 97)):
         low, high = proportion_confint(part, whole, method="wilson")
         assert f"{part} of {whole}" in texts(figure)
         assert f"({round(100 * low, 1):g}% to {round(100 * high, 1):g}%)" in figure.alt
+
+
+def test_a_share_near_zero_has_an_exact_interval_on_an_axis_that_shows_it():
+    figure = error_rates_by_group({"north": cm.ConfusionMatrix(tp=50, fp=3, fn=50, tn=1997)})
+    low, high = proportion_confint(3, 2000, method="beta")
+    assert f"({low:.2%} to {high:.1%})" in figure.alt
+    assert {"0.25%", "0.5%"} <= set(texts(figure))
 
 
 def test_a_rate_with_no_records_is_undefined():
@@ -35,7 +37,7 @@ def test_a_groups_name_stays_text():
 def test_of_many_groups_the_largest_are_shown_and_the_rest_owned_up_to():
     groups = {f"g{n}": cm.ConfusionMatrix(tp=n, fp=1, fn=1, tn=1) for n in range(1000)}
     figure = error_rates_by_group(groups)
-    assert [text for text in texts(figure) if text in groups] == list(groups)[-MOST_GROUPS:]
+    assert [text for text in texts(figure) if text in groups] == 2 * list(groups)[-MOST_GROUPS:]
     assert f"{MOST_GROUPS} largest of 1,000 groups" in figure.caption
 
 
