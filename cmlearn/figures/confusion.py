@@ -12,6 +12,10 @@ from cmlearn.metrics import ConfusionMatrix
 # Always (negative, positive), so that a label of 0 or 1 picks its own name and colour.
 CLASS_NAMES = ("negative", "positive")
 CLASS_COLOURS = (NEGATIVE, POSITIVE)
+PEOPLE = ("healthy", "sick")
+RESULTS = ("test negative", "test positive")
+# The tree's leaves, with the two kinds of positive result side by side.
+LEAVES = ("tn", "fp", "tp", "fn")
 HEADING_WIDTH = 78
 
 
@@ -53,7 +57,7 @@ STANDARD = Layout()
 
 
 def matrix(m: ConfusionMatrix, class_names: tuple[str, str] = CLASS_NAMES) -> Figure:
-    """A picture of a two-class matrix. `class_names` is (negative, positive)."""
+    """A two-class matrix: rows actual, columns predicted. `class_names` is (negative, positive)."""
     require_two_classes(m)
     canvas = Canvas(240, width=460)
     draw_matrix(canvas, canvas.box, m, class_names)
@@ -135,12 +139,6 @@ def _draw_headings(
             canvas.text(x, y + 8, name, hue, anchor=anchor, bold=True, fit=fit)
 
 
-# The two kinds of positive result stand side by side, each with its share of its class.
-LEAVES = {"tn": "specificity", "fp": "fpr", "tp": "recall", "fn": "fnr"}
-PEOPLE = ("healthy", "sick")
-RESULTS = ("test negative", "test positive")
-
-
 def frequency_tree(m: ConfusionMatrix, class_names: tuple[str, str] = PEOPLE) -> Figure:
     """The tree of a two-class matrix. `class_names` is (negative, positive)."""
     require_two_classes(m)
@@ -155,17 +153,18 @@ def frequency_tree(m: ConfusionMatrix, class_names: tuple[str, str] = PEOPLE) ->
     ):
         canvas.rect(node, stroke=colour, radius=8)
         _name_node(canvas, node, size, str(name), colour)
-        _draw_branch(canvas, root, node, size / m.total if m.total else None)
+        _draw_branch(canvas, root, node, size, m.total)
     leaves = dict(zip(LEAVES, bottom.columns(1, 1, 1, 1), strict=True))
     for key, leaf in leaves.items():
         outcome = OUTCOMES[key]
         draw_cell(canvas, leaf, outcome)
         name = f"{RESULTS[outcome.predicted]} ({key.upper()})"
         _name_node(canvas, leaf, getattr(m, key), name, outcome.colour)
-        _draw_branch(canvas, classes[outcome.actual], leaf, m.value(LEAVES[key]))
+        of = m.actual_totals[outcome.actual]
+        _draw_branch(canvas, classes[outcome.actual], leaf, getattr(m, key), of)
     verdict = (
         f"{count(m.tp)} {class_names[1]} among the {count(m.flagged)} that test positive: "
-        f"{percent(m.value('precision'))}"
+        f"{percent(m.value(ConfusionMatrix.precision))}"
     )
     _draw_bracket(canvas, leaves["fp"], leaves["tp"], verdict)
     return canvas.figure(f"A tree of {count(m.total)} in all. {describe_matrix(m)} {verdict}.")
@@ -181,11 +180,11 @@ def _name_node(canvas: Canvas, node: Box, size: float, name: str, colour: str) -
     canvas.text(x, node.y + 42, name, colour, anchor="middle", fit=fit)
 
 
-def _draw_branch(canvas: Canvas, parent: Box, child: Box, share: float | None) -> None:
+def _draw_branch(canvas: Canvas, parent: Box, child: Box, part: float, of: float) -> None:
     fork = parent.bottom + 18
     xs = [parent.centre_x, parent.centre_x, child.centre_x, child.centre_x]
     canvas.line(xs, [parent.bottom, fork, fork, child.y], MUTED, width=1.2)
-    canvas.text(child.centre_x + 7, child.y - 16, percent(share), MUTED)
+    canvas.text(child.centre_x + 7, child.y - 16, percent(part / of if of else None), MUTED)
 
 
 def _draw_bracket(canvas: Canvas, first: Box, last: Box, text: str) -> None:

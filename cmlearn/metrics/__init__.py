@@ -44,9 +44,10 @@ from cmlearn.metrics.comparisons import (
     compare_auc,
     mcnemar,
 )
-from cmlearn.metrics.cost_curve import CostCurve, Costs
 from cmlearn.metrics.costs import (
     ROUNDING,
+    CostCurve,
+    Costs,
     OperatingPoint,
     best_threshold,
     cost_threshold,

@@ -128,6 +128,44 @@ def recall_at_fpr(
     return _most_found(counts, allowed=counts.fp <= most * counts.negatives)
 
 
+class Costs(NamedTuple):
+    """The price of a false alarm, and of a miss."""
+
+    fp_cost: float
+    fn_cost: float
+
+    def of(self, m: ConfusionMatrix) -> float:
+        return expected_cost(m, fp_cost=self.fp_cost, fn_cost=self.fn_cost)
+
+    def cheapest(self, y_true: ArrayLike, scores: ArrayLike, label: Label = None) -> OperatingPoint:
+        return best_threshold(y_true, scores, **self._asdict(), pos_label=label)
+
+    def along(self, counts: ThresholdCounts, thresholds: ArrayLike) -> Array:
+        """The cost per record at each of many thresholds."""
+        reached = len(counts.thresholds) - np.searchsorted(counts.thresholds[::-1], thresholds)
+        tp, fp = (np.where(reached, column[reached - 1], 0.0) for column in (counts.tp, counts.fp))
+        total = _total_cost(fp, counts.positives - tp, *self)
+        return total / (counts.positives + counts.negatives)
+
+    def baseline(self, counts: ThresholdCounts) -> tuple[float, str]:
+        """The cost and the name of the cheaper policy that needs no model."""
+        nothing = ConfusionMatrix(tp=0, fp=0, fn=counts.positives, tn=counts.negatives)
+        everything = counts.at(-np.inf)
+        return min((self.of(nothing), "flag nothing"), (self.of(everything), "flag everything"))
+
+
+class CostCurve(NamedTuple):
+    """One model's cost at every threshold. `best` is its cheapest point."""
+
+    counts: ThresholdCounts
+    costs: Costs
+    best: OperatingPoint
+
+    @property
+    def lowest(self) -> float:
+        return self.costs.of(self.best.matrix)
+
+
 def _cheapest(counts: ThresholdCounts, fp_cost: float, fn_cost: float) -> OperatingPoint:
     costs = _total_cost(counts.fp, counts.positives - counts.tp, fp_cost, fn_cost)
     as_good_as_any = costs.min() * (1 + ROUNDING)

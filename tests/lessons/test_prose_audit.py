@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import cmlearn as cm
+from cmlearn.metrics import share_interval
 from cmlearn.syllabus import LESSONS
 from cmlearn.widgets.groups import CLOSE, gaps
 from tests.lessons.notebooks import assert_prose_says, master
@@ -86,7 +87,7 @@ def test_the_groups(audit):
     assert men.flagged_share - women.flagged_share > men.fpr - women.fpr > women.fnr - men.fnr
     by_race = cm.group_matrices(audit.y_true, audit.y_pred, audit.people.race[audit.test])
     assert (by_race["Other"].fn, by_race["Other"].positives) == (1, 2)
-    assert np.round(cm.wilson_interval(1, 2), 2).tolist() == [0.09, 0.91]
+    assert np.round(share_interval(1, 2), 2).tolist() == [0.01, 0.99]
     assert round(by_race["Other"].fnr / by_race["White"].fnr) == 3
     white, black = by_race["White"], by_race["Black"]
     assert (
