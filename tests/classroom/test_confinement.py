@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import sys
 
@@ -11,8 +12,10 @@ import pytest
 import cmlearn.exercises
 from cmlearn.bundled import MASTERS
 from cmlearn.classroom.sandbox import PACKAGE, Limits, Stopped, linux
+from cmlearn.classroom.sandbox.guest import readable
 from cmlearn.classroom.sandbox.session import Needs, Session
 from cmlearn.errors import UserError
+from cmlearn.syllabus import LESSONS
 from tests.classroom.handing_in import LESSON, copy_of, grade, hand_in, lost, solved, submitted
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
@@ -67,6 +70,36 @@ def test_private_files_cannot_be_read(student, guarded):
 def test_the_answers_are_neither_in_memory_nor_importable(student):
     assert student("[m for m in sys.modules if m.startswith('cmlearn.exercises')]").value == []
     assert "PermissionError" in student("import cmlearn.exercises.confusion_matrix").error
+
+
+def test_no_file_that_holds_an_answer_can_be_read_wherever_it_is_moved(student):
+    """They are found by what they hold: an exercise's last hint, or a master's solution."""
+    hints = [each.hints[-1] for lesson in LESSONS for each in cmlearn.exercises.of_lesson(lesson)]
+    telling = {max(re.split(r"[^\w ]", hint), key=len)[:40] for hint in hints}
+    telling = {words for words in telling if len(words) > 25} | {"### BEGIN SOLUTION\\n"}
+    files = [*PACKAGE.rglob("*.py"), *MASTERS.parent.glob("*/*.ipynb"), *PACKAGE.rglob("*.ipynb")]
+    holding = [path for path in files if any(map(path.read_text("utf-8").__contains__, telling))]
+    assert {path.suffix for path in holding} == {".py", ".ipynb"}
+    compiled = [each for path in holding for each in path.parent.glob(f"*/{path.stem}.*.pyc")]
+    for path in map(str, holding + compiled):
+        assert "PermissionError" in student(f"open({path!r})").error, path
+    loaded = student("[getattr(m, '__file__', '') for m in [*sys.modules.values()]]").value
+    assert set(loaded).isdisjoint(map(str, holding))
+
+
+def test_a_new_part_of_the_package_is_hidden_until_it_is_listed(tmp_path, monkeypatch):
+    for part in ("metrics", "new_bank"):
+        (tmp_path / part).mkdir()
+    monkeypatch.setattr(readable, "PACKAGE", tmp_path)
+    ours = [path for path in readable.access([]).readable if path.startswith(str(tmp_path))]
+    assert ours == [str(tmp_path / "metrics")]
+
+
+def test_every_public_name_can_be_used(student):
+    for name in (*cmlearn.__all__, *cmlearn._LAZY_NAMES):
+        assert student(f"cm.{name}").error == "", name
+    for part in ("figures", "widgets"):
+        assert student(f"[getattr(cm.{part}, name) for name in dir(cm.{part})]").error == ""
 
 
 def test_the_instructors_environment_is_out_of_reach(student):

@@ -33,7 +33,7 @@ from cmlearn.classroom.sandbox.unconfined import NoSandbox
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
 
-_MAX_WORKERS = 24  # Each holds a few files open, and macOS allows 256.
+MAX_WORKERS = 24  # Each holds a few files open, and macOS allows 256.
 _AFTER_A_FAULT = "after a fault"  # No environment is called this, so it is always graded again.
 _ABSENT = re.compile(r"No module named '(\w+)")
 
@@ -263,4 +263,4 @@ def _workers(grader: Grader) -> int:
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
     room = psutil.virtual_memory().available // (grader.course.settings.megabytes * 2**20)
-    return max(1, min((cores or 1) + 1, room, _MAX_WORKERS))
+    return max(1, min((cores or 1) + 1, room, MAX_WORKERS))
