@@ -158,6 +158,7 @@ OTHERS = {
     "svg": lambda n: ran(n.write("plot", PLOT), "plot", {"image/svg+xml": SVG}),
     "plot_below_its_cell": lambda n: n.write("plot", "").add(PLOT, "plot"),
     "asserts_passed": lambda n: ran(n.write("total", "total = gone"), "total-check"),
+    "hidden_assert_raised": lambda n: n.write("total", "total = 6\ndef type(_): open('secret')"),
     "hidden_assert_failed": lambda n: ran(n.write("total", "total = 6.0"), "total-check"),
 }
 
@@ -222,6 +223,11 @@ def test_a_pass_still_starts_as_saved_notebooks_have_it():
 def test_plain_asserts_count_as_a_saved_pass_only_where_the_student_had_them(graded):
     assert failed(graded, "asserts_passed")["total-check"].hold.reason is HoldReason.SAVED_PASS
     assert failed(graded, "hidden_assert_failed")["total-check"].hold is None
+
+
+def test_a_hold_tells_nothing_of_a_hidden_test(graded):
+    mark = failed(graded, "hidden_assert_raised")["total-check"]
+    assert mark.hold and "secret" not in mark.hold.detail + mark.detail
 
 
 def test_the_marker_sees_a_saved_picture_labelled_as_saved(graded):

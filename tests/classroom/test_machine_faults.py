@@ -41,7 +41,7 @@ def test_a_file_that_cannot_be_written_holds_the_mark_until_the_next_run(course)
     assert grade_assignment(course, LESSON).newly_graded == 0
 
 
-@pytest.mark.parametrize("limit", ["-n 12", "-d 900000"])
+@pytest.mark.parametrize("limit", ["-n 9", "-d 900000"])
 def test_a_shortage_stops_the_run_and_is_named(course, limit):
     hand_in(course, "ada", solved(course))
     run = grade_under(limit, course)

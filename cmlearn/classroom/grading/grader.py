@@ -26,7 +26,7 @@ from cmlearn.classroom.notebooks.parsing import UnreadableNotebook, read_cells
 from cmlearn.classroom.notebooks.repairs import Cell, as_released, repair
 from cmlearn.classroom.notebooks.syntax import imports
 from cmlearn.classroom.results import Submission
-from cmlearn.classroom.sandbox import MACHINE_ERRORS, PACKAGE, Limits, MachineFault, Sandbox
+from cmlearn.classroom.sandbox import MACHINE_ERROR, PACKAGE, Limits, MachineFault, Sandbox
 from cmlearn.classroom.sandbox.linux import LinuxSandbox
 from cmlearn.classroom.sandbox.session import Needs, Session
 from cmlearn.classroom.sandbox.unconfined import NoSandbox
@@ -231,7 +231,7 @@ def _machine_faults() -> Iterator[None]:
     try:
         yield
     except (OSError, RuntimeError) as error:
-        if any(words in str(error) for words in MACHINE_ERRORS):
+        if MACHINE_ERROR.search(str(error)):
             raise MachineFault(error) from error
         raise
 

@@ -166,10 +166,14 @@ class Run:
         if answer is None or answer.is_students or self._answered_elsewhere(answer):
             if self.fault:
                 return replace(mark, hold=Hold(HoldReason.MACHINE_FAULT, self.fault))
-            for where, cause in [*causes, ("In the test", test.error)]:
+            for where, cause in causes:
                 if reason := _excuse(cause):
                     hold = hold or Hold(reason, f"{where}: {cause}")
-        if hold is None and (cell.saw_pass or (cell.saw_no_error and test.failed_in_sight)):
+            if reason := _excuse(test.error):
+                hidden = test.failed_on and test.failed_on.hidden
+                hold = hold or Hold(reason, "In a hidden test." if hidden else test.error)
+        in_sight = test.failed_on and not test.failed_on.hidden
+        if hold is None and (cell.saw_pass or (cell.saw_no_error and in_sight)):
             here = ": ".join(first or ()) or mark.detail or (mark.verdict and mark.verdict.headline)
             hold = Hold(HoldReason.SAVED_PASS, f"The saved notebook shows a pass. Here: {here}")
         return replace(mark, hold=hold)
@@ -201,7 +205,7 @@ class TestRun:
         self.master = master
         self._session = session
         self.error = ""
-        self.failed_in_sight = False  # on a plain statement that the student's notebook has too
+        self.failed_on: Statement | None = None
         self.mark = self._judge()
 
     def _judge(self) -> Mark:
@@ -213,7 +217,7 @@ class TestRun:
                     continue
                 verdict, value = self._verdict(step), None
             except (Stopped, _Raised) as failure:
-                self.failed_in_sight = isinstance(step, Statement) and not step.hidden
+                self.failed_on = step if isinstance(step, Statement) else None
                 return Mark(ItemStatus.FAILED, 0.0, detail=_told(step, failure))
             if not verdict.passed:
                 blank = verdict.status is Status.NOT_ATTEMPTED

@@ -6,6 +6,7 @@ to and from them. Everything else is shared: `session` makes the requests and ap
 
 import errno
 import os
+import re
 import site
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,7 +36,11 @@ if PACKAGE.parent not in (Path(folder).resolve() for folder in site.getsitepacka
 
 # How the system says that it has run short of something, or that a disk is failing.
 _SHORTAGES = ("ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EIO", "EMFILE", "ENFILE", "ENOMEM", "EAGAIN")
-MACHINE_ERRORS = (*(os.strerror(getattr(errno, name)) for name in _SHORTAGES), "start new thread")
+MACHINE_ERROR = re.compile(
+    "|".join(re.escape(os.strerror(getattr(errno, name))) for name in _SHORTAGES)
+    # Python and NumPy have words of their own.
+    + r"|can't start new thread|No usable temporary directory|requested and \d{1,12} written"
+)
 
 
 class Limits(NamedTuple):

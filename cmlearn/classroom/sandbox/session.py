@@ -17,7 +17,7 @@ from cmlearn.checking.calling import CallResult
 from cmlearn.checking.plain import MAX_TEXT, Plain, to_plain
 from cmlearn.classroom.notebooks.syntax import definitions
 from cmlearn.classroom.sandbox import (
-    MACHINE_ERRORS,
+    MACHINE_ERROR,
     Crashed,
     Limits,
     MachineFault,
@@ -178,9 +178,8 @@ class Session:
             raise (_Killed() if killed else stop) from None
         finally:
             self.seconds += watchdog.seconds
-        for words in MACHINE_ERRORS:
-            if words.encode() in data:
-                self.fault = f'The computer reported "{words}".'
+        if words := MACHINE_ERROR.search(data.decode("latin-1")):
+            self.fault = f'The computer ran short of something: an error said "{words[0]}".'
         return reply
 
     def _end(self) -> None:
