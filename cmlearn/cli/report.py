@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -17,19 +18,32 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
     )
     add = parser.add_argument
     add(
-        "file", type=Path, metavar="FILE", help="a CSV, TSV or xlsx file with a row for each record"
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="a table with a row for each record: CSV, TSV, xlsx, Parquet or JSON Lines",
     )
+    add("--sheet", metavar="NAME", help="the sheet to read, if a workbook has several")
     add("--truth", required=True, metavar="COL", help="the column of true labels")
     add("--score", metavar="COL", help="the column of scores; higher means positive")
     add("--pred", metavar="COL", help="the column of predicted labels")
     add("--positive", metavar="LABEL", help="the positive class, unless it is 1, yes or true")
+    add(
+        "--spellings",
+        choices=("keep", "merge"),
+        help="whether labels such as CO and Co are different classes, or one",
+    )
     add(
         "--threshold",
         type=float,
         metavar="T",
         help="flag scores of T or more (default: 0.5 for probabilities)",
     )
-    add("--group", metavar="COL", help="compare error rates between this column's groups")
+    add(
+        "--group",
+        metavar="COL",
+        help="compare selection and error rates between this column's groups",
+    )
     add("--fp-cost", type=float, metavar="COST", help="the cost of a false alarm")
     add("--fn-cost", type=float, metavar="COST", help="the cost of a miss")
     add(
@@ -43,15 +57,17 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from cmlearn.reporting.evaluation import Settings
-    from cmlearn.reporting.files import Columns, report_on_file
+    from cmlearn.reporting import PredictionsFile, Settings, report_on_file
 
-    page = options.html or Path(f"{options.file.stem}-report.html")
+    unpacked = Path(re.sub(r"\.(gz|bz2|xz)$", "", options.file.name))
+    page = options.html or Path(f"{unpacked.stem}-report.html")
     if page.exists() and page.samefile(options.file):
         raise UserError(f"{page} holds the predictions. Give the page another name.")
-    columns = Columns(options.truth, options.score, options.pred, options.group)
+    file = PredictionsFile(
+        options.file, *(getattr(options, f) for f in PredictionsFile._fields[1:])
+    )
     settings = Settings(options.threshold, options.fp_cost, options.fn_cost)
-    report = report_on_file(options.file, columns, options.positive, settings)
+    report = report_on_file(file, settings)
     print(
         json.dumps(report.to_dict(), indent=2, allow_nan=False) if options.json else f"{report}\n"
     )

@@ -1,6 +1,8 @@
 """A finished report, and its forms: text, data, a notebook's output and a standalone page."""
 
+import math
 import textwrap
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,14 +10,12 @@ from typing import Any
 from cmlearn.drawing.words import percent, plural
 from cmlearn.figures.confusion import CLASS_NAMES
 from cmlearn.figures.costs import policy
-from cmlearn.metrics import Matrix, MulticlassMatrix
+from cmlearn.metrics import ConfusionMatrix, Matrix, Metric, MulticlassMatrix
 from cmlearn.pages import render
-from cmlearn.reporting import findings, sections
-from cmlearn.reporting.data import as_data
-from cmlearn.reporting.estimates import MEANINGS, NAMES, estimate
-from cmlearn.reporting.evaluation import Evaluation
-from cmlearn.reporting.findings import Finding
-from cmlearn.reporting.score_findings import on_scores
+from cmlearn.reporting import sections
+from cmlearn.reporting.estimates import estimate, share, why_withheld
+from cmlearn.reporting.evaluation import Evaluation, TwoClasses
+from cmlearn.reporting.findings import Finding, find
 from cmlearn.tables.writing import printable
 
 TEXT_WIDTH = 88
@@ -23,33 +23,42 @@ HEADLINE_METRICS = ("accuracy", "precision", "recall", "roc_auc", "macro_f1")
 
 
 class Report:
-    def __init__(self, evaluation: Evaluation, title: str = "Your predictions") -> None:
-        self._evaluation, self._title = evaluation, title
+    def __init__(
+        self, evaluation: Evaluation, title: str = "Your predictions", notes: Sequence[str] = ()
+    ) -> None:
+        """`notes` are sentences about how the records were read."""
+        self._evaluation, self._title, self._notes = evaluation, title, notes
         self._estimates = estimate(evaluation)
         self.matrix: Matrix = evaluation if isinstance(evaluation, Matrix) else evaluation.matrix
 
     @cached_property
     def findings(self) -> list[Finding]:
         """What the numbers mean here, warnings first."""
-        evaluation, sizes = self._evaluation, list(self.matrix.actual_totals)
-        if isinstance(evaluation, MulticlassMatrix):
-            names, found = evaluation.labels, [*findings.on_classes(evaluation)]
-        else:
-            names = CLASS_NAMES
-            found = [
-                *findings.on_mistakes(evaluation.matrix),
-                *on_scores(evaluation, self._estimates),
-                *findings.on_costs(evaluation),
-                *findings.on_groups(evaluation.groups),
-                *findings.on_sample_size(evaluation.matrix),
-            ]
-        accuracy = findings.on_accuracy(self._estimates["accuracy"], names[sizes.index(max(sizes))])
-        return sorted([accuracy, *found], key=lambda finding: finding.tone != "bad")
+        return sorted(find(self._evaluation, self._estimates), key=lambda f: f.tone != "bad")
 
     def to_dict(self) -> dict[str, Any]:
-        """The numbers and findings, ready for `json.dumps`."""
-        said = [{"text": f"{f.headline} {f.detail}", "lesson": f.lesson} for f in self.findings]
-        return as_data(self._evaluation, self._estimates) | {"findings": said}
+        """The numbers and findings, as strict JSON allows them: None for 0/0, and no infinity."""
+        evaluation, estimates = self._evaluation, self._estimates.values()
+        return {
+            "n": self.matrix.total,
+            **{e.name: e.value for e in estimates},
+            **(
+                _two_classes(evaluation)
+                if isinstance(evaluation, TwoClasses)
+                else _many(evaluation)
+            ),
+            "intervals": {e.name: list(e.interval) for e in estimates if e.interval},
+            "withheld": {
+                e.name: why_withheld(self.matrix)
+                for e in estimates
+                if e.value is not None and not e.interval
+            },
+            "baselines": {e.name: e.baseline for e in estimates if e.baseline is not None},
+            "findings": [
+                {"text": f"{f.headline} {f.detail}", "lesson": f.lesson} for f in self.findings
+            ],
+            "notes": list(self._notes),
+        }
 
     def save(self, path: str | Path) -> None:
         """Write the report as one HTML file that needs nothing else."""
@@ -60,7 +69,11 @@ class Report:
 
     def __repr__(self) -> str:
         tables = [sections.metrics_table(self._estimates), *(s.table for s in self._sections)]
-        blocks = [self._introduction, str(self.matrix), *(t.text() for t in tables if t)]
+        blocks = [
+            textwrap.fill(self._introduction, TEXT_WIDTH),
+            str(self.matrix),
+            *(t.text() for t in tables if t),
+        ]
         for finding in self.findings:
             text = f"{finding.headline} {finding.detail} ({finding.reference})"
             sign = "! " if finding.tone == "bad" else "- "
@@ -75,14 +88,18 @@ class Report:
 
     @property
     def _introduction(self) -> str:
+        return " ".join([self._summary, *self._notes])
+
+    @property
+    def _summary(self) -> str:
         evaluation, records = self._evaluation, plural(self.matrix.total, "record")
         if isinstance(evaluation, MulticlassMatrix):
             return f"{records} in {plural(len(evaluation.labels), 'class', 'classes')}."
         named = "" if evaluation.class_names == CLASS_NAMES else f" (“{evaluation.class_names[1]}”)"
         cut = evaluation.threshold
         counted = "the predicted labels" if cut is None else policy(cut)
-        share = percent(evaluation.matrix.prevalence)
-        return f"{records}, of which {share} are positive{named}. The counts are for {counted}."
+        part = percent(evaluation.matrix.prevalence)
+        return f"{records}, of which {part} are positive{named}. The counts are for {counted}."
 
     def _render(self, template: str) -> str:
         return render(
@@ -90,11 +107,59 @@ class Report:
             template,
             title=self._title,
             introduction=self._introduction,
-            headlines=[(NAMES[k], e) for k, e in self._estimates.items() if k in HEADLINE_METRICS],
-            span=sections.span,
+            headlines=[e for e in self._estimates.values() if e.name in HEADLINE_METRICS],
             findings=self.findings,
             matrix=sections.matrix_section(self._evaluation),
             metrics=sections.metrics_table(self._estimates),
-            meanings=[MEANINGS[key] for key in self._estimates],
+            meanings=[each.meaning for each in self._estimates.values()],
             sections=self._sections,
         )
+
+
+_RATE_KEYS = {
+    "selection_rate": ConfusionMatrix.flagged_share,
+    **{
+        name: getattr(ConfusionMatrix, name) for name in ("precision", "recall", "f1", "fpr", "fnr")
+    },
+}
+
+
+def _cells(m: ConfusionMatrix, with_intervals: Iterable[Metric] = ()) -> dict[str, Any]:
+    data: dict[str, Any] = {"tp": m.tp, "fp": m.fp, "fn": m.fn, "tn": m.tn}
+    data |= {key: rate(m) for key, rate in _RATE_KEYS.items()}
+    intervals = {
+        k: share(m, rate).interval for k, rate in _RATE_KEYS.items() if rate in with_intervals
+    }
+    if intervals:
+        data["intervals"] = {key: list(interval) for key, interval in intervals.items() if interval}
+    return data
+
+
+def _finite(threshold: float | None) -> float | None:
+    return threshold if threshold is not None and math.isfinite(threshold) else None
+
+
+def _two_classes(evaluation: TwoClasses) -> dict[str, Any]:
+    m = evaluation.matrix
+    data = {"prevalence": m.prevalence, "threshold": _finite(evaluation.threshold), **_cells(m)}
+    if points := evaluation.operating_points:
+        data["thresholds"] = [{"threshold": _finite(t), **_cells(each)} for t, each in points]
+    if costs := evaluation.costs:
+        data["cost"] = {"per_record": costs.of(m), "baseline": evaluation.cost_baseline[0]}
+        if best := evaluation.cheapest:
+            data["cost"].update(best_threshold=_finite(best.threshold), best=costs.of(best.matrix))
+    if groups := evaluation.groups:
+        rates = sections.GROUP_RATES.values()
+        data["groups"] = {
+            str(name): {"n": g.total, **_cells(g, rates)} for name, g in groups.items()
+        }
+    return data
+
+
+def _many(m: MulticlassMatrix) -> dict[str, Any]:
+    rates = sections.CLASS_RATES.values()
+    return {
+        "labels": list(map(str, m.labels)),
+        "matrix": m.counts.tolist(),
+        "classes": {str(label): _cells(m.one_vs_rest(label), rates) for label in m.labels},
+    }

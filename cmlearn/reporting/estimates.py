@@ -1,130 +1,173 @@
 """Each metric with its 95% interval, and with what it would be without a model."""
 
-import warnings
+import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from itertools import combinations
+from typing import NamedTuple
 
-from cmlearn.figures.readouts import METRIC_NAMES
-from cmlearn.metrics import (
-    ConfusionMatrix,
-    Interval,
-    Matrix,
-    MulticlassMatrix,
-    ZeroWidthWarning,
-    auc_interval,
-    average_precision,
-    bootstrap_matrix,
-    brier_score,
-    log_loss,
-    roc_auc,
-    wilson_interval,
-)
+import numpy as np
+
+from cmlearn import metrics
+from cmlearn.drawing.words import decimal
+from cmlearn.metrics import ConfusionMatrix, Interval, Matrix, Metric, MulticlassMatrix
 from cmlearn.reporting.evaluation import Evaluation, Scored, TwoClasses
-from cmlearn.reporting.score_intervals import (
-    average_precision_interval,
-    brier_interval,
-    log_loss_interval,
-)
 
-RESAMPLES = 1000
-# A resample's cost grows with the matrix.
-MOST_CLASSES_RESAMPLED = 20
+# Only the intervals of shares are known to hold with fewer records of a class than this.
+FEWEST_RECORDS = 10
+# The jackknife's work grows with the cube of the number of classes.
+MOST_CLASSES = 30
 
-NAMES = METRIC_NAMES | {
-    "average_precision": "Average precision",
-    "brier_score": "Brier score",
-    "log_loss": "Log loss",
-    "macro_f1": "Macro-F1",
-    "roc_auc": "ROC AUC",
-}
-MEANINGS = {
-    "accuracy": "Of all records, the share predicted rightly",
-    "average_precision": "The precision at which positives are found, on average",
-    "balanced_accuracy": "The mean of the classes' recalls",
-    "brier_score": "The mean squared gap between score and outcome; lower is better",
-    "f1": "Precision and recall in one number",
-    "log_loss": "Punishes confident mistakes; lower is better",
-    "macro_f1": "The mean of the classes' F1 values",
-    "mcc": "The correlation of predicted with actual classes",
-    "npv": "Of the records cleared, the share that is negative",
-    "precision": "Of the records flagged, the share that is positive",
-    "recall": "Of the positives, the share found",
-    "roc_auc": "The chance that a positive outscores a negative",
-    "specificity": "Of the negatives, the share cleared",
+# The titles and meanings of the metrics that are not properties of a matrix.
+_WORDS = {
+    "average_precision": ("Average precision", "The mean precision at which positives are found"),
+    "brier_score": ("Brier score", "The mean squared gap from score to outcome; lower is better"),
+    "cost": ("Cost", "What the mistakes cost, per record"),
+    "log_loss": ("Log loss", "Punishes confident mistakes; lower is better"),
+    "macro_f1": ("Macro-F1", "The mean of the classes' F1 values"),
+    "roc_auc": ("ROC AUC", "The chance that a positive outscores a negative"),
 }
 
 
 class Estimate(NamedTuple):
     """None is a value that is undefined, or an interval or baseline that is not given."""
 
+    name: str
+    title: str
+    meaning: str
     value: float | None
-    interval: Interval | None = None
-    baseline: float | None = None
+    interval: Interval | None
+    baseline: float | None
+
+    def written(self, number: float | None) -> str:
+        return decimal(number, places(self.value, self.baseline, *(self.interval or ())))
+
+    @property
+    def span(self) -> str:
+        return " to ".join(map(self.written, self.interval or ()))
+
+
+def places(*values: float | None) -> int:
+    """The decimal places that tell these numbers apart and give the largest two or three digits.
+
+    >>> places(0.71, 0.5), places(0.0019, 0.002), places(0.99812, 0.998), places(1520, 80)
+    (3, 4, 4, 0)
+    """
+    numbers = {round(value, 9) for value in values if value is not None}
+    size = math.floor(math.log10(max(map(abs, numbers), default=1) or 1))
+    fewest = max(3, 1 - size) if size < 1 else max(0, 2 - size)
+    pairs = list(combinations(numbers, 2))
+    return next(
+        (n for n in range(fewest, 9) if all(round(a, n) != round(b, n) for a, b in pairs)), 9
+    )
+
+
+def why_withheld(m: Matrix) -> str:
+    """The reason that only shares and F1 have intervals, or nothing if all metrics do."""
+    if (smallest := min(filter(None, m.actual_totals))) < FEWEST_RECORDS:
+        return (
+            f"They need {FEWEST_RECORDS} records of each class to be trusted, and the smallest "
+            f"class has {smallest}."
+        )
+    if len(m.hits) > MOST_CLASSES:
+        return f"They are worked out for up to {MOST_CLASSES} classes."
+    return "They need records of two classes." if max(m.actual_totals) == m.total else ""
 
 
 def estimate(evaluation: Evaluation) -> dict[str, Estimate]:
     if isinstance(evaluation, TwoClasses):
-        of_scores = _of_scores(evaluation.scored, evaluation.matrix) if evaluation.scored else ()
-        return _of_two_classes(evaluation.matrix) | dict(of_scores)
-    return _of_many_classes(evaluation)
+        return {each.name: each for each in _of_two_classes(evaluation)}
+    return {each.name: each for each in _of_many_classes(evaluation)}
 
 
-def share(m: Matrix, name: str, baseline: float | None = None) -> Estimate:
-    value = m.value(name)
-    return Estimate(value, None if value is None else wilson_interval(*m.fraction(name)), baseline)
+def share(m: Matrix, ratio: Metric, baseline: float | None = None) -> Estimate:
+    value = ratio(m)
+    interval = None if value is None else metrics.share_interval(*m.fraction(ratio))
+    return Estimate(ratio.name, ratio.title, ratio.meaning, value, interval, baseline)
 
 
-def _of_any_matrix(m: Matrix) -> dict[str, Estimate]:
-    present = sum(size > 0 for size in m.actual_totals)
-    return {
-        "accuracy": share(m, "accuracy", baseline=max(m.actual_totals) / m.total),
-        "balanced_accuracy": _resampled(m, lambda m: m.value("balanced_accuracy"), 1 / present),
-        "mcc": _resampled(m, lambda m: m.value("mcc"), 0.0),
-    }
-
-
-def _of_two_classes(m: ConfusionMatrix) -> dict[str, Estimate]:
-    flag_all = ConfusionMatrix(tp=m.positives, fp=m.negatives, fn=0, tn=0)
-    return _of_any_matrix(m) | {
-        "precision": share(m, "precision", m.prevalence),
-        "recall": share(m, "recall"),
-        "f1": _resampled(m, lambda m: m.value("f1"), flag_all.value("f1")),
-        "specificity": share(m, "specificity"),
-        "npv": share(m, "npv", 1 - m.prevalence),
-    }
-
-
-def _of_many_classes(m: MulticlassMatrix) -> dict[str, Estimate]:
-    macro_f1 = _resampled(m, lambda m: m.average("f1", zero_division=float("nan")))
-    return _of_any_matrix(m) | {"macro_f1": macro_f1}
-
-
-def _of_scores(scored: Scored, m: ConfusionMatrix) -> Iterator[tuple[str, Estimate]]:
-    interval = None
-    if min(m.actual_totals) > 1:
-        interval = _with_width(lambda: auc_interval(*scored.records))
-    yield "roc_auc", Estimate(roc_auc(*scored.records), interval, 0.5)
-    value = average_precision(*scored.records)
-    interval = average_precision_interval(value, scored.sweep.counts)
-    yield "average_precision", Estimate(value, interval, m.prevalence)
-    if scored.are_probabilities:
-        for loss, interval_of in ((brier_score, brier_interval), (log_loss, log_loss_interval)):
-            constant = loss([0, 1], [m.prevalence] * 2, sample_weight=m.actual_totals)
-            interval = interval_of(*scored.records)
-            yield loss.__name__, Estimate(loss(*scored.records), interval, constant)
-
-
-def _resampled(
-    m: Matrix, metric: Callable[[Any], float | None], baseline: float | None = None
+def _if_trusted(
+    m: Matrix,
+    metric: Metric | str,
+    value: float | None,
+    interval: Callable[[], Interval],
+    baseline: float | None = None,
 ) -> Estimate:
-    value, interval = metric(m), None
-    if value is not None and len(m.hits) <= MOST_CLASSES_RESAMPLED:
-        interval = _with_width(lambda: Interval(*bootstrap_matrix(m, metric, resamples=RESAMPLES)))
-    return Estimate(value, interval, baseline)
+    trusted = None if value is None or why_withheld(m) else interval()
+    if isinstance(metric, str):
+        return Estimate(metric, *_WORDS[metric], value, trusted, baseline)
+    return Estimate(metric.name, metric.title, metric.meaning, value, trusted, baseline)
 
 
-def _with_width(measure: Callable[[], Interval]) -> Interval | None:
-    """A perfect model's resamples all agree, and a point would claim a certainty that is false."""
-    with warnings.catch_warnings(action="ignore", category=ZeroWidthWarning):
-        interval = measure()
-    return interval if interval.low < interval.high else None
+def _of_any_matrix(m: Matrix) -> Iterator[Estimate]:
+    counts, present = np.asarray(m), np.count_nonzero(m.actual_totals)
+    balanced, mcc = Matrix.balanced_accuracy, MulticlassMatrix.mcc
+    yield share(m, Matrix.accuracy, baseline=max(m.actual_totals) / m.total)
+    yield _if_trusted(
+        m,
+        balanced,
+        balanced(m),
+        lambda: metrics.matrix_interval(counts, balanced),
+        1 / int(present),
+    )
+    yield _if_trusted(m, mcc, mcc(m), lambda: metrics.matrix_interval(counts, mcc, lowest=-1), 0.0)
+
+
+def _of_many_classes(m: MulticlassMatrix) -> Iterator[Estimate]:
+    def macro_f1(m: MulticlassMatrix) -> float:
+        return m.average(ConfusionMatrix.f1, zero_division=math.nan)
+
+    yield from _of_any_matrix(m)
+    yield _if_trusted(
+        m, "macro_f1", macro_f1(m), lambda: metrics.matrix_interval(m.counts, macro_f1)
+    )
+
+
+def _of_two_classes(evaluation: TwoClasses) -> Iterator[Estimate]:
+    m, f1 = evaluation.matrix, ConfusionMatrix.f1
+    flag_all = ConfusionMatrix(tp=m.positives, fp=m.negatives, fn=0, tn=0)
+    yield from _of_any_matrix(m)
+    yield share(m, ConfusionMatrix.precision, m.prevalence)
+    yield share(m, ConfusionMatrix.recall)
+    interval = None if f1(m) is None else metrics.f1_interval(m)
+    yield Estimate(f1.name, f1.title, f1.meaning, f1(m), interval, f1(flag_all))
+    yield share(m, ConfusionMatrix.specificity)
+    yield share(m, ConfusionMatrix.npv, 1 - m.prevalence)
+    if evaluation.scored:
+        yield from _of_scores(evaluation.scored, m)
+    if costs := evaluation.costs:
+        losses, sizes = np.array([0, *costs]), np.array([m.tp + m.tn, m.fp, m.fn])
+        yield _if_trusted(
+            m,
+            "cost",
+            costs.of(m),
+            lambda: metrics.mean_interval(losses, max(costs) or 1, sizes),
+            evaluation.cost_baseline[0],
+        )
+
+
+def _of_scores(scored: Scored, m: ConfusionMatrix) -> Iterator[Estimate]:
+    (positive, scores), counts = scored.records, scored.counts
+    auc, precision = metrics.roc_auc(positive, scores), metrics.average_precision(positive, scores)
+    yield _if_trusted(m, "roc_auc", auc, lambda: metrics.roc_auc_interval(auc, counts), 0.5)
+    yield _if_trusted(
+        m,
+        "average_precision",
+        precision,
+        lambda: metrics.average_precision_interval(precision, counts),
+        m.prevalence,
+    )
+    if not scored.are_probabilities:
+        return
+
+    def loss(name: str, of_records: Callable, worst: float) -> Estimate:
+        losses = of_records(positive, scores.astype(float))
+        constant = of_records(np.array([False, True]), np.full(2, m.prevalence))
+        baseline = float(np.average(constant, weights=m.actual_totals))
+        mean = float(losses.mean())
+        return _if_trusted(m, name, mean, lambda: metrics.mean_interval(losses, worst), baseline)
+
+    yield loss("brier_score", metrics.squared_gaps, worst=1)
+    # Log loss has no ceiling, so its worst case is that the most confident score is wrong.
+    extremes = np.array([scores.min(), scores.max()], dtype=float)
+    worst = metrics.surprises(np.array([True, False]), extremes).max()
+    yield loss("log_loss", metrics.surprises, float(worst))

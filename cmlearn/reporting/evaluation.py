@@ -1,17 +1,15 @@
 """Checking a report's input, and counting everything that the report goes on to describe."""
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from decimal import ROUND_FLOOR, Context, Decimal
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.drawing.axis import multiples, round_step
 from cmlearn.figures.confusion import CLASS_NAMES
-from cmlearn.figures.sweep import Sweep
+from cmlearn.figures.sweep import Sweep, short_threshold
 from cmlearn.metrics import (
     Array,
     ConfusionMatrix,
@@ -33,13 +31,17 @@ from cmlearn.metrics import (
 )
 
 USUAL_THRESHOLD = 0.5
-TABLE_ROWS = 10
+# The table of thresholds has a row for each of these.
+TABLE_RECALLS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+# Scores are taken for probabilities with slips among them if no more than this share are outside.
+MOST_STRAYS = 0.05
 
 
 class Settings(NamedTuple):
     threshold: float | None = None
     fp_cost: float | None = None
     fn_cost: float | None = None
+    place_of_score: Callable[[int], str] = "scores[{}]".format  # How messages name a record.
 
     @property
     def costs(self) -> Costs | None:
@@ -57,34 +59,50 @@ class Settings(NamedTuple):
 class Scored:
     """Records with scores."""
 
-    def __init__(self, positive: Array, scores: ArrayLike) -> None:
-        self.positive, self.scores = positive, read_numbers(scores, "scores", len(positive))
-        self.sweep = Sweep(positive, self.scores)
-        self.are_probabilities = bool(self.scores.min() >= 0 and self.scores.max() <= 1)
+    def __init__(self, positive: Array, scores: ArrayLike, place: Callable[[int], str]) -> None:
+        self.scores, self._place = read_numbers(scores, "scores", len(positive)), place
+        self.records = positive, self.scores
+        self.sweep = Sweep(*self.records)
+        self.counts = self.sweep.counts
+        self._outside = np.flatnonzero((self.scores < 0) | (self.scores > 1))
+        self.are_probabilities = not self._outside.size
 
     @property
-    def records(self) -> tuple[Array, Array]:
-        return self.positive, self.scores
+    def strays(self) -> str:
+        """A sentence about the scores outside 0 to 1, if they are few enough to be slips."""
+        outside, size = self._outside, len(self.scores)
+        if not outside.size or size < 10 or outside.size > max(1, MOST_STRAYS * size):
+            return ""
+        others = f"all but {outside.size - 1:,} of the" if outside.size > 1 else "all the"
+        return (
+            f"{self._place(outside.item(0))} is {self.scores.item(outside[0]):.15g}, where "
+            f"{others} other scores lie from 0 to 1."
+        )
 
-    @property
     def default_threshold(self) -> float:
         if self.are_probabilities:
             return USUAL_THRESHOLD
-        counts = self.sweep.counts
+        # Several scores just outside 0 to 1 are no slip: a linear model gives them.
+        far = np.abs(self.scores[self._outside] - 0.5) >= 1.5
+        if self.strays and (far.size == 1 or far.all()):
+            raise ValueError(
+                f"{self.strays} Correct it, or give a threshold if these are not probabilities."
+            )
+        counts = self.counts
         closest = np.abs(counts.tp + counts.fp - counts.positives).argmin()
-        return self.rounded(counts.thresholds.item(closest))
+        return short_threshold(counts, counts.thresholds.item(closest))
 
-    def rounded(self, threshold: float) -> float:
-        """The shortest number, at or below this one, that flags the same records."""
-        exact = Decimal(repr(threshold))
-        shorter = (float(Context(digits, ROUND_FLOOR).plus(exact)) for digits in range(2, 16))
-        return next((t for t in shorter if self.sweep.at(t) == self.sweep.at(threshold)), threshold)
+    def threshold_for(self, recall: float) -> float:
+        """A threshold of few digits that gives about this recall, or the next that ties allow."""
+        counts = self.counts
+        exact = counts.thresholds.item(np.searchsorted(counts.tp, recall * counts.positives - 1e-9))
+        found = counts.at(exact)
 
-    @property
-    def round_thresholds(self) -> list[float]:
-        low, high = self.sweep.axis.low, self.sweep.axis.high
-        step = round_step(high - low, TABLE_ROWS)
-        return multiples(step, math.floor(low / step) + 1, math.ceil(high / step) - 1)
+        def is_near(m: ConfusionMatrix) -> bool:
+            return abs(m.recall - found.recall) < 0.01 and abs(m.flagged / found.flagged - 1) < 0.05
+
+        rounded = (float(f"{exact:.{digits}g}") for digits in range(2, 6))
+        return next((t for t in rounded if is_near(counts.at(t))), short_threshold(counts, exact))
 
 
 @dataclass
@@ -102,7 +120,7 @@ class TwoClasses:
         if not (self.costs and self.scored):
             return None
         threshold, m = self.costs.cheapest(*self.scored.records)
-        return OperatingPoint(self.scored.rounded(threshold), m)
+        return OperatingPoint(short_threshold(self.scored.counts, threshold), m)
 
     @property
     def cost_baseline(self) -> tuple[float, str]:
@@ -115,9 +133,12 @@ class TwoClasses:
     def operating_points(self) -> list[OperatingPoint]:
         if not self.scored:
             return []
-        special = {self.threshold, self.cheapest.threshold if self.cheapest else None}
-        thresholds = {*self.scored.round_thresholds, *(t for t in special if t is not None)}
-        return [OperatingPoint(t, self.scored.sweep.at(t)) for t in sorted(thresholds)]
+        thresholds = [*map(self.scored.threshold_for, TABLE_RECALLS)]
+        thresholds += [self.cheapest.threshold] if self.cheapest else []
+        thresholds += [] if self.threshold is None else [self.threshold]
+        # Of thresholds that flag the same records, the last is kept.
+        distinct = {self.scored.counts.at(t): t for t in thresholds}
+        return sorted(OperatingPoint(threshold, m) for m, threshold in distinct.items())
 
 
 Evaluation = TwoClasses | MulticlassMatrix
@@ -154,12 +175,12 @@ def evaluate(
         )
     label = positive_label(classes, pos_label)
     positive = actual.equal_to(label)
-    scored = None if scores is None else Scored(positive, scores)
+    scored = None if scores is None else Scored(positive, scores, settings.place_of_score)
     if y_pred is not None:
         threshold, flagged = None, records.predicted.equal_to(label)
     elif scored:
         given = settings.threshold
-        threshold = scored.default_threshold if given is None else number(given, "threshold")
+        threshold = scored.default_threshold() if given is None else number(given, "threshold")
         flagged = scored.scores >= threshold
     else:
         raise ValueError("Give the model's scores, its predicted labels (y_pred=), or both.")

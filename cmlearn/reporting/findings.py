@@ -1,22 +1,27 @@
 """What the numbers mean for these records, in plain words. Each finding names its lesson."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from cmlearn.drawing.words import count, percent, plural
-from cmlearn.figures.costs import policy, price
-from cmlearn.figures.readouts import METRIC_NAMES
-from cmlearn.metrics import ConfusionMatrix, MulticlassMatrix, wilson_interval
-from cmlearn.reporting.estimates import Estimate, share
-from cmlearn.reporting.evaluation import TwoClasses
+from cmlearn.drawing.words import count, decimal, percent, plural
+from cmlearn.figures.calibration import BINS, readable_curve
+from cmlearn.figures.confusion import CLASS_NAMES
+from cmlearn.figures.costs import policy
+from cmlearn.metrics import ConfusionMatrix, Label, Matrix, Metric, MulticlassMatrix, share_interval
+from cmlearn.reporting.estimates import Estimate, places, share, why_withheld
+from cmlearn.reporting.evaluation import Evaluation, Scored, TwoClasses
 from cmlearn.syllabus import LESSONS
+
+Tone = Literal["bad", "good", "plain"]
 
 WIDE_INTERVAL = 0.1
 NOTABLE_SAVING = 0.02
+NOTABLE_GAP = 0.05  # Between a bin's mean score and its share of positives.
+FLATTERING_GAP = 0.3  # Between ROC AUC and average precision.
 
 
 class Finding(NamedTuple):
-    tone: Literal["bad", "good", "plain"]
+    tone: Tone
     headline: str
     detail: str
     lesson: str
@@ -27,11 +32,42 @@ class Finding(NamedTuple):
         return f"Lesson {lesson.number}, {lesson.title}"
 
 
-def on_accuracy(accuracy: Estimate, commonest: object) -> Finding:
-    value, interval, baseline = accuracy
+def find(evaluation: Evaluation, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
+    if isinstance(evaluation, MulticlassMatrix):
+        yield _on_accuracy(evaluation, estimates["accuracy"], evaluation.labels)
+        yield from _on_classes(evaluation)
+        yield from _on_withheld(evaluation, estimates)
+        return
+    yield _on_accuracy(evaluation.matrix, estimates["accuracy"], CLASS_NAMES)
+    yield from _on_mistakes(evaluation.matrix)
+    yield from _on_scores(evaluation, estimates)
+    yield from _on_costs(evaluation, estimates)
+    yield from _on_groups(evaluation.groups)
+    yield from _on_sample_size(evaluation.matrix)
+    yield from _on_withheld(evaluation.matrix, estimates)
+
+
+def _percents(*shares: float | None) -> list[str]:
+    """Shares that are compared, with the digits that tell them apart."""
+    written = list(map(percent, shares))
+    if len(set(written)) == len(set(shares)):
+        return written
+    return [decimal(100 * (each or 0), places(*shares) - 2) + "%" for each in shares]
+
+
+def _on_withheld(m: Matrix, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
+    if reason := why_withheld(m):
+        titles = [e.title for e in estimates.values() if e.value is not None and not e.interval]
+        detail = f"That goes for: {', '.join(titles)}. {reason}"
+        yield Finding("plain", "Some intervals are withheld.", detail, "10-uncertainty")
+
+
+def _on_accuracy(m: Matrix, accuracy: Estimate, classes: Sequence[Label]) -> Finding:
+    value, interval, baseline = accuracy.value, accuracy.interval, accuracy.baseline
     assert value is not None and interval is not None and baseline is not None
-    rival = f"always answering “{commonest}” gets {percent(baseline)}"
-    stated = f"Accuracy is {percent(value)}"
+    commonest = classes[m.actual_totals.index(max(m.actual_totals))]
+    ours, theirs = _percents(value, baseline)
+    stated, rival = f"Accuracy is {ours}", f"always answering “{commonest}” gets {theirs}"
     if value <= baseline:
         detail = f"{stated}, but {rival}. Judge this model by the mistakes that matter to you."
         return Finding("bad", "Accuracy does not beat the baseline.", detail, "06-imbalance")
@@ -45,7 +81,7 @@ def on_accuracy(accuracy: Estimate, commonest: object) -> Finding:
     )
 
 
-def on_mistakes(m: ConfusionMatrix) -> Iterator[Finding]:
+def _on_mistakes(m: ConfusionMatrix) -> Iterator[Finding]:
     lesson = "02-precision-recall"
     if not (m.positives and m.negatives):
         absent = "negative" if m.positives else "positive"
@@ -71,68 +107,161 @@ def on_mistakes(m: ConfusionMatrix) -> Iterator[Finding]:
             yield Finding("bad", "Most flags are false alarms.", detail, "03-specificity")
 
 
-def on_sample_size(m: ConfusionMatrix) -> Iterator[Finding]:
-    size, name, noun = min(
-        (m.positives, "recall", "positive"), (m.negatives, "specificity", "negative")
-    )
-    interval = share(m, name).interval
+def _on_sample_size(m: ConfusionMatrix) -> Iterator[Finding]:
+    size, noun, rate = m.positives, "positive", ConfusionMatrix.recall
+    if m.negatives < m.positives:
+        size, noun, rate = m.negatives, "negative", ConfusionMatrix.specificity
+    interval = share(m, rate).interval
     if interval and interval.high - interval.low > WIDE_INTERVAL:
         detail = (
-            f"With {plural(size, noun)}, the true {name} could be anywhere from "
+            f"With {plural(size, noun)}, the true {rate.name} could be anywhere from "
             f"{percent(interval.low)} to {percent(interval.high)}."
         )
         yield Finding("plain", "Another test set could say otherwise.", detail, "10-uncertainty")
 
 
-def on_costs(evaluation: TwoClasses) -> Iterator[Finding]:
+def _on_scores(evaluation: TwoClasses, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
+    if not (scored := evaluation.scored):
+        return
+    yield from _on_ranking(estimates["roc_auc"], estimates["average_precision"])
+    if len(scored.counts.thresholds) == 2:
+        detail = (
+            "They look like predicted labels. Give the scores behind them for a real ROC curve."
+        )
+        yield Finding("bad", "The scores take only two values.", detail, "05-roc")
+    elif scored.are_probabilities:
+        yield _on_calibration(scored)
+    else:
+        detail = f"{scored.strays or 'Some lie outside 0 to 1.'} Calibration is left out."
+        if evaluation.threshold is not None and not evaluation.threshold_was_given:
+            detail += (
+                f" The counts are for {policy(evaluation.threshold)}, which flags about as many "
+                "records as are positive. Set your own if you have one."
+            )
+        tone: Tone = "bad" if scored.strays else "plain"
+        yield Finding(tone, "The scores are not probabilities.", detail, "08-calibration")
+
+
+def _on_ranking(auc: Estimate, precision: Estimate) -> Iterator[Finding]:
+    assert auc.value is not None and precision.value is not None
+    stated = f"A positive outscores a negative in {percent(auc.value)} of pairs (ROC AUC)"
+    if not auc.interval:
+        detail = f"{stated}, where guessing gets 50%."
+        yield Finding("plain", "These are too few records to judge the scores.", detail, "05-roc")
+    elif auc.interval.high < 0.5:
+        detail = f"{stated}. Check which class is positive, and that a high score stands for it."
+        yield Finding("bad", "The scores point the wrong way.", detail, "05-roc")
+    elif auc.interval.low <= 0.5:
+        detail = f"{stated}, which these records cannot tell from the 50% of guessing."
+        yield Finding("bad", "The scores may be no better than guessing.", detail, "05-roc")
+    elif auc.value == 1:
+        detail = "Check that the model never saw these records, and that no input gives the answer."
+        yield Finding("plain", "The scores part the classes perfectly.", detail, "12-audit")
+    else:
+        detail = f"{stated}, where guessing gets 50%."
+        yield Finding("good", "The scores rank better than guessing.", detail, "05-roc")
+        if auc.value > 0.8 and auc.value - precision.value > FLATTERING_GAP:
+            detail = (
+                f"It is {decimal(auc.value)}, but average precision is {decimal(precision.value)}: "
+                f"only {percent(precision.baseline)} of the records are positive."
+            )
+            yield Finding("bad", "ROC AUC flatters this model.", detail, "06-imbalance")
+
+
+def _on_calibration(scored: Scored) -> Finding:
+    curve = readable_curve(*scored.records)
+    misses = []
+    for size, score, seen in zip(
+        curve.counts.tolist(), curve.prob_pred, curve.prob_true, strict=True
+    ):
+        # One of ten bins would often stray by luck, so each gets a tenth of the usual leeway.
+        low, high = share_interval(round(seen * size), size, 1 - 0.05 / BINS)
+        notable = min(NOTABLE_GAP, max(score, seen) / 2)
+        gap = abs(score - seen)
+        if not low <= score <= high and gap > notable:
+            misses.append((size * gap, size, score, seen))
+    if not misses:
+        detail = "In no band of scores does the share of positives clearly differ from the score."
+        return Finding(
+            "plain", "Nothing shows the probabilities to be off.", detail, "08-calibration"
+        )
+    _, size, score, seen = max(misses)
+    promised, found = _percents(score, seen)
+    detail = f"Of {plural(size, 'record')} scored about {promised}, {found} are positive."
+    return Finding("bad", "The scores cannot be taken at face value.", detail, "08-calibration")
+
+
+def _on_costs(evaluation: TwoClasses, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
     if not (costs := evaluation.costs):
         return
     cost, (baseline, name) = costs.of(evaluation.matrix), evaluation.cost_baseline
+    price, interval = estimates["cost"].written, estimates["cost"].interval
     detail = f"Mistakes cost {price(cost)} a record, against {price(baseline)} if you {name}."
-    if cost < baseline:
+    if cost >= baseline:
+        yield Finding("bad", "The model saves nothing as it is used here.", detail, "07-costs")
+    elif interval and interval.high < baseline:
         yield Finding("good", "The model saves cost.", detail, "07-costs")
     else:
-        yield Finding("bad", "The model saves nothing as it is used here.", detail, "07-costs")
+        detail += " Another test set could say otherwise."
+        yield Finding("plain", "The model saves cost on these records.", detail, "07-costs")
     if (best := evaluation.cheapest) and costs.of(best.matrix) < (1 - NOTABLE_SAVING) * cost:
+        lowest = decimal(costs.of(best.matrix), places(cost, costs.of(best.matrix)))
         detail = (
-            f"On these records {policy(best.threshold)} costs {price(costs.of(best.matrix))}. "
+            f"On these records {policy(best.threshold)} costs {lowest}. "
             "It was picked to suit them, so confirm it on other records before you rely on it."
         )
         yield Finding("plain", "Another threshold is cheaper.", detail, "07-costs")
 
 
-def on_groups(groups: Mapping[object, ConfusionMatrix]) -> Iterator[Finding]:
-    gaps = [gap for rate in ("fnr", "fpr") if (gap := _clear_gap(groups, rate))]
-    if gaps:
-        yield Finding(
-            "bad", "Its mistakes fall unevenly on the groups.", " ".join(gaps), "12-audit"
+def _on_groups(groups: Mapping[Label, ConfusionMatrix]) -> Iterator[Finding]:
+    def compared(rate: Metric, names: Sequence[Label]) -> str:
+        high, low = _percents(*(rate(groups[name]) for name in names))
+        return f"{high} for “{names[0]}” and {low} for “{names[1]}”"
+
+    if len(groups) < 2:
+        return
+    lesson, luck = "12-audit", "In small groups, a real difference can go unseen."
+    parity = "Equal selection rates are called demographic parity."
+    if pair := _clearly_apart(groups, ConfusionMatrix.flagged_share):
+        flagged = compared(ConfusionMatrix.flagged_share, pair)
+        detail = (
+            f"The selection rate, the share flagged, is {flagged}. The share that is positive is "
+            f"{compared(ConfusionMatrix.prevalence, pair)}. {parity}"
         )
-    elif len(groups) > 1:
-        detail = "Their intervals overlap. In small groups, that can hide a real difference."
-        yield Finding("plain", "No group's error rates clearly differ.", detail, "12-audit")
+        yield Finding("bad", "It flags some groups more often than others.", detail, lesson)
+    else:
+        headline = "No group's selection rate clearly differs."
+        yield Finding("plain", headline, f"{parity} {luck}", lesson)
+    odds = "Equal rates of both mistakes are called equalised odds."
+    gaps = [
+        f"The {rate.title.lower()} is {compared(rate, pair)}."
+        for rate in (ConfusionMatrix.fnr, ConfusionMatrix.fpr)
+        if (pair := _clearly_apart(groups, rate))
+    ]
+    if gaps:
+        headline = "Its mistakes fall unevenly on the groups."
+        yield Finding("bad", headline, " ".join([*gaps, odds]), lesson)
+    else:
+        yield Finding("plain", "No group's error rates clearly differ.", f"{odds} {luck}", lesson)
 
 
-def _clear_gap(groups: Mapping[object, ConfusionMatrix], rate: str) -> str:
+def _clearly_apart(groups: Mapping[Label, ConfusionMatrix], rate: Metric) -> list[Label]:
+    """The groups with the highest and the lowest rate, unless their intervals overlap."""
     # Among many groups two would differ by luck, so the intervals widen with their number.
-    confidence = 1 - 0.05 / max(len(groups) - 1, 1)
+    confidence = 1 - 0.05 / (len(groups) - 1)
     intervals = {
-        name: wilson_interval(*m.fraction(rate), confidence)
+        name: share_interval(*m.fraction(rate), confidence)
         for name, m in groups.items()
-        if m.value(rate) is not None
+        if rate(m) is not None
     }
     if not intervals:
-        return ""
-    worst = max(intervals, key=lambda name: intervals[name].low)
-    best = min(intervals, key=lambda name: intervals[name].high)
-    if intervals[worst].low <= intervals[best].high:
-        return ""
-    return (
-        f"The {METRIC_NAMES[rate].lower()} is {percent(groups[worst].value(rate))} for “{worst}” "
-        f"and {percent(groups[best].value(rate))} for “{best}”."
-    )
+        return []
+    high = max(intervals, key=lambda name: intervals[name].low)
+    low = min(intervals, key=lambda name: intervals[name].high)
+    return [high, low] if intervals[high].low > intervals[low].high else []
 
 
-def on_classes(m: MulticlassMatrix) -> Iterator[Finding]:
+def _on_classes(m: MulticlassMatrix) -> Iterator[Finding]:
     lesson = "09-multiclass"
     classes = [m.one_vs_rest(label) for label in m.labels]
     weakest = min((each for each in classes if each.positives), key=lambda each: each.recall)
@@ -141,7 +270,7 @@ def on_classes(m: MulticlassMatrix) -> Iterator[Finding]:
             f"It finds {count(weakest.tp)} of its {plural(weakest.positives, 'record')} "
             f"({percent(weakest.recall)}), where overall accuracy is {percent(m.accuracy)}."
         )
-        tone: Literal["bad", "plain"] = "bad" if weakest.recall < m.accuracy - 0.2 else "plain"
+        tone: Tone = "bad" if weakest.recall < m.accuracy - 0.2 else "plain"
         yield Finding(tone, f"The model does worst on “{weakest.pos_label}”.", detail, lesson)
     for actual, predicted, records in m.top_confusions(1):
         detail = f"That is {count(records)} of {plural(m.total - sum(m.hits), 'mistake')}."

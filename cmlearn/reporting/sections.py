@@ -7,19 +7,20 @@ from cmlearn.drawing.canvas import Figure
 from cmlearn.drawing.words import count, decimal
 from cmlearn.figures.calibration import reliability
 from cmlearn.figures.confusion import matrix
-from cmlearn.figures.costs import (
-    cost_figure,
-    policy,
-    price,
-)
+from cmlearn.figures.costs import cost_figure, policy
 from cmlearn.figures.curves import pr, roc
-from cmlearn.figures.groups import RATES, error_rates_by_group
+from cmlearn.figures.groups import error_rates_by_group
 from cmlearn.figures.multiclass import class_matrix
-from cmlearn.figures.readouts import METRIC_NAMES
 from cmlearn.figures.thresholds import threshold_view
-from cmlearn.metrics import ConfusionMatrix, CostCurve, Label, MulticlassMatrix, TextTable
-from cmlearn.reporting.estimates import NAMES, Estimate, share
+from cmlearn.metrics import ConfusionMatrix, CostCurve, Label, Metric, MulticlassMatrix, TextTable
+from cmlearn.reporting.estimates import Estimate, places, share
 from cmlearn.reporting.evaluation import Evaluation, TwoClasses
+
+CLASS_RATES = {"Precision": ConfusionMatrix.precision, "Recall": ConfusionMatrix.recall}
+GROUP_RATES = {
+    "Selection rate": ConfusionMatrix.flagged_share,
+    **{r.title: r for r in (ConfusionMatrix.fnr, ConfusionMatrix.fpr, ConfusionMatrix.precision)},
+}
 
 
 class Section(NamedTuple):
@@ -28,18 +29,17 @@ class Section(NamedTuple):
     table: TextTable | None = None
 
 
-def span(estimate: Estimate) -> str:
-    return " to ".join(map(decimal, estimate.interval)) if estimate.interval else ""
-
-
 def metrics_table(estimates: Mapping[str, Estimate]) -> TextTable:
     cells = [
-        [decimal(each.value), span(each), "" if each.baseline is None else decimal(each.baseline)]
+        [
+            each.written(each.value),
+            each.span or ("" if each.value is None else "withheld"),
+            "" if each.baseline is None else each.written(each.baseline),
+        ]
         for each in estimates.values()
     ]
-    return TextTable(
-        [NAMES[key] for key in estimates], ["Value", "95% interval", "No model"], cells, "Metric"
-    )
+    titles = [each.title for each in estimates.values()]
+    return TextTable(titles, ["Value", "95% interval", "No model"], cells, "Metric")
 
 
 def matrix_section(evaluation: Evaluation) -> Section:
@@ -56,9 +56,8 @@ def matrix_section(evaluation: Evaluation) -> Section:
 def further_sections(evaluation: Evaluation) -> Iterator[Section]:
     if isinstance(evaluation, MulticlassMatrix):
         classes = {label: evaluation.one_vs_rest(label) for label in evaluation.labels}
-        yield Section(
-            "Class by class", table=_rates(classes, "Class", "positives", "precision", "recall")
-        )
+        sizes = evaluation.actual_totals
+        yield Section("Class by class", table=_rates("Class", classes, sizes, CLASS_RATES))
         return
     if scored := evaluation.scored:
         if evaluation.threshold is None:
@@ -68,39 +67,43 @@ def further_sections(evaluation: Evaluation) -> Iterator[Section]:
         if scored.are_probabilities:
             yield Section("Calibration", reliability({"Scores": scored.records}))
         if evaluation.costs and evaluation.cheapest:
-            curve = CostCurve(scored.sweep.counts, evaluation.costs, evaluation.cheapest)
+            curve = CostCurve(scored.counts, evaluation.costs, evaluation.cheapest)
             yield Section("Costs", cost_figure(curve))
     if groups := evaluation.groups:
-        yield Section(
-            "Groups", error_rates_by_group(groups), _rates(groups, "Group", "total", *RATES)
-        )
+        table = _rates("Group", groups, [m.total for m in groups.values()], GROUP_RATES)
+        yield Section("Groups", error_rates_by_group(groups), table)
 
 
 def _rates(
-    matrices: Mapping[Label, ConfusionMatrix], corner: str, size: str, *names: str
+    corner: str,
+    matrices: Mapping[Label, ConfusionMatrix],
+    sizes: list[float],
+    rates: Mapping[str, Metric],
 ) -> TextTable:
-    def cell(estimate: Estimate) -> str:
-        return decimal(estimate.value) + (f" ({span(estimate)})" if estimate.interval else "")
+    def cell(each: Estimate) -> str:
+        return each.written(each.value) + (f" ({each.span})" if each.interval else "")
 
     cells = [
-        [count(getattr(m, size)), *(cell(share(m, name)) for name in names)]
-        for m in matrices.values()
+        [count(size), *(cell(share(m, rate)) for rate in rates.values())]
+        for size, m in zip(sizes, matrices.values(), strict=True)
     ]
-    columns = ["Records", *(METRIC_NAMES[name] for name in names)]
-    return TextTable(list(map(str, matrices)), columns, cells, corner)
+    return TextTable(list(map(str, matrices)), ["Records", *rates], cells, corner)
 
 
 def _thresholds(evaluation: TwoClasses) -> TextTable:
-    costs, best = evaluation.costs, evaluation.cheapest
-    marks = {best.threshold: " (cheapest)"} if best else {}
-    if evaluation.threshold is not None:
-        marks[evaluation.threshold] = " (in use)"
+    costs, best, points = evaluation.costs, evaluation.cheapest, evaluation.operating_points
+    rates = ConfusionMatrix.precision, ConfusionMatrix.recall, ConfusionMatrix.f1
+    prices = [costs.of(m) for _, m in points] if costs else []
+    digits = places(*sorted(prices)[:2])
     rows, cells = [], []
-    for threshold, m in evaluation.operating_points:
-        rows.append(policy(threshold).removeprefix("threshold ") + marks.get(threshold, ""))
-        rates = (decimal(m.value(name)) for name in ("precision", "recall", "f1"))
+    for threshold, m in points:
+        marks = ["in use"] * (threshold == evaluation.threshold)
+        marks += ["cheapest"] * bool(best and m == best.matrix)
+        mark = f" ({', '.join(marks)})" if marks else ""
+        rows.append(policy(threshold).removeprefix("threshold ") + mark)
+        price = [decimal(costs.of(m), digits)] if costs else []
         cells.append(
-            [*map(count, (m.flagged, m.fp, m.fn)), *rates, *([price(costs.of(m))] if costs else [])]
+            [*map(count, (m.flagged, m.fp, m.fn)), *(decimal(r(m)) for r in rates), *price]
         )
-    columns = ["Flagged", "False alarms", "Misses", "Precision", "Recall", "F1"]
+    columns = ["Flagged", "False alarms", "Misses", *(rate.title for rate in rates)]
     return TextTable(rows, columns + ["Cost"] * bool(costs), cells, "Threshold")

@@ -10,7 +10,7 @@ import numpy as np
 
 from cmlearn.errors import UserError
 
-_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
+_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2}[.,]\d{3}\s*")
 
 
 def fold(name: str) -> str:
@@ -52,21 +52,23 @@ class Column:
         try:
             values = np.fromiter(map(float, self.cells), float, len(self.cells))
         except ValueError:
-            self._refuse_ambiguous_commas()
+            self._refuse_ambiguous_separators()
             values = np.fromiter(map(number, self.cells), float, len(self.cells))
         if (bad := np.flatnonzero(np.isnan(values))).size:
             others = f" ({bad.size - 1:,} more like it)" if bad.size > 1 else ""
             raise self.error(bad[0], f"is not a number{others}. Correct it or remove the row.")
         return values
 
-    def _refuse_ambiguous_commas(self) -> None:
-        with_comma = [cell for cell in self.cells if "," in cell]
-        if with_comma and all(map(_THOUSANDS.fullmatch, with_comma)):
-            raise self.error(
-                self.cells.index(with_comma[0]),
-                "could have a decimal comma or a thousands separator. "
-                "Save the column with decimal points and no separators.",
-            )
+    def _refuse_ambiguous_separators(self) -> None:
+        """Is 1,250 a thousand or so? Is 1.250, in a column that has decimal commas?"""
+        with_comma, with_point = ([cell for cell in self.cells if mark in cell] for mark in ",.")
+        for cells in (with_comma, with_point) if with_comma else ():
+            if cells and all(map(_THOUSANDS.fullmatch, cells)):
+                raise self.error(
+                    self.cells.index(cells[0]),
+                    "could have a decimal comma or a thousands separator. "
+                    "Save the column with decimal points and no separators.",
+                )
 
 
 def number(cell: str) -> float:

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
@@ -40,7 +41,38 @@ def test_labels_mean_the_same_however_they_are_spelled(run, rows, flags):
     assert [found[key] for key in ("n", "tp", "fp", "fn", "tn")] == [4, 2, 0, 1, 1]
 
 
-@pytest.mark.parametrize("labels", [["-1", "0", "1"], ["2", "10", "11"], [*"ABCDEFabcdef"]])
+def test_spellings_are_kept_or_merged_as_asked_and_a_merge_is_said(run):
+    def report(rows, *flags):
+        return json.loads(run(rows, "--pred", "out", "--json", *flags))
+
+    rows = ["CO,CO", "Co,Co", "Na,Na", "Ni,Ni"]
+    assert report(rows, "--spellings", "keep")["labels"] == ["CO", "Co", "Na", "Ni"]
+    merged = report([*rows[:2], "Fe,Fe", "Ni,Ni"], "--spellings", "merge")
+    assert (len(merged["labels"]), merged["notes"]) == (
+        3,
+        ["The spellings 'CO', 'Co' were taken as one."],
+    )
+    assert "'Cat', 'cat'" in report(["cat,cat", "Cat,cat", "dog,dog", "owl,owl"])["notes"][0]
+    assert "'1', 'yes'" in run(["yes,1", "no,0"], "--pred", "out")
+
+
+@pytest.mark.usefixtures("run")
+def test_a_sheet_is_asked_for_and_named(capsys):
+    with pd.ExcelWriter("a.xlsx") as book:
+        pd.DataFrame({"y": [1, 0], "p": [0.9, 0.1]}).to_excel(book, sheet_name="train")
+        pd.DataFrame({"y": [1, 0], "p": [0.1, 0.9]}).to_excel(book, sheet_name="test")
+    command = ["report", "a.xlsx", "--truth", "y", "--score", "p", "--json"]
+    assert main(command) == 1
+    assert "'train', 'test'. Choose one with --sheet" in capsys.readouterr().err
+    main([*command, "--sheet", "test"])
+    found = json.loads(capsys.readouterr().out)
+    assert (found["roc_auc"], found["notes"]) == (0, ["Read from a.xlsx, sheet 'test'."])
+    assert "sheet &#39;test&#39;" in Path("a-report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "labels", [["-1", "0", "1"], ["2", "10", "11"], [*"ABCDEFabcdef"], [*"fnt"]]
+)
 def test_many_classes_keep_their_order_and_stay_apart(run, labels):
     found = json.loads(run([f"{each},{each}" for each in labels] * 2, "--pred", "out", "--json"))
     assert found["labels"] == labels
@@ -62,6 +94,12 @@ def test_many_classes_keep_their_order_and_stay_apart(run, labels):
         (["spam,1", "ham,0"], ["--score", "out"], "Choose from 'spam', 'ham' with --positive"),
         (["1,1", "0,0"], ["--score", "out", "--positive", "spam"], "'spam' is not a label"),
         (["spam,1", "ham,0"] * 2, ["--pred", "out"], "must use the same labels"),
+        (["1,1", "0,-1"] * 9, ["--pred", "out"], "y_pred 'out'"),
+        (["1,0.9", "0,0.2"] * 9 + ["1,85"], ["--score", "out"], "row 20, column 'out' is 85"),
+        (["CO,CO", "Co,Co", "Ni,Ni"], ["--pred", "out"], "spellings 'CO', 'Co'"),
+        (["CO,CO", "Co,CO", "Ni,Ni"] * 9, ["--pred", "out"], "spellings 'CO', 'Co'"),
+        (["07,07", "7,7", "8,8"], ["--pred", "out"], "spellings '07', '7'"),
+        (["1,1", "0,0"], ["--pred", "out", "--sheet", "a"], "not a workbook"),
         (["1,0.9", "1,0.2"], ["--score", "out"], "only one class"),
         ([f"id{n},1" for n in range(50)], ["--pred", "out"], "Is it a column of IDs"),
         (["1,1", "0,0"], ["--score", "out", "--threshold", "nan"], "must be a number"),

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -7,11 +8,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import special
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
 import cmlearn as cm
-from cmlearn.reporting import estimates
+from cmlearn import bundled
 
 RNG = np.random.default_rng(0)
 Y = (RNG.random(500) < 0.3).astype(int)
@@ -62,13 +64,45 @@ def test_costs_and_groups():
     assert found["groups"]["1"]["recall"] == metrics.recall_score(Y[1::2], SCORES[1::2] >= 0.5)
 
 
-def test_calibrated_scores_are_seldom_accused(monkeypatch):
-    monkeypatch.setattr(estimates, "RESAMPLES", 10)
+def test_calibrated_scores_are_seldom_accused():
     rng, accused = np.random.default_rng(2), 0
     for _ in range(60):
         scores = rng.beta(0.5, 4, 1000)
         accused += "face value" in str(cm.report(rng.random(1000) < scores, scores).findings)
     assert accused <= 3
+
+
+def test_groups_get_selection_rates_and_both_kinds_of_fairness_are_named():
+    adult = pd.read_csv(bundled.DATA / "adult.csv")
+    report = cm.report(adult.y_true, adult.scores_b, threshold=0.25, groups=adult.sex)
+    groups, text = report.to_dict()["groups"], " ".join(str(report).split())
+    for sex, flagged in (adult.scores_b >= 0.25).groupby(adult.sex):
+        assert groups[sex]["selection_rate"] == pytest.approx(flagged.mean())
+        assert groups[sex]["intervals"]["selection_rate"] == pytest.approx(
+            proportion_confint(flagged.sum(), len(flagged), method="wilson")
+        )
+        assert f"{flagged.mean():.1%} for “{sex}”" in text
+    assert "demographic parity" in text
+    assert "equalised odds" in text
+
+
+def test_rare_positives_get_thresholds_and_digits_that_differ():
+    rng = np.random.default_rng(3)
+    scores = special.expit(rng.normal(-7.5, 1.7, 100_000))
+    report = cm.report(rng.random(100_000) < scores, scores, fp_cost=1, fn_cost=5)
+    recalls = sorted(row["recall"] for row in report.to_dict()["thresholds"])
+    assert np.diff([0, *recalls, 1]).max() < 0.13
+    for name in ("Brier score", "Log loss", "Cost"):
+        line = next(line for line in str(report).splitlines() if line.startswith(name))
+        assert len(set(re.findall(r"\d\.\d+", line)[:3])) == 3, line
+
+
+@pytest.mark.parametrize("slips", [[85], [np.inf], [-0.2], [85, 40, -999]])
+def test_a_slip_among_probabilities_is_named(slips):
+    scores = np.r_[SCORES[:7], slips, SCORES[7 + len(slips) :]]
+    with pytest.raises(ValueError, match=rf"scores\[7\] is {slips[0]}, "):
+        cm.report(Y, scores)
+    assert "scores[7]" in str(cm.report(Y, scores, threshold=0.5).findings)
 
 
 def test_other_scores_get_a_threshold_on_their_own_scale():
@@ -140,9 +174,7 @@ def test_any_small_data_gives_every_form_without_a_warning(data):
         else:
             arguments["y_true"][:2] = True, False
             arguments["scores"] = column(st.floats(0, 1) | st.floats(allow_nan=False))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(estimates, "RESAMPLES", 50)
-        report = cm.report(**arguments)
+    report = cm.report(**arguments)
     assert json.loads(json.dumps(report.to_dict(), allow_nan=False))["n"] == len(
         arguments["y_true"]
     )

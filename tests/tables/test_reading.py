@@ -95,6 +95,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns():
         ("truth,score\n1,0,5\n", "row 2 has more cells than the header"),
         ("truth,score,\n1,0,5,\n", "row 2 has more cells than the header"),
         ('truth,score\n1,"1,250"\n0,980\n', "decimal comma or a thousands separator"),
+        ("truth;score\n1;1.250\n0;980,5\n", "'1.250' could have a decimal comma or a thousands"),
         ('truth,score\n1,0.5\n"0,0.1\n1,0.2\n', "line 3: .* quotation mark"),
         ("truth,prob\n1,0.5\n", "no column 'score'. Its columns are 'truth', 'prob'"),
         ("truth,score,score\n1,0.5,0.6\n", "2 columns called 'score'"),
