@@ -15,7 +15,7 @@ from cmlearn.metrics.small_samples import newcombe_interval
     ("model", "size"),
     [
         ("strong", "10 + 10"),
-        ("weak", "10 + 1,000"),
+        ("fair", "10 + 1,000"),
         ("nearly perfect", "30 + 30"),
         ("overlooks a fifth", "10 + 1,000"),
         ("tied", "10 + 1,000"),
