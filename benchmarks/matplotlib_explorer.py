@@ -5,7 +5,7 @@ It has the same panels at the same size, from the same precomputed counts: only 
 
 import matplotlib.pyplot as plt
 import numpy as np
-from ipywidgets import interactive
+from ipywidgets import SelectionSlider, interactive
 
 from cmlearn.figures.confusion import CLASS_COLOURS, CLASS_NAMES, OUTCOMES
 from cmlearn.figures.sweep import Sweep
@@ -33,4 +33,5 @@ def matplotlib_explorer(y_true, scores):
         panels["rates"].barh(["FPR", "TPR"], [m.fpr, m.recall], color=CLASS_COLOURS)
         plt.show()
 
-    return interactive(draw, threshold=threshold_slider(sweep))
+    slider = SelectionSlider(options=sweep.stops, value=threshold_slider(sweep).value)
+    return interactive(draw, threshold=slider)

@@ -22,7 +22,7 @@ LAYERS = [
     {"bundled", "errors", "files", "syllabus"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
-IN_THE_BROWSER = {"numpy", "IPython", "ipywidgets", "traitlets", "drawsvg"}
+IN_THE_BROWSER = {"numpy", "IPython", "ipywidgets", "anywidget", "traitlets", "drawsvg"}
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 
 

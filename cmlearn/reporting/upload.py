@@ -1,106 +1,144 @@
 """A widget that opens a learner's own file in the threshold explorer."""
 
-from collections.abc import Callable
-from html import escape
+import math
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
-import ipywidgets
-
+from cmlearn.drawing.canvas import Figure
+from cmlearn.figures.sweep import Sweep
+from cmlearn.figures.thresholds import threshold_view
 from cmlearn.reporting.labels import Classes, read_classes
-from cmlearn.tables import Table, parse_table
-from cmlearn.widgets.explorer import SETUP
-from cmlearn.widgets.thresholds import threshold_explorer
+from cmlearn.tables import Column, Table, parse_table
+from cmlearn.tables.table import number
+from cmlearn.widgets.controls import Choice, Control, Gesture, Slider, threshold_slider
+from cmlearn.widgets.explorer import Explorer
 
+MOST_MEGABYTES = 200
 _TRUTH = ("y_true", "truth", "label", "actual", "target", "class", "outcome", "y")
 _SCORE = ("score", "scores", "y_score", "y_prob", "probability", "prob", "proba", "risk", "p")
-_INVITATION = (
-    "Choose a CSV, TSV or xlsx file with true labels and scores: up to 200 MB, or 10 MB if this "
-    "Jupyter was not opened by “cmlearn start”."
-)
+_INVITATION = f"Open a CSV, TSV or xlsx file of true labels and scores, up to {MOST_MEGABYTES} MB."
 
 
-class FileExplorer(ipywidgets.VBox):
+class FilePicker(Control):
+    """A file arrives in pieces. Once it is whole, the value is its name and its bytes."""
+
     def __init__(self) -> None:
-        self.upload = ipywidgets.FileUpload(
-            accept=".csv,.tsv,.txt,.xlsx", description="Open a file"
+        self.label, self.value = "Open a file", None
+        self._received = bytearray()
+
+    def state(self) -> dict[str, Any]:
+        return {"kind": "file", "accept": ".csv,.tsv,.txt,.xlsx"}
+
+    def read(self, gesture: Gesture) -> tuple[str, bytes] | None:
+        name, size = gesture["name"], gesture["size"]
+        if size > MOST_MEGABYTES * 10**6:
+            raise ValueError(
+                f"{name} is over the limit of {MOST_MEGABYTES} MB. Load its two columns in Python, "
+                "and call cm.widgets.threshold_explorer(y_true, scores)."
+            )
+        self._received[gesture["offset"] :] = b"".join(gesture["buffers"])
+        if len(self._received) < size:
+            return None
+        content, self._received = bytes(self._received), bytearray()
+        return name, content
+
+
+class FileExplorer(Explorer):
+    """Each control appears once those before it are settled, and is kept until they change."""
+
+    wake_up = "Run the cell to open a file."
+
+    def __init__(self) -> None:
+        self._picker = FilePicker()
+        self._opened, self._classes, self._swept = (
+            lru_cache(maxsize=1)(step) for step in (_open, self._offer_classes, self._sweep)
         )
-        self.truth, self.score, self.positive = (
-            ipywidgets.Dropdown(description=label, disabled=True)
-            for label in ("True labels", "Scores", "Positive class")
-        )
-        self.message = ipywidgets.HTML()
-        self.view = ipywidgets.VBox()
-        self._table: Table | None = None
-        self._busy = False
-        controls = [self.upload, self.truth, self.score, self.positive]
-        panel = ipywidgets.Box(controls, _dom_classes=["cm-controls"])
-        setup = ipywidgets.HTML(SETUP, _dom_classes=["cm-setup"])
-        super().__init__([panel, self.message, self.view, setup], _dom_classes=["cm-widget"])
-        self._say(_INVITATION)
-        self._on_change(self.upload, self._read, self._offer_classes, self._show)
-        self._on_change(self.truth, self._offer_classes, self._show)
-        self._on_change(self.score, self._show)
-        self._on_change(self.positive, self._show)
+        super().__init__(self._draw, file=self._picker)
 
-    def _on_change(self, control: ipywidgets.ValueWidget, *steps: Callable[[], None]) -> None:
-        def respond(_change: object) -> None:
-            if self._busy:  # One step is setting up the controls of the next.
-                return
-            self._busy, self.view.children = True, ()
-            try:
-                for step in steps:
-                    step()
-            except ValueError as error:
-                self._say(str(error))
-            finally:
-                self._busy = False
+    def _draw(self, **_: object) -> Figure:
+        self.controls = {"file": self._picker}
+        try:
+            return self._draw_file() if self._picker.value else _message(_INVITATION)
+        except ValueError as error:
+            return _message(str(error))
 
-        control.observe(respond, "value")
+    def _draw_file(self) -> Figure:
+        self._table, truth, score = self._opened(*self._picker.value)
+        self.controls |= {"truth": truth, "score": score}
+        if truth.value is not None:
+            self.controls["positive"] = positive = self._classes(truth, truth.value)
+        found = f"{self._table.source} has {len(self._table):,} records."
+        for control in self.controls.values():
+            if control.value is None:
+                return _message(f"{found} Choose the {control.label.lower()}.")
+        if truth.value == score.value:
+            return _message(f"{found} Choose different columns for the true labels and the scores.")
+        sweep, threshold = self._swept(positive, truth.value, score.value, positive.value)
+        self.controls["threshold"] = threshold
+        names = dict(zip(positive.values, positive.names, strict=True))
+        positive_name = names.pop(positive.value)
+        figure = threshold_view(sweep, threshold.value, (", ".join(names.values()), positive_name))
+        return replace(figure, caption=f"{found} {figure.caption}")
 
-    def _say(self, text: str) -> None:
-        self.message.value = (
-            f'<p role="status" class="tex2jax_ignore mathjax_ignore">{escape(text)}</p>'
-        )
+    # The control that leads each of these is there to tell one file's results from another's.
+    def _offer_classes(self, _truth: Choice, column: int) -> Choice:
+        classes = Classes(self._table.at(column))
+        options = {name or "(blank)": key for key, name in classes.names.items()}
+        return _choice("Positive class", options, classes.yes)
 
-    def _read(self) -> None:
-        self._table = None
-        for menu in (self.truth, self.score, self.positive):
-            _offer(menu, [])
-        for file in self.upload.value:
-            self._table = table = parse_table(bytes(file.content), file.name, hints=_TRUTH + _SCORE)
-            headings = [(name, position) for position, name in enumerate(table.header) if name]
-            _offer(self.truth, headings, table.find(*_TRUTH))
-            _offer(self.score, headings, table.find(*_SCORE))
-
-    def _offer_classes(self) -> None:
-        _offer(self.positive, [])
-        if self._table and self.truth.value is not None:
-            classes = Classes(self._table.at(self.truth.value))
-            _offer(self.positive, [(name, key) for key, name in classes.names.items()], classes.yes)
-
-    def _show(self) -> None:
-        table = self._table
-        if not table or None in (self.truth.value, self.score.value, self.positive.value):
-            self._say("Choose the two columns and the positive class." if table else _INVITATION)
-            return
-        truth, score = table.at(self.truth.value), table.at(self.score.value)
-        (y_true,), label = read_classes([truth], self.positive.value, two_only=True)
-        positive = self.positive.label
-        negative = next((name for name, _ in self.positive.options if name != positive), "other")
-        explorer = threshold_explorer(
-            y_true == label,
-            score.numbers(),
-            score_name=score.name,
-            class_names=(negative, positive),
-        )
-        self.view.children = (explorer,)
-        self._say(f"{table.source}: {len(table):,} records.")
+    def _sweep(
+        self, _classes: Choice, truth: int, score: int, positive: str
+    ) -> tuple[Sweep, Slider]:
+        (y_true,), label = read_classes([self._table.at(truth)], positive, two_only=True)
+        scores = self._table.at(score)
+        sweep = Sweep(y_true == label, scores.numbers(), score_name=scores.name)
+        return sweep, threshold_slider(sweep)
 
 
-def _offer(menu: ipywidgets.Dropdown, options: list, chosen: object = None) -> None:
-    menu.options, menu.disabled = options, not options
-    menu.value = chosen
+def _open(name: str, content: bytes) -> tuple[Table, Choice, Choice]:
+    """A column is chosen beforehand if its heading names its part, or no other could play it."""
+    table = parse_table(content, name, hints=_TRUTH + _SCORE)
+    uses = Counter(table.header)
+    columns = {
+        heading if heading and uses[heading] == 1 else f"{heading} (column {at + 1})".strip(): at
+        for at, heading in enumerate(table.header)
+    }
+    truth, score = table.find(*_TRUTH), table.find(*_SCORE)
+    if truth is None:
+        truth = _only([at for at in columns.values() if at != score and _is_binary(table.at(at))])
+    if score is None and truth is not None:
+        score = _only([at for at in columns.values() if at != truth and _is_numeric(table.at(at))])
+    return table, _choice("True labels", columns, truth), _choice("Scores", columns, score)
+
+
+def _is_binary(column: Column) -> bool:
+    with suppress(ValueError):
+        return len(Classes(column).sizes) == 2
+    return False
+
+
+def _is_numeric(column: Column) -> bool:
+    """Whether any cell is a number, so that one bad score cannot hand the part to the IDs."""
+    return any(not math.isnan(number(cell)) for cell in column.cells[:1000])
+
+
+def _only(positions: list[int]) -> int | None:
+    return positions[0] if len(positions) == 1 else None
+
+
+def _choice(label: str, options: dict[str, Any], chosen: object) -> Choice:
+    choice = Choice(label, options)
+    choice.value = chosen
+    return choice
+
+
+def _message(text: str) -> Figure:
+    return Figure("", "", text)
 
 
 def explore_file() -> FileExplorer:
-    """Upload a file of predictions, pick its columns, and move the threshold through it."""
+    """Open a file of predictions, pick its columns, and move the threshold through it."""
     return FileExplorer()

@@ -14,25 +14,27 @@ from cmlearn.figures.costs import COST_AXIS, policy
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import (
     Array,
+    Costs,
     Label,
-    best_threshold,
     brier_score,
     calibration_curve,
     cost_threshold,
-    expected_cost,
     log_loss,
     read_positives,
     read_probabilities,
     roc_auc,
     threshold_counts,
 )
-from cmlearn.widgets.controls import own_records, stops_slider
+from cmlearn.widgets.controls import (
+    Slider,
+    own_records,
+)
 from cmlearn.widgets.explorer import Explorer
 
 BOLDNESS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.2, 1.4, 1.6, 1.8, 2, 2.5, 3, 3.5, 4)
 LEANS = (0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10)
 
-COSTS = {"fp_cost": 4, "fn_cost": 1}
+COSTS = Costs(fp_cost=4, fn_cost=1)
 THRESHOLDS = np.arange(51) / 50
 
 
@@ -54,9 +56,9 @@ def reliability_explorer(
 
     return Explorer(
         draw,
-        boldness=stops_slider("Boldness", 1, BOLDNESS),
-        lean=stops_slider("Lean to positive", 1, LEANS),
-        bins=stops_slider("Bins", BINS, (2, 3, 5, 15, 20, 30)),
+        boldness=Slider("Boldness", 1, BOLDNESS),
+        lean=Slider("Lean to positive", 1, LEANS),
+        bins=Slider("Bins", BINS, (2, 3, 5, 15, 20, 30)),
     )
 
 
@@ -108,16 +110,13 @@ def reliability_view(y_true: Array, scores: Array, auc: float, n_bins: int) -> F
 def _draw_costs(canvas: Canvas, box: Box, y_true: Array, scores: Array) -> str:
     """The cost of each threshold. It marks the break-even one, and the cheapest if that differs."""
     counts = threshold_counts(y_true, scores)
-    best = best_threshold(y_true, scores, fp_cost=COSTS["fp_cost"], fn_cost=COSTS["fn_cost"])
-    lowest = expected_cost(best.matrix, **COSTS)
-    thresholds = np.union1d(THRESHOLDS, best.threshold)
-    costs = np.array([expected_cost(counts.at(t), **COSTS) for t in thresholds.tolist()])
-    threshold = cost_threshold(**COSTS)
-    cost = expected_cost(counts.at(threshold), **COSTS)
-    up = Axis(COST_AXIS, 0, max(2 * expected_cost(counts.at(np.inf), **COSTS), 1.2 * cost))
-    title = f"If a false alarm costs {COSTS['fp_cost']} and a miss {COSTS['fn_cost']}"
+    best, threshold = COSTS.cheapest(y_true, scores), cost_threshold(**COSTS._asdict())
+    lowest, cost = COSTS.of(best.matrix), COSTS.of(counts.at(threshold))
+    up = Axis(COST_AXIS, 0, max(2 * COSTS.of(counts.at(np.inf)), 1.2 * cost))
+    title = f"If a false alarm costs {COSTS.fp_cost} and a miss {COSTS.fn_cost}"
     chart = Chart(canvas, box, Axis("Threshold"), up, title)
-    chart.line(thresholds, np.where(costs <= up.high, costs, np.nan), ACCENT)
+    thresholds = np.union1d(THRESHOLDS, best.threshold)
+    chart.line(thresholds, COSTS.along(counts, thresholds), ACCENT)
     summary = f"{title}, a threshold of {plain(threshold)} costs {decimal(cost)} a record."
     chart.marker(threshold, cost)
     if lowest < cost:

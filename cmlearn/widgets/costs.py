@@ -32,7 +32,7 @@ from cmlearn.metrics import (
     roc_hull,
     threshold_counts,
 )
-from cmlearn.widgets.controls import slider, stops_slider, threshold_slider
+from cmlearn.widgets.controls import Slider, threshold_slider
 from cmlearn.widgets.explorer import Explorer
 
 PRICES = (1, 2, 3, 5, 10, 20, 50, 100)
@@ -67,8 +67,8 @@ def cost_explorer() -> Explorer:
 
     return Explorer(
         lambda threshold, **prices: cost_view(sweep, curve(Costs(**prices)), corners, threshold),
-        fp_cost=stops_slider("Cost of a false alarm", 1, PRICES),
-        fn_cost=stops_slider("Cost of a miss", 10, PRICES),
+        fp_cost=Slider("Cost of a false alarm", 1, PRICES),
+        fn_cost=Slider("Cost of a miss", 10, PRICES),
         threshold=threshold_slider(sweep),
     )
 
@@ -77,8 +77,8 @@ def threshold_optimism() -> Explorer:
     """Tune a spam filter's threshold on a random sample, then try it on the other emails."""
     return Explorer(
         lambda size, sample: optimism(_tunings(size), sample - 1, SPAM_COSTS),
-        size=stops_slider("Emails for tuning", 50, SAMPLE_SIZES),
-        sample=slider("Sample", 1, 1, SAMPLES),
+        size=Slider("Emails for tuning", 50, SAMPLE_SIZES),
+        sample=Slider("Sample", 1, range(1, SAMPLES + 1)),
     )
 
 

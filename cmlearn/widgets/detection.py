@@ -1,12 +1,34 @@
 """Widgets for object detection, on a made-up pond."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
-from cmlearn.drawing.canvas import Figure
-from cmlearn.drawing.words import percent
-from cmlearn.figures.detection import LONE_DUCK, USUAL_IOU, detection_view, overlap_view
-from cmlearn.widgets.controls import choice, slider, stops_slider
+from cmlearn.drawing.axis import Axis, multiples, plain
+from cmlearn.drawing.canvas import DASHED, Canvas, Figure
+from cmlearn.drawing.chart import Chart, draw_title
+from cmlearn.drawing.geometry import Box, text_width
+from cmlearn.drawing.palette import ACCENT, INK, MUTED, PAPER, POSITIVE, SERIES
+from cmlearn.drawing.words import count, decimal, plural
+from cmlearn.figures import pond
+from cmlearn.figures.curves import PR_COLOUR, staircase
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.metrics import (
+    UNMATCHED,
+    ConfusionMatrix,
+    ThresholdCounts,
+    detection_ap,
+    iou,
+    match_boxes,
+    threshold_counts,
+)
+from cmlearn.widgets.controls import Choice, Slider
 from cmlearn.widgets.explorer import Explorer
+
+FALSE_ALARM = SERIES[1]
+LONE_DUCK = (155, 145, 275, 235)
+USUAL_IOU = 0.5
 
 
 def iou_explorer() -> Explorer:
@@ -14,25 +36,166 @@ def iou_explorer() -> Explorer:
     corners = np.reshape(LONE_DUCK, (2, 2))
     centre = corners.mean(axis=0)
 
-    def draw(across: int, down: int, size: int) -> Figure:
-        moved = (corners - centre) * size / 100 + centre + (across, down)
+    def draw(across: int, down: int, size: float) -> Figure:
+        moved = (corners - centre) * size + centre + (across, down)
         return overlap_view(moved.ravel().tolist())
 
     return Explorer(
         draw,
-        across=slider("Move right", 30, -120, 120, step=5),
-        down=slider("Move down", 20, -60, 60, step=5),
-        size=stops_slider("Size", 100, range(40, 160, 10), lambda size: percent(size / 100)),
+        across=Slider("Move right", 30, range(-120, 121, 5)),
+        down=Slider("Move down", 20, range(-60, 61, 5)),
+        size=Slider("Size", 1.0, multiples(0.1, 4, 15), percent=True),
     )
 
 
 def detection_explorer() -> Explorer:
     """Choose which of a detector's boxes to keep, and how well a box must fit to count."""
-    # Each stop is an exact hundredth, so that a score which equals it is kept.
-    twentieths = [step / 20 for step in range(21)]
     return Explorer(
         detection_view,
-        threshold=stops_slider("Score threshold", 0.5, twentieths[4:], "{:.2f}".format),
-        iou_threshold=stops_slider("IoU needed", USUAL_IOU, twentieths[6:-1], "{:.2f}".format),
-        label=choice("Class", {"Ducks": "duck", "Frogs": "frog"}),
+        threshold=Slider("Score threshold", 0.5, multiples(0.05, 4, 20)),
+        iou_threshold=Slider("IoU needed", USUAL_IOU, multiples(0.05, 6, 19)),
+        label=Choice("Class", {"Ducks": "duck", "Frogs": "frog"}),
     )
+
+
+def _split(canvas: Canvas, title: str) -> tuple[Box, Box]:
+    """The frame of the picture, and the room beside it."""
+    left, right = canvas.box.columns(pond.WIDTH, canvas.box.width - pond.WIDTH - 24, gap=24)
+    return draw_title(canvas, left, title)._replace(height=pond.HEIGHT), right
+
+
+def _tag(canvas: Canvas, x: float, y: float, text: str, colour: str) -> None:
+    """A small label whose top left corner is at (x, y)."""
+    tag = Box(x, y, text_width(text, 12, bold=True) + 6, 16)
+    canvas.rect(tag, PAPER, stroke=colour, width=1, radius=3)
+    canvas.text(tag.centre_x, tag.centre_y, text, colour, size=12, anchor="middle", bold=True)
+
+
+def overlap_view(detection: Sequence[float]) -> Figure:
+    """One detection of LONE_DUCK, with the two areas that make its IoU."""
+    canvas = Canvas(380)
+    frame, side = _split(canvas, "A made-up picture, with one duck")
+    true, found = pond.placed(LONE_DUCK, frame), pond.placed(detection, frame)
+    pond.draw_water(canvas, frame)
+    for drawing, corners in pond.SCENERY[:3]:
+        pond.draw_shape(canvas, drawing, pond.placed(corners, frame))
+    pond.draw_shape(canvas, pond.DUCK, true)
+    canvas.rect(true, stroke=POSITIVE, width=2.5)
+    canvas.rect(found, ACCENT, opacity=0.12, stroke=ACCENT, width=2.5, dash="8 4")
+    _draw_key(canvas, frame)
+    shared = true.overlap(found)
+    covered = true.width * true.height + found.width * found.height - shared
+    upper, lower, meter = side.rows(136, 136, 66, gap=10)
+    _draw_area(canvas, upper, f"Intersection: {count(shared)} pixels", true, found, both=True)
+    _draw_area(canvas, lower, f"Union: {count(covered)} pixels", true, found, both=False)
+    value = iou(LONE_DUCK, detection)
+    draw_readouts(canvas, meter, [Reading("IoU", value, f"{count(shared)} / {count(covered)}")])
+    verdict = "enough" if value >= USUAL_IOU else "too little"
+    return canvas.figure(
+        f"A duck's true box and a detection share {count(shared)} pixels and cover "
+        f"{count(covered)}, so their IoU is {decimal(value)}.",
+        f"An IoU of {decimal(value)} is {verdict} to count as finding the duck, if we ask for "
+        f"the usual {USUAL_IOU}.",
+    )
+
+
+def _draw_key(canvas: Canvas, frame: Box) -> None:
+    entries = (("true box", POSITIVE, None), ("detection", ACCENT, "8 4"))
+    for row, (name, colour, dash) in enumerate(entries):
+        x, y = frame.right - 108, frame.y + 18 + 20 * row
+        canvas.segments(x, y, x + 32, y, colour, width=2.5, dash=dash)
+        canvas.text(x + 38, y, name, colour, bold=True)
+
+
+def _draw_area(canvas: Canvas, box: Box, title: str, true: Box, found: Box, *, both: bool) -> None:
+    """The two boxes in miniature, shaded where both lie, or else where either does."""
+    box, scale = draw_title(canvas, box, title).inset(top=-6), 0.55
+    a, b = (
+        Box(
+            box.centre_x + scale * (each.x - true.centre_x),
+            box.centre_y + scale * (each.y - true.centre_y) - scale * _drift(true, found),
+            scale * each.width,
+            scale * each.height,
+        )
+        for each in (true, found)
+    )
+    if not both:
+        xs, ys, widths, heights = zip(a, b, strict=True)
+        canvas.rects(xs, ys, widths, heights, INK, opacity=0.3)
+    elif a.overlap(b):
+        x, y = max(a.x, b.x), max(a.y, b.y)
+        shared = Box(x, y, min(a.right, b.right) - x, min(a.bottom, b.bottom) - y)
+        canvas.rect(shared, INK, opacity=0.3)
+    canvas.rect(a, stroke=POSITIVE)
+    canvas.rect(b, stroke=ACCENT, dash=DASHED)
+
+
+def _drift(true: Box, found: Box) -> float:
+    """How far the middle of the two boxes together lies below that of the true one."""
+    return (min(true.y, found.y) + max(true.bottom, found.bottom)) / 2 - true.centre_y
+
+
+@dataclass(frozen=True, eq=False)
+class _DetectionCounts(ThresholdCounts):
+    """Unlike records, objects count as positives even if no threshold ever finds them."""
+
+    objects: int
+
+    @property
+    def positives(self) -> float:
+        return self.objects
+
+
+def detection_view(label: str, threshold: float, iou_threshold: float) -> Figure:
+    """The pond's detections of one class, matched to its animals, beside their PR curve."""
+    scene = pond.boxes_of(label)
+    matches = match_boxes(*scene, iou_threshold, style="voc")
+    hits, objects = matches != UNMATCHED, len(scene.true_boxes)
+    counts = _DetectionCounts(**vars(threshold_counts(hits, scene.scores)), objects=objects)
+    m = counts.at(threshold)
+    canvas = Canvas(380)
+    frame, side = _split(canvas, f"A made-up pond, and a made-up {label} detector")
+    pond.draw_pond(canvas, frame)
+    _draw_matches(canvas, frame, scene, matches[np.array(scene.scores) >= threshold])
+    curve, meter = side.rows(300, 50, gap=10)
+    chart = _draw_curve(canvas, curve, counts)
+    if m.flagged:
+        chart.marker(m.recall, m.precision)
+        chart.label(m.recall, m.precision, f"score ≥ {plain(threshold)}")
+    area = detection_ap(hits, scene.scores, objects, style="voc")
+    shown = [Reading("AP, the tinted area", area, colour=PR_COLOUR)]
+    draw_readouts(canvas, meter.inset(left=54, right=12, top=10), shown)
+    return canvas.figure(
+        f"A pond with {plural(objects, label)}. At score {plain(threshold)} and IoU "
+        f"{plain(iou_threshold)}: TP {m.tp}, FP {m.fp}, FN {m.fn}. {describe_readings(shown)}",
+        f"With {plural(m.flagged, 'box', 'boxes')} kept, the detector finds {m.tp} of {objects} "
+        f"{label}s and raises {plural(m.fp, 'false alarm')}: precision "
+        f"{decimal(ConfusionMatrix.precision(m), 2)}, recall {decimal(m.recall, 2)}.",
+    )
+
+
+def _draw_matches(canvas: Canvas, frame: Box, scene: pond.OneClass, matches: np.ndarray) -> None:
+    """`matches` covers the detections that are kept, which are the first ones."""
+    for index, corners in enumerate(scene.true_boxes):
+        box = pond.placed(corners, frame)
+        canvas.rect(box, stroke=POSITIVE, width=1.5)
+        if index not in matches:
+            _tag(canvas, box.x, box.bottom + 2, "FN", POSITIVE)
+    for corners, score, match in zip(scene.boxes, scene.scores, matches, strict=False):
+        box, hit = pond.placed(corners, frame), match != UNMATCHED
+        colour = ACCENT if hit else FALSE_ALARM
+        canvas.rect(box, stroke=colour, width=2.5, dash=None if hit else "6 4")
+        _tag(canvas, box.x - 1, box.y - 16, f"{'TP' if hit else 'FP'} {score:.2f}", colour)
+
+
+def _draw_curve(canvas: Canvas, box: Box, counts: ThresholdCounts) -> Chart:
+    """A dot for each detection, under the staircase of the best precision still to come."""
+    chart = Chart(canvas, box, Axis("Recall"), Axis("Precision"), "Every threshold", square=True)
+    recall, precision = staircase(counts)
+    lifted = np.maximum.accumulate(precision[::-1])[::-1]
+    chart.area(recall, lifted, PR_COLOUR)
+    chart.line(recall, lifted, PR_COLOUR)
+    points = counts.tp / counts.positives, counts.precision
+    chart.guide(*points)
+    chart.dots(*points, MUTED)
+    return chart

@@ -1,27 +1,272 @@
-// ipywidgets tells a screen reader neither a slider's name nor which button is chosen.
-const widget = this.closest(".cm-widget");
-const describe = () => {
-  widget.querySelector(".cm-picture")?.setAttribute("aria-live", "polite");
-  for (const control of widget.querySelectorAll(".cm-controls > *")) {
-    const name = control.querySelector(".widget-label")?.textContent;
-    const handle = control.querySelector(".noUi-handle");
-    const readout = control.querySelector(".widget-readout");
-    handle?.setAttribute("aria-label", name);
-    handle?.setAttribute("aria-valuetext", readout.textContent);
-    if (readout?.contentEditable === "true") {
-      readout.setAttribute("role", "textbox");
-      readout.setAttribute("aria-label", `${name}, typed`);
-    }
-    for (const button of control.querySelectorAll(".widget-toggle-button")) {
-      button.setAttribute("aria-pressed", button.classList.contains("mod-active"));
-      button.parentElement.setAttribute("role", "group");
-      button.parentElement.setAttribute("aria-label", name);
-    }
-  }
+// The browser's half of explorer.py. It shows frames and reports gestures, and computes nothing.
+
+const PATIENCE = 3000; // milliseconds
+const NO_ANSWER =
+  "Python has not answered. Wait for any running cell to finish, or run this cell again.";
+// Well under the 10 MB that a Jupyter server takes in one message.
+const PIECE_BYTES = 4_000_000;
+
+function element(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+const uniqueName = () => `cm-${Math.random().toString(36).slice(2)}`;
+const heading = (label) => element("span", { class: "cm-label" }, label);
+
+// A box whose text a frame never replaces while the learner is typing in it.
+function textBox(label, ask) {
+  const node = element("input", { type: "text", "aria-label": label, enterkeyhint: "done" });
+  let typing = false;
+  const send = () => {
+    if (typing) ask({ typed: node.value });
+    typing = false;
+  };
+  node.onfocus = () => node.select();
+  node.oninput = () => (typing = true);
+  node.onblur = send;
+  node.addEventListener("keydown", ({ key }) => key === "Enter" && send());
+  const show = (text) => {
+    if (typing) return;
+    node.value = text;
+    node.style.setProperty("--characters", text.length);
+  };
+  return { node, send, show };
+}
+
+// Each kind of control gives its `parts`, and a function to `show` its state. `settled` is false
+// while later gestures are on their way, when an old position would pull the control back.
+const KINDS = {
+  slider({ label }, ask) {
+    const range = element("input", { type: "range", "aria-label": label });
+    const box = textBox(`${label}, typed`, ask);
+    range.oninput = () => ask({ position: range.valueAsNumber });
+    const show = ({ position, last, text }, settled) => {
+      range.max = last;
+      if (settled) range.value = position;
+      range.setAttribute("aria-valuetext", text);
+      box.show(text);
+    };
+    return { parts: [heading(label), range, box.node], show };
+  },
+
+  count({ label }, ask) {
+    const box = textBox(label, ask);
+    const stepBy = (step) => {
+      box.send();
+      ask({ step });
+    };
+    const [less, more] = [["−", "fewer", -1], ["+", "more", 1]].map(([sign, word, step]) => {
+      const button = element("button", { "aria-label": `${label}, one ${word}` }, sign);
+      button.onclick = () => stepBy(step);
+      return button;
+    });
+    box.node.inputMode = "decimal";
+    box.node.addEventListener("keydown", (event) => {
+      const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      stepBy(step);
+    });
+    return { parts: [heading(label), less, box.node, more], show: ({ text }) => box.show(text) };
+  },
+
+  buttons({ label, names }, ask) {
+    const group = uniqueName();
+    const radios = names.map((_, position) => {
+      const radio = element("input", { type: "radio", name: group });
+      radio.onchange = () => ask({ position });
+      return radio;
+    });
+    const buttons = radios.map((radio, at) => element("label", {}, radio, names[at]));
+    const show = ({ position }, settled) => {
+      if (settled) radios.forEach((radio, at) => (radio.checked = at === position));
+    };
+    const all = element("div", { role: "radiogroup", "aria-label": label }, ...buttons);
+    return { parts: [heading(label), all], show };
+  },
+
+  menu({ label, names }, ask) {
+    const options = names.map((name) => element("option", {}, name));
+    const menu = element("select", { "aria-label": label }, ...options);
+    menu.onchange = () => ask({ position: menu.selectedIndex });
+    const show = ({ position }, settled) => {
+      if (settled) menu.selectedIndex = position;
+    };
+    return { parts: [heading(label), menu], show };
+  },
+
+  file({ label, accept }, ask) {
+    const picker = element("input", { type: "file", accept });
+    const progress = element("progress", { "aria-label": "Reading the file", hidden: "" });
+    picker.onchange = async () => {
+      const [file] = picker.files;
+      picker.value = ""; // So that the same file can be opened again once it is mended.
+      if (!file) return;
+      picker.disabled = true;
+      progress.hidden = false;
+      try {
+        for (let offset = 0, frame; !frame?.problem && offset <= file.size; offset += PIECE_BYTES) {
+          progress.value = offset / (file.size + 1);
+          const piece = await file.slice(offset, offset + PIECE_BYTES).arrayBuffer();
+          frame = await ask({ name: file.name, size: file.size, offset }, piece);
+        }
+      } finally {
+        picker.disabled = false;
+        progress.hidden = true;
+      }
+    };
+    return { parts: [element("label", {}, picker, label), progress], show() {} };
+  },
 };
-describe();
-new MutationObserver(describe).observe(widget, {
-  subtree: true,
-  childList: true,
-  attributeFilter: ["class"],
-});
+
+// One batch of gestures is with Python at a time. Those made meanwhile wait, and a move replaces
+// the move before it. `ask` resolves to the frame that answers its gesture.
+function connect(model, onSilence) {
+  let waiting = null;
+  let sent = null;
+  let timer;
+  const send = () => {
+    if (sent || !waiting) return;
+    [sent, waiting] = [waiting, null];
+    timer = setTimeout(onSilence, PATIENCE);
+    model.send({ id: sent.id, gestures: sent.gestures }, undefined, sent.buffers);
+  };
+  const moved = (gesture) =>
+    ("position" in gesture || "region" in gesture) && `${gesture.control} ${gesture.region}`;
+  return {
+    ask(gesture, buffer) {
+      const batch = (waiting ??= { id: uniqueName(), gestures: [], buffers: [], listeners: [] });
+      if (moved(gesture) && moved(gesture) === moved(batch.gestures.at(-1) ?? {})) {
+        batch.gestures.pop();
+      }
+      batch.gestures.push(gesture);
+      if (buffer) batch.buffers.push(buffer);
+      send();
+      return new Promise((resolve) => batch.listeners.push(resolve));
+    },
+    // Returns whether every gesture has now been answered.
+    receive(frame) {
+      if (frame.answers === sent?.id) {
+        clearTimeout(timer);
+        for (const resolve of sent.listeners) resolve(frame);
+        sent = null;
+        send();
+      }
+      return !sent;
+    },
+  };
+}
+
+// Elements are kept from frame to frame, so that focus and a drag are never interrupted.
+function controlPanel(ask) {
+  const node = element("fieldset", { class: "cm-controls" });
+  const built = new Map();
+  const show = (states, settled) => {
+    const rows = states.map((state) => {
+      const key = JSON.stringify([state.name, state.kind, state.names]);
+      if (!built.has(key)) {
+        const askOf = (gesture, buffer) => ask({ control: state.name, ...gesture }, buffer);
+        const { parts, show } = KINDS[state.kind](state, askOf);
+        built.set(key, { row: element("div", { class: `cm-${state.kind}` }, ...parts), show });
+      }
+      built.get(key).show(state, settled);
+      return built.get(key).row;
+    });
+    for (const row of [...node.children]) if (!rows.includes(row)) row.remove();
+    rows.forEach((row, at) => node.children[at] === row || node.insertBefore(row, node.children[at]));
+  };
+  return { node, show };
+}
+
+// The picture, under a pane for each of its regions. Only a pane for dragging stops a finger
+// from scrolling the page.
+function stage(ask) {
+  const picture = element("div", { class: "cm-picture", "aria-live": "polite" });
+  const panes = element("div", { class: "cm-regions" });
+  const canvas = () => picture.querySelector("svg").viewBox.baseVal;
+  const addPane = (region) => {
+    const pane = panes.appendChild(element("div"));
+    const dragged = () => pane.className === "cm-drag";
+    const point = ({ clientX, clientY }) => {
+      const { left, top, width } = panes.getBoundingClientRect();
+      const scale = canvas().width / width;
+      ask({ region, x: (clientX - left) * scale, y: (clientY - top) * scale });
+    };
+    pane.onclick = (event) => dragged() || point(event);
+    pane.onpointermove = (event) => dragged() && pane.hasPointerCapture(event.pointerId) && point(event);
+    pane.onpointerdown = (event) => {
+      if (!dragged() || event.button) return;
+      pane.setPointerCapture(event.pointerId);
+      point(event);
+    };
+    return pane;
+  };
+  let shown;
+  const show = ({ picture: html, regions }) => {
+    if (html !== shown) picture.innerHTML = shown = html;
+    while (panes.children.length > regions.length) panes.lastChild.remove();
+    regions.forEach(({ box, drag }, at) => {
+      const pane = panes.children[at] ?? addPane(at);
+      const { width, height } = canvas();
+      panes.style.cssText = `max-width:${width}px;aspect-ratio:${width}/${height}`;
+      pane.className = drag ? "cm-drag" : "cm-tap";
+      ["left", "top", "width", "height"].forEach((side, n) => {
+        pane.style[side] = `${(100 * box[n]) / (n % 2 ? height : width)}%`;
+      });
+    });
+  };
+  return { node: element("div", { class: "cm-stage" }, picture, panes), panes, show };
+}
+
+function render({ model, el }) {
+  const notice = element("p", { class: "cm-notice", role: "status" });
+  const { ask, receive } = connect(model, () => (notice.textContent = NO_ANSWER));
+  const [panel, picture] = [controlPanel(ask), stage(ask)];
+  const classes = "cm-widget tex2jax_ignore mathjax_ignore";
+  const widget = element("div", { class: classes }, panel.node, notice, picture.node);
+  const show = () => {
+    const frame = model.get("frame");
+    panel.node.disabled = picture.panes.hidden = false;
+    panel.show(frame.controls, receive(frame));
+    picture.show(frame);
+    notice.textContent = frame.problem;
+  };
+  show();
+  model.on("change:frame", show);
+  el.append(widget);
+
+  // The widget manager reports a restarted kernel, and marks any view that is made afterwards.
+  const fallAsleep = () => {
+    panel.node.disabled = picture.panes.hidden = true;
+    notice.textContent = model.get("frame").wake_up;
+  };
+  model.on("comm_live_update", fallAsleep);
+  if (el.classList.contains("jupyter-widgets-disconnected")) fallAsleep();
+
+  let width = 0;
+  const resizing = new ResizeObserver(() => {
+    if (widget.clientWidth && widget.clientWidth !== width) ask({ width: (width = widget.clientWidth) });
+  });
+  if (model.get("frame").wants_width) resizing.observe(widget);
+
+  // Notebooks bind arrows, digits and letters to commands. In a control those keys are the
+  // control's, while Ctrl+S and Shift+Enter still reach the notebook.
+  const claimKey = ({ target, ctrlKey, metaKey, shiftKey, key }) => {
+    const command = ctrlKey || metaKey || (shiftKey && key === "Enter");
+    if (widget.contains(target)) target.toggleAttribute("data-lm-suppress-shortcuts", !command);
+  };
+  window.addEventListener("keydown", claimKey, true);
+
+  const hideStill = element("style", {}, `.${model.get("frame").still} { display: none; }`);
+  document.head.append(hideStill);
+  return () => {
+    hideStill.remove();
+    resizing.disconnect();
+    window.removeEventListener("keydown", claimKey, true);
+  };
+}
+
+export default { render };

@@ -1,60 +1,144 @@
-"""The shell of every widget: controls above a picture that is drawn afresh when they change."""
+"""The shell of every widget: controls above a picture that Python draws afresh when they change.
 
-from collections.abc import Callable
-from html import escape
+The browser (explorer.js) sends a batch of gestures, and sends no more until a frame answers it.
+So however fast the learner moves, Python only ever draws the latest settings.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
-from typing import Any
+from inspect import signature
+from typing import Any, NamedTuple
 
-import ipywidgets
+import anywidget
+import traitlets
 from IPython.display import display
 
-from cmlearn.drawing.canvas import Figure
+from cmlearn.drawing.canvas import WIDTH, Figure
+from cmlearn.drawing.geometry import Box
+from cmlearn.widgets.controls import Control, Gesture, Slider
+
+WAKE_UP = (
+    "This is a still picture. Run the cell to bring back its controls. "
+    "If a name is not defined, first run the cells above it."
+)
+# The note waits for a widget that may be on its way. Where JupyterLab finds none, its own
+# "Loading widget..." or "model not found" is hidden. Other notebooks ignore that rule.
+STILL_STYLE = (
+    "@keyframes cm-wait{from{visibility:hidden}}.cm-still em{animation:cm-wait 1.5s step-end}"
+    ".jp-OutputArea-child:has(.cm-still)+.jp-OutputArea-child:not(:has(.cm-widget)){display:none}"
+)
 
 
-def _on_arrival(script: str, style: str = "") -> str:
-    """An HTML widget runs no <script>, but a <style> reports when it has joined the page."""
-    return f'<style onload="{escape(script)}">{style}</style>'
+class Region(NamedTuple):
+    """A part of the picture to drag in, or only to tap.
+
+    `settings` turns a point, in the canvas's pixels, into values for controls. A slider takes its
+    nearest stop. The controls stay in view, so a keyboard can do all that the pointer can.
+    """
+
+    box: Box
+    settings: Callable[[float, float], Mapping[str, Any]]
+    drag: bool = True
 
 
-def _read(name: str) -> str:
-    return files("cmlearn.widgets").joinpath(name).read_text(encoding="utf-8")
+class Scene(NamedTuple):
+    """What `draw` returns in place of a bare figure, if parts of the figure take the pointer."""
+
+    figure: Figure
+    regions: Sequence[Region] = ()
 
 
-SETUP = _on_arrival(_read("explorer.js"), _read("explorer.css"))
-STAND_BY = _on_arrival(_read("asleep.js"))
-WAKE_UP = "This is a still picture. Run the cell to bring back its controls."
+class Explorer(anywidget.AnyWidget):
+    """`draw` is called with each control's value, under that control's keyword.
 
+    If it has a parameter called `width`, that is the room for the picture, in pixels.
+    """
 
-class Explorer(ipywidgets.VBox):
-    """`draw` is called with each control's value, under that control's keyword."""
+    _esm = files(__package__).joinpath("explorer.js").read_text(encoding="utf-8")
+    _css = files(__package__).joinpath("explorer.css").read_text(encoding="utf-8")
+    frame = traitlets.Dict().tag(sync=True)
+    wake_up = WAKE_UP
 
-    def __init__(self, draw: Callable[..., Figure], **controls: ipywidgets.ValueWidget) -> None:
+    def __init__(self, draw: Callable[..., Figure | Scene], **controls: Control) -> None:
         self.draw, self.controls = draw, controls
-        self.figure = self._drawn()
-        self.picture = ipywidgets.HTML(self.figure.html, _dom_classes=["cm-picture"])
-        panel = ipywidgets.Box(list(controls.values()), _dom_classes=["cm-controls"])
-        setup = ipywidgets.HTML(SETUP, _dom_classes=["cm-setup"])
-        super().__init__([panel, self.picture, setup], _dom_classes=["cm-widget"])
-        for control in controls.values():
-            control.observe(self._repaint, "value")
+        self._room = {"width": WIDTH} if "width" in signature(draw).parameters else {}
+        self._redraw()  # Before a connection is opened, in case it raises.
+        super().__init__()
+        self._publish()
+        self.on_msg(lambda _, batch, buffers: self.respond(batch["gestures"], batch["id"], buffers))
 
-    def _drawn(self) -> Figure:
-        return self.draw(**{name: control.value for name, control in self.controls.items()})
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {name: control.value for name, control in self.controls.items()} | self._room
 
-    def _repaint(self, _change: object) -> None:
-        self.figure = self._drawn()
-        self.picture.value = self.figure.html
+    @property
+    def figure(self) -> Figure:
+        """The picture for the controls' present values."""
+        if self.settings != self._drawn_for:
+            self._redraw()
+        return self._scene.figure
+
+    def _redraw(self) -> None:
+        drawn = self.draw(**self.settings)
+        self._scene = drawn if isinstance(drawn, Scene) else Scene(drawn)
+        self._drawn_for = self.settings
+
+    def respond(self, gestures: Sequence[Gesture], batch: str = "", buffers: Sequence = ()) -> None:
+        """Answer with one frame. An error goes in the frame, since no cell would show it."""
+        before, problem = [(control, control.value) for control in self.controls.values()], ""
+        for gesture in gestures:
+            try:
+                self._apply({**gesture, "buffers": buffers})
+            except ValueError as error:
+                problem = str(error)
+            except IndexError:  # The option or region has gone since the gesture was made.
+                continue
+        try:
+            self._publish(batch, problem)
+        except Exception as error:
+            for control, value in before:
+                control.value = value
+            self._publish(batch, f"That could not be drawn. {type(error).__name__}: {error}")
+
+    def _apply(self, gesture: Gesture) -> None:
+        if "width" in gesture:
+            self._room["width"] = min(gesture["width"], WIDTH)
+        elif "region" in gesture:
+            region = self._scene.regions[gesture["region"]]
+            for name, value in region.settings(gesture["x"], gesture["y"]).items():
+                control = self.controls[name]
+                control.value = control.nearest(value) if isinstance(control, Slider) else value
+        elif gesture["control"] in self.controls:
+            control = self.controls[gesture["control"]]
+            control.value = control.read(gesture)
+
+    def _publish(self, batch: str = "", problem: str = "") -> None:
+        self.frame = {
+            "picture": self.figure.html,
+            "controls": [
+                {"name": name, "label": control.label, **control.state()}
+                for name, control in self.controls.items()
+            ],
+            "regions": [
+                {"box": list(map(float, box)), "drag": drag} for box, _, drag in self._scene.regions
+            ],
+            "wants_width": bool(self._room),
+            "still": f"cm-still-{self.model_id}",
+            "wake_up": self.wake_up,
+            "answers": batch,
+            "problem": problem,
+        }
 
     def __repr__(self) -> str:
         return repr(self.figure)
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """The live widget, and a still picture for viewers in which no widget runs."""
-        still = {"image/svg+xml": self.figure.still, "text/plain": repr(self)}
-        return super()._repr_mimebundle_(**options) | still
-
     def _ipython_display_(self) -> None:
-        """Follow the widget with a hidden picture, for when its notebook is reopened."""
-        asleep = f"<div hidden><p><em>{WAKE_UP}</em></p>{self.figure.html}</div>"
-        display(self._repr_mimebundle_(), raw=True)
-        display({"text/html": STAND_BY + asleep}, raw=True)
+        """A still, which needs no kernel, script or trust, then the widget, which hides it."""
+        still = self.figure._repr_mimebundle_() if self.figure.svg else {"text/plain": repr(self)}
+        still["text/html"] = (
+            f'<div class="cm-still {self.frame["still"]}"><style>{STILL_STYLE}</style>'
+            f"<p><em>{self.wake_up}</em></p>{still.get('text/html', '')}</div>"
+        )
+        display(still, raw=True)
+        live, metadata = self._repr_mimebundle_() or ({}, {})
+        display(live | {"text/plain": ""}, metadata=metadata, raw=True)

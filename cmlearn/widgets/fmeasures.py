@@ -13,7 +13,10 @@ from cmlearn.drawing.palette import ACCENT, DASHES, INK, MUTED, SERIES
 from cmlearn.drawing.words import decimal
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import fbeta_from
-from cmlearn.widgets.controls import decimal_slider, stops_slider
+from cmlearn.widgets.controls import (
+    HUNDREDTHS,
+    Slider,
+)
 from cmlearn.widgets.explorer import Explorer
 
 # Precision, then recall.
@@ -27,19 +30,19 @@ SLOPES = np.geomspace(1e-3, 1e3, 121)
 
 def mean_comparison() -> Explorer:
     """The arithmetic, geometric and harmonic means of a precision and a recall."""
-    precision, recall = decimal_slider("Precision", 0.9), decimal_slider("Recall", 0.2)
+    precision, recall = Slider("Precision", 0.9, HUNDREDTHS), Slider("Recall", 0.2, HUNDREDTHS)
     return Explorer(means_view, precision=precision, recall=recall)
 
 
 def fbeta_surface() -> Explorer:
     """F-beta at every precision and recall, and which of two models each beta prefers."""
-    return Explorer(partial(surface_view, MODELS), beta=stops_slider("Beta", 1, BETAS))
+    return Explorer(partial(surface_view, MODELS), beta=Slider("Beta", 1, BETAS))
 
 
 def means_view(precision: float, recall: float) -> Figure:
     canvas = Canvas(350)
     left, right = canvas.box.columns(510, 200, gap=30)
-    title = f"The three means, with precision held at {precision:.2f}"
+    title = f"The three means, with precision held at {plain(precision)}"
     chart = Chart(canvas, left.inset(right=90), Axis("Recall"), Axis("Mean of the two"), title)
     recalls = np.linspace(0, 1, 80) ** 2
     for curve, colour, dash in zip(

@@ -12,9 +12,11 @@ from cmlearn.figures.groups import (
     describe_groups,
     draw_group_rates,
 )
-from cmlearn.figures.readouts import METRIC_NAMES
-from cmlearn.metrics import threshold_counts
-from cmlearn.widgets.controls import decimal_slider
+from cmlearn.metrics import ConfusionMatrix, threshold_counts
+from cmlearn.widgets.controls import (
+    HUNDREDTHS,
+    Slider,
+)
 from cmlearn.widgets.explorer import Explorer
 
 CLOSE = 0.02
@@ -38,8 +40,8 @@ def group_explorer() -> Explorer:
 
     return Explorer(
         draw,
-        women=decimal_slider("Threshold, women", 0.25),
-        men=decimal_slider("Threshold, men", 0.25),
+        women=Slider("Threshold, women", 0.25, HUNDREDTHS),
+        men=Slider("Threshold, men", 0.25, HUNDREDTHS),
     )
 
 
@@ -68,7 +70,10 @@ def group_gaps(groups: Groups) -> Figure:
             canvas.rect(badge, stroke=MUTED, width=1, radius=8)
         words = _points(gap) + (": closed" if is_closed else "")
         canvas.text(badge.centre_x, badge.centre_y, words, INK, anchor="middle", bold=True)
-    listed = ", ".join(f"{METRIC_NAMES[m].lower()} {_points(gap)}" for m, gap in apart.items())
+    listed = ", ".join(
+        f"{ConfusionMatrix.metric_named(m).title.lower()} {_points(gap)}"
+        for m, gap in apart.items()
+    )
     return canvas.figure(
         f"{describe_groups(groups)} Gaps: {listed}.",
         f"These thresholds close {len(closed)} of the {len(apart)} gaps to within "

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cmlearn.drawing.axis import multiples
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import MUTED, NEGATIVE, POSITIVE
-from cmlearn.drawing.words import decimal, percent, plural
+from cmlearn.drawing.words import count, decimal, percent, plural
 from cmlearn.figures.confusion import OUTCOMES
 from cmlearn.figures.curves import draw_pr, draw_roc, label_baseline, label_diagonal
 from cmlearn.figures.readouts import describe_readings, draw_readouts, readings
@@ -22,11 +23,13 @@ from cmlearn.metrics import (
     roc_of,
     threshold_counts,
 )
-from cmlearn.widgets.controls import decimal_slider, slider, stops_slider
+from cmlearn.widgets.controls import (
+    Slider,
+)
 from cmlearn.widgets.explorer import Explorer
 
 PAYMENTS = 500
-# Sensitivity and specificity. At each step of the slider they give whole numbers of payments.
+# Sensitivity and specificity. At each stop of the slider they give whole numbers of payments.
 RIVALS = {"Clear everything": (0, 1), "Toss a coin": (0.5, 0.5), "Fraud detector": (0.8, 0.9)}
 
 CONNECTIONS = 1_000_000
@@ -65,15 +68,17 @@ def accuracy_paradox() -> Explorer:
             }
         )
 
-    return Explorer(draw, prevalence=decimal_slider("Share of fraud", 0.5, 0.02, 0.5, 0.02, ".0%"))
+    return Explorer(
+        draw, prevalence=Slider("Share of fraud", 0.5, multiples(0.02, 1, 25), percent=True)
+    )
 
 
 def roc_beside_pr() -> Explorer:
     """Make attacks rarer: the ROC curve stays where it is, and the PR curve falls."""
     return Explorer(
         lambda prevalence, threshold: both_curves(_traffic(prevalence), threshold),
-        prevalence=stops_slider("Share of attacks", 0.5, ATTACK_SHARES, percent),
-        threshold=slider("Threshold", 55, 30, 75),
+        prevalence=Slider("Share of attacks", 0.5, ATTACK_SHARES, percent=True),
+        threshold=Slider("Threshold", 55, range(30, 76)),
     )
 
 
@@ -99,7 +104,9 @@ def rival_models(models: Mapping[str, ConfusionMatrix]) -> Figure:
     described = []
     for box, (name, m) in zip(panels.columns(*[1] * len(models)), models.items(), strict=True):
         dots, meters = draw_title(canvas, box, name).inset(top=-6).rows(208, 160)
-        outcome = f"{m.tp:.0f} of {m.positives:.0f} caught, {plural(round(m.fp), 'false alarm')}"
+        outcome = (
+            f"{count(m.tp)} of {count(m.positives)} caught, {plural(round(m.fp, 6), 'false alarm')}"
+        )
         canvas.text(dots.x, dots.y + 6, outcome, MUTED, size=12, fit=dots.width)
         _draw_payments(canvas, dots.inset(top=22), m)
         shown = readings(m, "accuracy", "balanced_accuracy", "kappa", "mcc")
@@ -109,7 +116,8 @@ def rival_models(models: Mapping[str, ConfusionMatrix]) -> Figure:
     return canvas.figure(
         " ".join(described),
         f"When {percent(m.prevalence)} of payments are fraud, accuracy prefers “{name}”, which "
-        f"scores {percent(m.accuracy)} and catches {m.tp:.0f} of the {m.positives:.0f} frauds.",
+        f"scores {percent(m.accuracy)} and catches {count(m.tp)} of the "
+        f"{count(m.positives)} frauds.",
     )
 
 
@@ -122,9 +130,8 @@ def _draw_key(canvas: Canvas, box: Box) -> None:
 
 
 def _draw_payments(canvas: Canvas, box: Box, m: ConfusionMatrix) -> None:
-    cells = np.repeat(
-        list(PAYMENT_OUTCOMES), [round(getattr(m, cell)) for cell in PAYMENT_OUTCOMES]
-    )
+    ends = np.rint(np.cumsum([getattr(m, cell) for cell in PAYMENT_OUTCOMES])).astype(int)
+    cells = np.repeat(list(PAYMENT_OUTCOMES), np.diff(ends, prepend=0))
     xs, ys = box.grid(len(cells), DOTS_IN_A_ROW)
     for cell, outcome in OUTCOMES.items():
         here = cells == cell

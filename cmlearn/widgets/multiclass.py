@@ -4,18 +4,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn import datasets
-from cmlearn.drawing.axis import Axis
+from cmlearn.drawing.axis import Axis, multiples
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import GRID, INK, MUTED
 from cmlearn.drawing.words import count, decimal, percent, plural
 from cmlearn.figures.multiclass import HeatMap, describe_classes
-from cmlearn.figures.readouts import METRIC_NAMES, Reading, describe_readings, draw_readouts
-from cmlearn.metrics import Array, MulticlassMatrix, multiclass_matrix
-from cmlearn.widgets.controls import choice, decimal_slider, slider
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.metrics import (
+    Array,
+    ConfusionMatrix,
+    Metric,
+    MulticlassMatrix,
+    multiclass_matrix,
+)
+from cmlearn.widgets.controls import (
+    Choice,
+    Slider,
+)
 from cmlearn.widgets.explorer import Explorer
 
+AVERAGED = (ConfusionMatrix.f1, ConfusionMatrix.precision, ConfusionMatrix.recall)
 FULL_INK = 16
 PIXEL = 6
 PITCH = 58
@@ -29,30 +39,28 @@ def digit_confusions() -> Explorer:
 
     def draw(actual: int, predicted: int, model: str, normalise: str | None) -> Figure:
         y_pred = getattr(digits, model)
-        return digit_view(
-            digits.images, digits.y_true, y_pred, actual, predicted, normalise or None
-        )
+        return digit_view(digits.images, digits.y_true, y_pred, actual, predicted, normalise)
 
     return Explorer(
         draw,
-        actual=slider("Actual digit", commonest.actual, 0, 9),
-        predicted=slider("Predicted digit", commonest.predicted, 0, 9),
-        model=choice("Model", {"Weak": "y_pred", "Strong": "y_pred_strong"}),
-        normalise=choice("Show", {"Counts": "", "Row shares": "true", "Column shares": "pred"}),
+        actual=Slider("Actual digit", int(commonest.actual), range(10)),
+        predicted=Slider("Predicted digit", int(commonest.predicted), range(10)),
+        model=Choice("Model", {"Weak": "y_pred", "Strong": "y_pred_strong"}),
+        normalise=Choice("Show", {"Counts": None, "Row shares": "true", "Column shares": "pred"}),
     )
 
 
 def averaging_explorer() -> Explorer:
     """Change one class's size and recall, and see which averages notice."""
 
-    def draw(frauds: int, recall: float, metric: str) -> Figure:
+    def draw(frauds: int, recall: float, metric: Metric) -> Figure:
         return averaging_view(help_desk(frauds, recall), metric)
 
     return Explorer(
         draw,
-        frauds=slider("Fraud messages", 10, 10, 200, step=10),
-        recall=decimal_slider("Fraud found", 0.2, step=0.1, shown_as=".0%"),
-        metric=choice("Metric", {"F1": "f1", "Precision": "precision", "Recall": "recall"}),
+        frauds=Slider("Fraud messages", 10, range(10, 201, 10)),
+        recall=Slider("Fraud found", 0.2, multiples(0.1, 0, 10), percent=True),
+        metric=Choice("Metric", {metric.title: metric for metric in AVERAGED}),
     )
 
 
@@ -117,9 +125,9 @@ def _draw_images(canvas: Canvas, box: Box, images: Array) -> None:
         canvas.rects(xs, ys, PIXEL, PIXEL, INK, opacity=ink / FULL_INK)
 
 
-def averaging_view(m: MulticlassMatrix, metric: str) -> Figure:
+def averaging_view(m: MulticlassMatrix, metric: Metric) -> Figure:
     """For a few classes. A class's 0/0 counts as 0, as it does in the library's averages."""
-    name = METRIC_NAMES[metric]
+    name = metric.title
     values, macro, weighted, micro = (
         m.average(metric, how, zero_division=0) for how in (None, "macro", "weighted", "micro")
     )

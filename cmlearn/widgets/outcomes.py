@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from cmlearn import datasets
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import draw_title
-from cmlearn.drawing.geometry import Box
+from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED
 from cmlearn.drawing.words import count, decimal, plural
 from cmlearn.figures.confusion import (
@@ -22,46 +21,31 @@ from cmlearn.figures.confusion import (
     draw_matrix,
     require_two_classes,
 )
-from cmlearn.figures.readouts import METRIC_NAMES
-from cmlearn.metrics import ConfusionMatrix, count_outcomes, one_of
-from cmlearn.widgets.controls import choice, count_box, slider
+from cmlearn.metrics import RATIOS, ConfusionMatrix, Ratio, count_outcomes, one_of
+from cmlearn.widgets.controls import (
+    Choice,
+    Control,
+    Count,
+    Slider,
+)
 from cmlearn.widgets.explorer import Explorer
+
+Cells = tuple[str, ...]
 
 LAYOUTS = {
     "scikit-learn's": STANDARD,
     "Positives first": Layout(positives_first=True),
     "Predicted in rows": Layout(positives_first=True, predicted_in_rows=True),
 }
-
-DOTS_IN_A_ROW = 10
-RADIUS = 6
-
+# Each ratio under its own title, and two under the names that medicine gives them.
+RATIO_NAMES = {ratio.name: (ratio.title, ratio) for ratio in RATIOS} | {
+    "sensitivity": ("Sensitivity", ConfusionMatrix.recall),
+    "ppv": ("PPV", ConfusionMatrix.precision),
+}
 CORNERS = ("top left", "top right", "bottom left", "bottom right")
-
-GAP = 16
-
-
-class Fraction(NamedTuple):
-    """The cells to point at. The value itself is the library's, under the name `metric`."""
-
-    title: str
-    metric: str
-    numerator: tuple[str, ...]
-    denominator: tuple[str, ...]
-    among: str
-    counted: str
-
-    def totals(self, m: ConfusionMatrix) -> list[str]:
-        parts = (self.numerator, self.denominator)
-        return [count(sum(getattr(m, key) for key in part)) for part in parts]
-
-    def sentence(self, m: ConfusionMatrix) -> str:
-        value, (above, below) = m.value(self.metric), self.totals(m)
-        if value is None:
-            return f"{self.title} is undefined: there are no {self.among} to divide by."
-        return (
-            f"{self.title} is {decimal(value)}: {above} of the {below} {self.among} {self.counted}."
-        )
+DOTS_IN_A_ROW = 10
+DOT_RADIUS = 6
+CHIP_GAP, CHIP_HEIGHT = 16, 52
 
 
 def moving_records() -> Explorer:
@@ -76,8 +60,8 @@ def moving_records() -> Explorer:
 
     return Explorer(
         draw,
-        tp=slider("Positives flagged", int(start.tp), 0, int(start.positives)),
-        fp=slider("Negatives flagged", int(start.fp), 0, int(start.negatives)),
+        tp=Slider("Positives flagged", int(start.tp), range(int(start.positives) + 1)),
+        fp=Slider("Negatives flagged", int(start.fp), range(int(start.negatives) + 1)),
     )
 
 
@@ -94,8 +78,8 @@ def matrix_layouts() -> Explorer:
         names = classes[1 - positive], classes[positive]
         return layouts_view(matrices[positive], layout, names)
 
-    positive = choice("Positive class", {classes[1]: 1, classes[0]: 0})
-    return Explorer(draw, layout=choice("Layout", LAYOUTS), positive=positive)
+    positive = Choice("Positive class", {classes[1]: 1, classes[0]: 0})
+    return Explorer(draw, layout=Choice("Layout", LAYOUTS), positive=positive)
 
 
 def metric_explorer(
@@ -103,27 +87,26 @@ def metric_explorer(
 ) -> Explorer:
     """Edit the four counts, and see which of them each metric divides by which.
 
-    `metrics` are chosen from accuracy, precision, recall, sensitivity, specificity, fpr, fnr,
-    ppv, npv and prevalence.
+    `metrics` are the names of ratios, such as accuracy, precision, recall, sensitivity,
+    specificity, fpr, fnr, ppv, npv and prevalence.
     """
     start = _fifty_records() if matrix is None else matrix
     require_two_classes(start)
-    fractions = _fractions([metrics] if isinstance(metrics, str) else metrics)
-    controls = {key: count_box(key.upper(), getattr(start, key)) for key in OUTCOMES}
-    if len(fractions) > 1:
-        controls["metric"] = choice("Metric", {each.title: each for each in fractions})
+    names = [
+        str(name).strip().lower() for name in ([metrics] if isinstance(metrics, str) else metrics)
+    ]
+    for name in names or [""]:
+        one_of(name, "Each metric", tuple(RATIO_NAMES))
+    controls: dict[str, Control] = {
+        key: Count(key.upper(), getattr(start, key)) for key in OUTCOMES
+    }
+    if len(names) > 1:
+        controls["metric"] = Choice("Metric", {RATIO_NAMES[name][0]: name for name in names})
 
-    def draw(metric: Fraction = fractions[0], **counts: float) -> Figure:
-        return fraction_view(replace(start, **counts), metric)
+    def draw(metric: str = names[0], **counts: float) -> Figure:
+        return fraction_view(replace(start, **counts), *RATIO_NAMES[metric])
 
     return Explorer(draw, **controls)
-
-
-def _fractions(metrics: Iterable[str]) -> list[Fraction]:
-    names = [str(metric).strip().lower() for metric in metrics]
-    for name in names or [""]:
-        one_of(name, "Each metric", tuple(FRACTIONS))
-    return [FRACTIONS[name] for name in names]
 
 
 def _fifty_records() -> ConfusionMatrix:
@@ -144,9 +127,9 @@ def records_view(m: ConfusionMatrix, before: ConfusionMatrix) -> Figure:
         places = _places(cells[key], getattr(m, key))
         vacated = _places(cells[neighbour], getattr(before, neighbour))[getattr(m, neighbour) :]
         _draw_records(canvas, key, places, vacated[::-1])
-    draw_fraction(canvas, right, m, FRACTIONS["accuracy"])
+    _draw_fraction(canvas, right, m, *RATIO_NAMES["accuracy"])
     return canvas.figure(
-        f"{describe_matrix(m)} Accuracy {decimal(m.value('accuracy'))}.",
+        f"{describe_matrix(m)} Accuracy {decimal(m.accuracy)}.",
         f"The model is right about {count(sum(m.hits))} of {plural(m.total, 'record')} (filled "
         f"dots); the rings are {plural(m.fp, 'false alarm')} and {plural(m.fn, 'miss', 'misses')}.",
     )
@@ -159,10 +142,12 @@ def _places(cell: Box, records: int) -> np.ndarray:
 def _draw_records(canvas: Canvas, key: str, places: np.ndarray, origins: np.ndarray) -> None:
     """The last of `places` are taken by records that arrive from `origins`."""
     colour, wrong, settled = OUTCOMES[key].colour, OUTCOMES[key].wrong, len(places) - len(origins)
-    canvas.dots(places[:settled, 0], places[:settled, 1], colour, radius=RADIUS, hollow=wrong)
+    canvas.dots(places[:settled, 0], places[:settled, 1], colour, radius=DOT_RADIUS, hollow=wrong)
     for (x, y), (from_x, from_y) in zip(places[settled:], origins, strict=True):
         start = f"--from-x:{from_x - x:.0f}px;--from-y:{from_y - y:.0f}px"
-        canvas.dots(x, y, colour, radius=RADIUS, hollow=wrong, class_="cm-arriving", style=start)
+        canvas.dots(
+            x, y, colour, radius=DOT_RADIUS, hollow=wrong, class_="cm-arriving", style=start
+        )
 
 
 def layouts_view(m: ConfusionMatrix, layout: Layout, class_names: tuple[str, str]) -> Figure:
@@ -194,82 +179,81 @@ def _draw_array(canvas: Canvas, box: Box, title: str, entries: list[str]) -> Non
         canvas.text(cell.centre_x, cell.centre_y, entry, size=18, anchor="middle")
 
 
-_ALL = ("tp", "tn", "fp", "fn"), "records"
-_FLAGGED = ("tp", "fp"), "flagged records"
-_CLEARED = ("tn", "fn"), "cleared records"
-_POSITIVES = ("tp", "fn"), "actual positives"
-_NEGATIVES = ("tn", "fp"), "actual negatives"
-FRACTIONS = {
-    metric: Fraction(METRIC_NAMES[metric], metric, numerator, *among, counted)
-    for metric, numerator, among, counted in [
-        ("accuracy", ("tp", "tn"), _ALL, "got the right prediction"),
-        ("precision", ("tp",), _FLAGGED, "proved positive"),
-        ("recall", ("tp",), _POSITIVES, "got flagged"),
-        ("specificity", ("tn",), _NEGATIVES, "got cleared"),
-        ("fpr", ("fp",), _NEGATIVES, "got flagged"),
-        ("fnr", ("fn",), _POSITIVES, "got missed"),
-        ("npv", ("tn",), _CLEARED, "proved negative"),
-        ("prevalence", ("tp", "fn"), _ALL, "proved positive"),
-    ]
-}
-FRACTIONS["sensitivity"] = FRACTIONS["recall"]._replace(title="Sensitivity")
-FRACTIONS["ppv"] = FRACTIONS["precision"]._replace(title="PPV")
-
-
-def fraction_view(m: ConfusionMatrix, fraction: Fraction) -> Figure:
-    canvas = Canvas(290)
+def fraction_view(m: ConfusionMatrix, title: str, ratio: Ratio) -> Figure:
+    canvas = Canvas(290 + (CHIP_HEIGHT + 8) * (len(_lines(m, ratio.denominator)) - 1))
     left, right = canvas.box.columns(430, 274, gap=36)
-    unused = OUTCOMES.keys() - set(fraction.denominator)
-    cells = draw_matrix(canvas, left.inset(bottom=2), m, faded=unused)
-    for key in fraction.denominator:
-        cell, above = cells[key], key in fraction.numerator
+    unused = OUTCOMES.keys() - set(ratio.denominator)
+    cells = draw_matrix(canvas, left._replace(height=268), m, faded=unused)
+    for key in ratio.denominator:
+        cell, above = cells[key], key in ratio.numerator
         role = "numerator and denominator" if above else "denominator only"
         canvas.text(cell.centre_x, cell.y + 18, role, size=12, anchor="middle")
         if above:
             canvas.rect(cell.inset(1, 1, 1, 1), stroke=OUTCOMES[key].colour, width=3.5, radius=7)
-    canvas.rect(
-        _around([cells[key] for key in fraction.denominator]), stroke=INK, width=1, radius=12
+    canvas.rect(_around([cells[key] for key in ratio.denominator]), stroke=INK, width=1, radius=12)
+    _draw_fraction(canvas, right, m, title, ratio)
+    formula = " over ".join(
+        " + ".join(keys).upper() for keys in (ratio.numerator, ratio.denominator)
     )
-    draw_fraction(canvas, right, m, fraction)
-    formula = " over ".join(map(_sum_of, (fraction.numerator, fraction.denominator)))
-    alt = (
-        f"{describe_matrix(m)} {fraction.title} is {formula}: {decimal(m.value(fraction.metric))}."
+    value, (part, whole) = ratio(m), map(count, m.fraction(ratio))
+    counted = " and ".join(f"{OUTCOMES[key].name.lower()}s" for key in ratio.numerator)
+    reason = f"{counted} make up {part} of the {whole} {ratio.among}"
+    if value is None:
+        reason = f"there are no {ratio.among} to divide by"
+    return canvas.figure(
+        f"{describe_matrix(m)} {title} is {formula}: {decimal(value)}.",
+        f"{title} is {decimal(value)}: {reason}.",
     )
-    return canvas.figure(alt, fraction.sentence(m))
 
 
-def draw_fraction(canvas: Canvas, box: Box, m: ConfusionMatrix, fraction: Fraction) -> None:
-    """The cells above and below a line, then the result. It needs 270 by 240 pixels."""
-    canvas.text(box.centre_x, box.y + 20, fraction.title, size=16, anchor="middle", bold=True)
-    box = box.inset(top=44)
-    width = min(96, (box.width + GAP) / len(fraction.denominator) - GAP)
-    for keys, top in ((fraction.numerator, box.y), (fraction.denominator, box.y + 72)):
-        span = len(keys) * (width + GAP) - GAP
-        _draw_sum(canvas, Box(box.centre_x - span / 2, top, span, 52), m, keys)
-    canvas.segments(
-        box.centre_x - span / 2, box.y + 62, box.centre_x + span / 2, box.y + 62, width=2
-    )
-    working = "= " + " / ".join(fraction.totals(m))
-    result = decimal(m.value(fraction.metric))
-    canvas.text(box.centre_x, box.y + 154, working, size=18, anchor="middle", fit=box.width)
-    canvas.text(box.centre_x, box.y + 194, result, ACCENT, size=32, anchor="middle", bold=True)
+def _draw_fraction(canvas: Canvas, box: Box, m: ConfusionMatrix, title: str, ratio: Ratio) -> None:
+    """The cells above and below a line, then the result."""
+    x, y, lines = box.centre_x, box.y + 44, _lines(m, ratio.denominator)
+    canvas.text(x, box.y + 20, title, size=16, anchor="middle", bold=True)
+    roomy = max(96, _widest(m, ratio.denominator, size=18) + 12)
+    pitch = min(roomy + CHIP_GAP, (box.width + CHIP_GAP) / len(lines[0]))
+    _draw_sum(canvas, x, y, pitch, m, ratio.numerator)
+    reach = (pitch * len(lines[0]) - CHIP_GAP) / 2
+    canvas.segments(x - reach, y + 62, x + reach, y + 62, width=2)
+    y += 72
+    for keys in lines:
+        _draw_sum(canvas, x, y, pitch, m, keys, first=keys == lines[0])
+        y += CHIP_HEIGHT + 8
+    working = "= " + " / ".join(map(count, m.fraction(ratio)))
+    canvas.text(x, y + 22, working, size=18, anchor="middle", fit=box.width)
+    canvas.text(x, y + 62, decimal(ratio(m)), ACCENT, size=32, anchor="middle", bold=True)
 
 
-def _draw_sum(canvas: Canvas, box: Box, m: ConfusionMatrix, keys: tuple[str, ...]) -> None:
-    for key, chip in zip(keys, box.columns(*[1] * len(keys), gap=GAP), strict=True):
-        outcome, x, number = OUTCOMES[key], chip.centre_x, count(getattr(m, key))
+def _widest(m: ConfusionMatrix, keys: Cells, size: float) -> float:
+    return max(text_width(count(getattr(m, key)), size, bold=True) for key in keys)
+
+
+def _lines(m: ConfusionMatrix, keys: Cells) -> list[Cells]:
+    """Four long counts take two lines, so that none is cut short."""
+    return [keys[:2], keys[2:]] if keys[2:] and _widest(m, keys, size=14) > 52 else [keys]
+
+
+def _draw_sum(
+    canvas: Canvas,
+    centre: float,
+    y: float,
+    pitch: float,
+    m: ConfusionMatrix,
+    keys: Cells,
+    first: bool = True,
+) -> None:
+    for place, key in enumerate(keys):
+        x, outcome = centre + (place - (len(keys) - 1) / 2) * pitch, OUTCOMES[key]
+        chip = Box(x - (pitch - CHIP_GAP) / 2, y, pitch - CHIP_GAP, CHIP_HEIGHT)
         draw_cell(canvas, chip, outcome)
-        canvas.text(x, chip.y + 19, number, size=18, anchor="middle", bold=True, fit=chip.width - 4)
-        canvas.text(x, chip.y + 39, key.upper(), outcome.colour, size=12, anchor="middle")
-        if key != keys[0]:
-            canvas.text(chip.x - GAP / 2, chip.centre_y, "+", MUTED, size=16, anchor="middle")
+        number = count(getattr(m, key))
+        canvas.text(x, y + 19, number, size=18, anchor="middle", bold=True, fit=chip.width - 4)
+        canvas.text(x, y + 39, key.upper(), outcome.colour, size=12, anchor="middle")
+        if place or not first:
+            canvas.text(x - pitch / 2, chip.centre_y, "+", MUTED, size=16, anchor="middle")
 
 
 def _around(cells: list[Box]) -> Box:
     x, y = min(cell.x for cell in cells), min(cell.y for cell in cells)
     right, bottom = max(cell.right for cell in cells), max(cell.bottom for cell in cells)
     return Box(x, y, right - x, bottom - y).inset(-4, -4, -4, -4)
-
-
-def _sum_of(keys: tuple[str, ...]) -> str:
-    return " + ".join(map(str.upper, keys))

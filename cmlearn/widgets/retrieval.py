@@ -1,7 +1,6 @@
 """Widgets for precision and recall."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,11 +14,16 @@ from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import DASHES, INK, MUTED, SERIES
 from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.confusion import CLASS_COLOURS, describe_matrix, draw_matrix
-from cmlearn.figures.readouts import METRIC_NAMES, Reading, describe_readings, draw_readouts
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.thresholds import draw_ranking
 from cmlearn.metrics import ConfusionMatrix, Label, threshold_counts
-from cmlearn.widgets.controls import names_of_classes, own_records, slider, threshold_slider
+from cmlearn.widgets.controls import (
+    Slider,
+    names_of_classes,
+    own_records,
+    threshold_slider,
+)
 from cmlearn.widgets.explorer import Explorer
 
 QUERY = "jaguar, the animal"
@@ -46,7 +50,7 @@ RESULTS = (
     ("Jaguar spare parts", False),
 )
 
-METRICS = ("precision", "recall")
+METRICS = (ConfusionMatrix.precision, ConfusionMatrix.recall)
 
 
 def search_results() -> Explorer:
@@ -57,7 +61,7 @@ def search_results() -> Explorer:
     tradeoff = Tradeoff.of(Axis("Results shown", 0, len(RESULTS)), matrices)
     return Explorer(
         lambda shown: search_view(QUERY, RESULTS, tradeoff, matrices[shown]),
-        shown=slider("Results shown", 5, 0, len(RESULTS)),
+        shown=Slider("Results shown", 5, range(len(RESULTS) + 1)),
     )
 
 
@@ -69,9 +73,9 @@ def precision_recall_tradeoff(
     if records is None:
         emails = datasets.spam()
         records, class_names = (emails.y_true, emails.scores), ("wanted", "spam")
-    sweep = Sweep(*records, pos_label=pos_label)
+    sweep = Sweep(*records, pos_label=pos_label, score_name="Threshold")
     matrices = {stop: sweep.at(stop) for stop in sweep.stops}
-    tradeoff = Tradeoff.of(replace(sweep.axis, label="Threshold"), matrices)
+    tradeoff = Tradeoff.of(sweep.axis, matrices)
     return Explorer(
         lambda threshold: tradeoff_view(tradeoff, threshold, sweep.at(threshold), class_names),
         threshold=threshold_slider(sweep),
@@ -87,7 +91,7 @@ class Tradeoff(NamedTuple):
 
     @classmethod
     def of(cls, axis: Axis, matrices: dict[float, ConfusionMatrix]) -> Self:
-        values = [[m.value(name) for m in matrices.values()] for name in METRICS]
+        values = [[metric(m) for m in matrices.values()] for metric in METRICS]
         return cls(axis, list(matrices), np.array(values, dtype=float))
 
 
@@ -138,10 +142,11 @@ def search_view(
 
 
 def _readings(m: ConfusionMatrix, *notes: str) -> list[Reading]:
-    rows = zip(METRICS, (m.flagged, m.positives), notes, SERIES, strict=False)
     return [
-        Reading(METRIC_NAMES[name], m.value(name), f"{count(m.tp)} of {count(of)} {note}", colour)
-        for name, of, note, colour in rows
+        Reading(
+            ratio.title, ratio(m), f"{count(m.tp)} of {count(m.fraction(ratio).of)} {note}", colour
+        )
+        for ratio, note, colour in zip(METRICS, notes, SERIES, strict=False)
     ]
 
 
@@ -152,8 +157,8 @@ def _draw_curves(
     for values, colour, dash in zip(tradeoff.values, SERIES, DASHES, strict=False):
         chart.line(tradeoff.settings, values, colour, dash=dash)
     chart.vertical(setting)
-    points = [(name, m.value(name), colour) for name, colour in zip(METRICS, SERIES, strict=False)]
-    chart.points(setting, [(METRIC_NAMES[name], value, colour) for name, value, colour in points])
+    colours = zip(METRICS, SERIES, strict=False)
+    chart.points(setting, [(metric.title, metric(m), colour) for metric, colour in colours])
 
 
 def _draw_results(

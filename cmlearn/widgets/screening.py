@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 
-import ipywidgets
 import numpy as np
 
 from cmlearn.drawing.axis import Axis
@@ -15,9 +14,12 @@ from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.confusion import OUTCOMES, PEOPLE, describe_matrix, draw_matrix
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import ConfusionMatrix, number
-from cmlearn.widgets.controls import stops_slider
+from cmlearn.widgets.controls import (
+    Slider,
+)
 from cmlearn.widgets.explorer import Explorer
 
+PPV, NPV = ConfusionMatrix.precision, ConfusionMatrix.npv
 PEOPLE_IN_A_ROW = 40
 RAREST = 0.001
 # Even on a logarithmic axis, and closer together where the NPV plunges.
@@ -52,9 +54,9 @@ def ppv_curve() -> Explorer:
 
 def _sliders(
     prevalence: float, sensitivity: float, specificity: float, prevalences: Iterable[float]
-) -> dict[str, ipywidgets.SelectionSlider]:
+) -> dict[str, Slider]:
     return {
-        name: stops_slider(name.title(), number(value, name, 0, 1), stops, percent)
+        name: Slider(name.title(), number(value, name, 0, 1), stops, percent=True)
         for name, value, stops in (
             ("sensitivity", sensitivity, RATES),
             ("specificity", specificity, RATES),
@@ -98,10 +100,8 @@ def predictive_values_view(prevalence: float, sensitivity: float, specificity: f
     left, right = canvas.box.columns(490, 220, gap=30)
     across = Axis("Prevalence (each step is ten times the last)", RAREST, format=percent, log=True)
     chart = Chart(canvas, left.inset(right=6), across, Axis("Chance that the result is right"))
-    for name, colour, dash in zip(("precision", "npv"), SERIES, DASHES, strict=False):
-        chart.line(
-            CURVE_PREVALENCES, np.array([c.value(name) for c in curve], float), colour, dash=dash
-        )
+    for metric, colour, dash in zip((PPV, NPV), SERIES, DASHES, strict=False):
+        chart.line(CURVE_PREVALENCES, np.array(list(map(metric, curve)), float), colour, dash=dash)
     chart.vertical(prevalence)
     shown = _readings(
         m, "Chance of being sick, if positive", "Chance of being healthy, if negative"
@@ -123,8 +123,8 @@ def predictive_values_view(prevalence: float, sensitivity: float, specificity: f
 
 def _readings(m: ConfusionMatrix, ppv_note: str, npv_note: str) -> list[Reading]:
     return [
-        Reading("PPV", m.value("precision"), ppv_note, SERIES[0]),
-        Reading("NPV", m.value("npv"), npv_note, SERIES[1]),
+        Reading("PPV", PPV(m), ppv_note, SERIES[0]),
+        Reading("NPV", NPV(m), npv_note, SERIES[1]),
     ]
 
 

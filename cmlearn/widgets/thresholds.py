@@ -1,11 +1,8 @@
 """Widgets for thresholds and ROC curves."""
 
 import math
-import warnings
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
-from io import StringIO
 from reprlib import repr as brief
 from typing import Any
 
@@ -13,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn import datasets
+from cmlearn.checking.calling import CallResult, run_cases
 from cmlearn.drawing.axis import Axis, plain
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
@@ -25,10 +23,9 @@ from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.thresholds import draw_ranking, threshold_view
 from cmlearn.metrics import Label, ThresholdCounts, roc_auc, roc_curve, roc_of, threshold_counts
 from cmlearn.widgets.controls import (
+    Slider,
     names_of_classes,
     own_records,
-    slider,
-    stops_slider,
     threshold_slider,
 )
 from cmlearn.widgets.explorer import Explorer
@@ -98,7 +95,7 @@ def roc_builder(
             f"There are {steps:,} different scores, and roc_builder steps through at most "
             f"{MOST_STEPS:,}. Use threshold_explorer, which takes any number."
         )
-    return Explorer(RocSteps(counts).view, step=slider("Step", 0, 0, steps))
+    return Explorer(RocSteps(counts).view, step=Slider("Step", 0, range(steps + 1)))
 
 
 def roc_beside_reference(function: Callable[..., Any] | None = None) -> Explorer:
@@ -106,18 +103,24 @@ def roc_beside_reference(function: Callable[..., Any] | None = None) -> Explorer
     example = datasets.fawcett()
     records = example.y_true, example.scores
     counts = threshold_counts(*records)
-    matrices = {cut: counts.at(cut) for cut in [1.0, *counts.thresholds.tolist()]}
-    reference = {cut: (m.fpr, m.recall) for cut, m in matrices.items()}
-    attempt = {cut: attempted_point(function, *records, cut) for cut in reference}
-    threshold = stops_slider("Threshold", 0.54, reference)
-    return Explorer(partial(attempt_view, reference, attempt), threshold=threshold)
+    cuts = [1.0, *counts.thresholds.tolist()]
+    attempt = _attempted_points(function, *records, cuts)
+
+    def draw(threshold: float) -> Figure:
+        if threshold not in attempt:  # It was typed.
+            attempt.update(_attempted_points(function, *records, [threshold]))
+        shown = sorted({*cuts, threshold}, reverse=True)
+        reference = {cut: (counts.at(cut).fpr, counts.at(cut).recall) for cut in shown}
+        return attempt_view(reference, {cut: attempt[cut] for cut in shown}, threshold)
+
+    return Explorer(draw, threshold=Slider("Threshold", 0.54, cuts))
 
 
 def auc_pairs() -> Explorer:
     """Pull two classes' scores apart, and count the pairs that are in the right order."""
     return Explorer(
         lambda separation: pairs_view(POSITIVES + separation / 2, NEGATIVES - separation / 2),
-        separation=slider("Separation", 12, -40, 40, step=2),
+        separation=Slider("Separation", 12, range(-40, 41, 2)),
     )
 
 
@@ -185,39 +188,31 @@ class RocSteps:
             chart.dots(self.fpr[:step], self.tpr[:step], INK, radius=2.8)
 
 
-def attempted_point(
-    function: Callable[..., Any] | None, y_true: np.ndarray, scores: np.ndarray, threshold: float
-) -> Point | str:
-    """The function's (fpr, tpr), or a sentence on why there is none."""
-    if not callable(function):
-        return UNWRITTEN
-    try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            redirect_stdout(StringIO()),
-            redirect_stderr(StringIO()),
+def _attempted_points(
+    function: object, y_true: np.ndarray, scores: np.ndarray, thresholds: list[float]
+) -> dict[float, Point | str]:
+    """At each threshold, the function's (fpr, tpr), or a sentence on why there is none."""
+    cases = [{"y_true": y_true, "scores": scores, "threshold": cut} for cut in thresholds]
+    return dict(zip(thresholds, map(_point, run_cases(function, cases), thresholds), strict=True))
+
+
+def _point(result: CallResult, threshold: float) -> Point | str:
+    at = f"At threshold {plain(threshold)} your function"
+    match result.kind, result.value:
+        case "value", [int() | float() as fpr, int() | float() as tpr] if (
+            0 <= fpr <= 1 and 0 <= tpr <= 1
         ):
-            result = function(y_true.copy(), scores.copy(), threshold)
-    except NotImplementedError:
-        return UNWRITTEN
-    except (Exception, SystemExit) as error:
-        return (
-            f"At threshold {threshold:g} your function stopped with {type(error).__name__}: {error}"
-        )
-    if result is None or result is ...:
-        return UNWRITTEN
-    return _as_point(result) or (
-        f"At threshold {threshold:g} your function gave {brief(result)}, but a point is two "
-        "numbers from 0 to 1: the false positive rate, then the true positive rate."
-    )
-
-
-def _as_point(result: Any) -> Point | None:
-    try:
-        fpr, tpr = result
-        return (float(fpr), float(tpr)) if 0 <= fpr <= 1 and 0 <= tpr <= 1 else None
-    except (TypeError, ValueError):
-        return None
+            return float(fpr), float(tpr)
+        case "value", value if value is not None:
+            return (
+                f"{at} gave {brief(value)}, but a point is two numbers from 0 to 1: the false "
+                "positive rate, then the true positive rate."
+            )
+        case "error", _:
+            return f"{at} stopped with {result.message}"
+        case "stopped", _:
+            return f"Your function was stopped, as it took {result.message}. Does each loop end?"
+    return UNWRITTEN
 
 
 def attempt_view(

@@ -13,9 +13,19 @@ from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, INK, MUTED, NEGATIVE, POSITIVE, SERIES
 from cmlearn.drawing.words import decimal, percent, plural
-from cmlearn.figures.readouts import METRIC_NAMES, Reading, describe_readings, draw_readouts
-from cmlearn.metrics import ConfusionMatrix, Interval, binary_matrix, wald_interval, wilson_interval
-from cmlearn.widgets.controls import choice, slider, stops_slider
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
+from cmlearn.metrics import (
+    ConfusionMatrix,
+    Interval,
+    Metric,
+    binary_matrix,
+    wald_interval,
+    wilson_interval,
+)
+from cmlearn.widgets.controls import (
+    Choice,
+    Slider,
+)
 from cmlearn.widgets.explorer import Explorer
 
 Recipe = Callable[[int, int], Interval]
@@ -49,10 +59,10 @@ def interval_coverage() -> Explorer:
 
     return Explorer(
         draw,
-        truth=stops_slider("True recall", 0.7, (0.5, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99), percent),
-        positives=stops_slider("Positives in a test set", 100, (10, 20, 50, 200, 500, 1000)),
-        batch=slider("Draw again", 1, 1, 20),
-        recipe=choice("Recipe", {"Simple": wald_interval, "Wilson": wilson_interval}),
+        truth=Slider("True recall", 0.7, (0.5, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99), percent=True),
+        positives=Slider("Positives in a test set", 100, (10, 20, 50, 200, 500, 1000)),
+        batch=Slider("Draw again", 1, range(1, 21)),
+        recipe=Choice("Recipe", {"Simple": wald_interval, "Wilson": wilson_interval}),
     )
 
 
@@ -79,20 +89,25 @@ def bootstrap_explorer() -> Explorer:
     cells = np.add.reduceat(copies, starts, axis=1).tolist()
 
     @cache
-    def value(metric: str, resample: int) -> float | None:
-        return ConfusionMatrix(**dict(zip(OUTCOMES, cells[resample], strict=True))).value(metric)
+    def value(metric: Metric, resample: int) -> float | None:
+        return metric(ConfusionMatrix(**dict(zip(OUTCOMES, cells[resample], strict=True))))
 
-    def draw(resamples: int, metric: str) -> Figure:
+    def draw(resamples: int, metric: Metric) -> Figure:
         values = np.array([value(metric, resample) for resample in range(resamples)])
         middle = Interval(*np.quantile(values, [0.025, 0.975]).tolist())
         interval = middle if resamples >= FEWEST_FOR_AN_INTERVAL else None
         return bootstrap_view(m, metric, copies[resamples - 1], values, interval)
 
-    metrics = ("f1", "accuracy", "precision", "recall")
+    metrics = (
+        ConfusionMatrix.f1,
+        ConfusionMatrix.accuracy,
+        ConfusionMatrix.precision,
+        ConfusionMatrix.recall,
+    )
     return Explorer(
         draw,
-        resamples=stops_slider("Resamples", 200, RESAMPLES),
-        metric=choice("Metric", {METRIC_NAMES[metric]: metric for metric in metrics}),
+        resamples=Slider("Resamples", 200, RESAMPLES),
+        metric=Choice("Metric", {metric.title: metric for metric in metrics}),
     )
 
 
@@ -144,13 +159,13 @@ def _draw_key(canvas: Canvas, box: Box, truth: float) -> None:
 
 def bootstrap_view(
     m: ConfusionMatrix,
-    metric: str,
+    metric: Metric,
     copies: np.ndarray,
     values: np.ndarray,
     interval: Interval | None,
 ) -> Figure:
     """`values` has the metric of each resample; `copies`, how often the last drew each record."""
-    name, resamples = METRIC_NAMES[metric], len(values)
+    name, resamples = metric.title, len(values)
     canvas = Canvas(440)
     top, bottom = canvas.box.rows(176, 230, gap=14)
     title = f"Resample {resamples:,}: each dash is a record, with a dot for each time it was drawn"
@@ -163,7 +178,7 @@ def bootstrap_view(
     return canvas.figure(
         f"A histogram of {plural(resamples, 'resample')}: {so_far}. "
         f"{latest}, which leaves out {plural(np.sum(copies == 0), 'record')}.",
-        f"{latest} and {decimal(m.value(metric))} on the test set itself; {so_far}.",
+        f"{latest} and {decimal(metric(m))} on the test set itself; {so_far}.",
     )
 
 

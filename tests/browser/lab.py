@@ -33,9 +33,9 @@ class Lab(NamedTuple):
         nbformat.write(notebook, self.folder / name)
 
     @contextmanager
-    def open(self, browser, name, width=1280, height=900, scale=1):
+    def open(self, browser, name, width=1280, height=900, scale=1, **device):
         viewport = {"width": width, "height": height}
-        with browser.new_context(viewport=viewport, device_scale_factor=scale) as context:
+        with browser.new_context(viewport=viewport, device_scale_factor=scale, **device) as context:
             page = context.new_page()
             page.set_default_timeout(PATIENCE * 1000)
             page.goto(f"{self.url}lab/tree/{name}?reset&token={self.token}")
@@ -67,6 +67,11 @@ class Notebook:
             self.page.keyboard.press("ControlOrMeta+a")
             self.page.keyboard.insert_text(source)
         self.command("notebook:run-cell")
+
+    def type(self, box, text):
+        box.click(click_count=3)
+        self.page.keyboard.type(text)
+        self.page.keyboard.press("Enter")
 
     def save_and_shut_down(self):
         self.command("docmanager:save")

@@ -2,6 +2,7 @@
 
 import shutil
 
+import nbformat
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -17,7 +18,7 @@ ACCURACY = "def accuracy(y_true, y_pred):\n    return np.mean(y_true {} y_pred)"
 # Paint one colour over another, and read the pixel back.
 PAINTED = """([colour, opacity, paper]) => {
     const pen = document.createElement("canvas").getContext("2d", {willReadFrequently: true});
-    const probe = document.querySelector(".cm-setup");
+    const probe = document.querySelector(".cm-regions");
     for (const [paint, alpha] of [[paper, 1], [colour, opacity]]) {
         probe.style.color = paint;
         pen.fillStyle = getComputedStyle(probe).color;
@@ -54,11 +55,22 @@ def test_a_learner_works_through_the_first_lesson(lab, browser):
         expect(notebook.page.get_by_text(WAKE_UP).first).to_be_hidden()
         notebook.save_and_shut_down()
 
-    with lab.open(browser, name) as notebook:
-        cell = notebook.cells.filter(has_text="moving_records")
-        expect(cell.get_by_text(WAKE_UP)).to_be_visible()
-        expect(cell.get_by_role("img", name="25 true positives")).to_be_visible()
-        expect(cell.get_by_text("Error displaying widget")).to_be_hidden()
+    # Any change to the file, as in a copy from somebody else, voids Jupyter's trust in it.
+    copy = nbformat.read(lab.folder / name, 4)
+    copy.cells[0].source += " "
+    nbformat.write(copy, lab.folder / "untrusted.ipynb")
+    for saved, trusted in ((name, True), ("untrusted.ipynb", False)):
+        with lab.open(browser, saved) as notebook:
+            cell = notebook.cells.filter(has_text="moving_records")
+            expect(cell.get_by_text(WAKE_UP)).to_be_visible()
+            assert cell.locator(".cm-still style").count() == trusted
+            picture = cell.get_by_role("img", name="25 true positives")
+            assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") == 760
+            for stray in ("Error displaying widget", "Loading widget", "True positive (TP)"):
+                assert stray not in cell.inner_text()
+            notebook.run(cell, "import cmlearn as cm; cm.widgets.moving_records()")
+            expect(cell.get_by_role("slider", name="Positives flagged")).to_be_visible()
+            expect(cell.get_by_text(WAKE_UP)).to_be_hidden()
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +100,7 @@ def test_widgets_fit_a_tablet(gallery):
 def test_axe_finds_no_fault(themed):
     results = Axe().run(themed, context=".cm-widget")
     assert results.violations_count == 0, results.generate_report()
-    assert "aria-input-field-name" in {rule["id"] for rule in results.response["passes"]}
+    assert "label" in {rule["id"] for rule in results.response["passes"]}
 
 
 def test_the_palette_has_enough_contrast(themed):

@@ -64,7 +64,7 @@ def test_the_digits_open_on_their_commonest_confusion():
 @pytest.mark.parametrize("metric", ["f1", "precision", "recall"])
 def test_the_averages_are_scikit_learns(metric):
     widget = cm.widgets.averaging_explorer()
-    widget.controls["metric"].value = metric
+    widget.controls["metric"].value = getattr(cm.ConfusionMatrix, metric)
     y_true, y_pred = np.divmod(np.repeat(range(9), [63, 5, 2, 4, 15, 1, 1, 7, 2]), 3)
     for average in ("macro", "weighted"):
         value = getattr(metrics, f"{metric}_score")(y_true, y_pred, average=average)

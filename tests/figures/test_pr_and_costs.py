@@ -76,7 +76,8 @@ def test_prevalence_moves_average_precision_and_not_auc():
 
 
 def test_each_share_of_attacks_is_labelled_exactly():
-    labels, shares = zip(*cm.widgets.roc_beside_pr().controls["prevalence"].options, strict=True)
+    slider = cm.widgets.roc_beside_pr().controls["prevalence"]
+    labels, shares = map(slider.shown, slider.stops), slider.stops
     assert [float(label.removesuffix("%")) / 100 for label in labels] == pytest.approx(shares)
 
 

@@ -8,7 +8,7 @@ import pytest
 import cmlearn as cm
 from cmlearn.exercises.detection import DUCKLING
 from cmlearn.figures import pond
-from cmlearn.figures.detection import LONE_DUCK
+from cmlearn.widgets.detection import LONE_DUCK
 from tests.lessons.notebooks import assert_prose_says
 
 LESSON = "11-detection"

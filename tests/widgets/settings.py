@@ -2,22 +2,18 @@
 
 from itertools import product
 
-import ipywidgets
 import numpy as np
+
+from cmlearn.widgets.controls import Choice, Slider
+from tests.figures.reading import elements
 
 
 def settings(control, most=7):
     """Up to `most` of a control's values, evenly spread, with both ends among them."""
-    if hasattr(control, "options"):
-        options = control.options
-        values = [each[1] if isinstance(each, tuple) else each for each in options]
-    elif isinstance(control, ipywidgets.BoundedIntText | ipywidgets.BoundedFloatText):
-        values = [control.min, control.min + 1, control.max]
-    elif hasattr(control, "step"):
-        steps = round((control.max - control.min) / control.step)
-        values = [control.min + step * control.step for step in range(steps + 1)]
+    if isinstance(control, Slider):
+        values = control.stops
     else:
-        values = [False, True]
+        values = control.values if isinstance(control, Choice) else [0, 1, control.most]
     return [values[round(at)] for at in np.linspace(0, len(values) - 1, min(most, len(values)))]
 
 
@@ -28,11 +24,22 @@ def set_to(widget, **values):
     return widget.figure
 
 
+def type_in(widget, **texts):
+    """Type beside the controls, and give the frame that answers."""
+    widget.respond([{"control": name, "typed": text} for name, text in texts.items()])
+    return widget.frame
+
+
+def dots(figure, colour):
+    paths = elements(figure, "path")
+    return sum(path.get("d").count("h0") for path in paths if path.get("stroke") == colour)
+
+
 def tour(widget, most=7):
     """The figures along each control in turn, then at every combination of extremes."""
     start = {name: control.value for name, control in widget.controls.items()}
     for name, control in widget.controls.items():
         for value in settings(control, most):
-            yield widget.draw(**start | {name: value})
+            yield set_to(widget, **start | {name: value})
     for ends in product(*(settings(control, 2) for control in widget.controls.values())):
-        yield widget.draw(**dict(zip(start, ends, strict=True)))
+        yield set_to(widget, **dict(zip(start, ends, strict=True)))

@@ -1,13 +1,16 @@
 """What holds for every registered widget."""
 
 import re
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
 
 import cmlearn as cm
+from cmlearn.widgets import explorer
+from cmlearn.widgets.controls import Slider
 from tests.figures.reading import elements
-from tests.widgets.settings import set_to, settings, tour
+from tests.widgets.settings import set_to, settings, tour, type_in
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -21,11 +24,10 @@ def test_every_control_changes_the_picture(build):
     widget = build()
     assert widget.controls
     for name, control in widget.controls.items():
-        assert control.description
+        assert control.label
         start, pictures = control.value, set()
         for value in settings(control, 3):
-            assert set_to(widget, **{name: value}).html == widget.picture.value
-            pictures.add(widget.figure.svg)
+            pictures.add(set_to(widget, **{name: value}).svg)
         assert len(pictures) > 1, name
         control.value = start
 
@@ -41,11 +43,30 @@ def test_every_setting_gives_a_small_described_picture_in_silence(build, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_the_display_carries_a_still_that_is_the_same_every_time(build):
-    bundle = build()._repr_mimebundle_()
-    assert "application/vnd.jupyter.widget-view+json" in bundle
-    still = bundle["image/svg+xml"]
-    assert ElementTree.fromstring(still).get("aria-label") in bundle["text/plain"]
-    assert "var(" not in still
-    assert "color-mix(" not in still
-    assert still == build().figure.still
+def test_a_number_typed_between_any_two_stops_is_drawn(build):
+    widget = build()
+    for name, slider in widget.controls.items():
+        if not isinstance(slider, Slider):
+            continue
+        start = slider.value
+        for low, high in list(pairwise(slider.stops))[:: len(slider.stops) // 3]:
+            value = (low + high) // 2 if slider.whole else round(0.63 * low + 0.37 * high, 9)
+            frame = type_in(widget, **{name: slider.shown(value)})
+            assert frame["problem"] == ""
+            assert slider.value == value
+            assert frame["picture"] == widget.figure.html
+            assert not re.search(r'\bnan\b|None["<]', frame["picture"])
+        slider.value = start
+
+
+def test_the_display_carries_a_still_that_is_the_same_every_time(build, monkeypatch):
+    outputs = []
+    monkeypatch.setattr(explorer, "display", lambda data, **_: outputs.append(data))
+    build()._ipython_display_()
+    still, live = outputs
+    assert "application/vnd.jupyter.widget-view+json" in live
+    svg = still["image/svg+xml"]
+    assert ElementTree.fromstring(svg).get("aria-label") in still["text/plain"]
+    assert "var(" not in svg
+    assert "color-mix(" not in svg
+    assert svg == build().figure.still

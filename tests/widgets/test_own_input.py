@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import cmlearn as cm
+from cmlearn.checking import calling
 from tests.figures.reading import texts
 from tests.widgets.awkward import AWKWARD_RECORDS
-from tests.widgets.settings import set_to, tour
+from tests.widgets.settings import set_to, tour, type_in
 
 pytestmark = pytest.mark.filterwarnings("error")
 SCORED = ["threshold_explorer", "precision_recall_tradeoff", "roc_builder"]
@@ -27,8 +28,8 @@ def test_a_million_records_make_no_larger_a_picture():
     rng = np.random.default_rng(0)
     y_true = rng.random(10**6) < 0.3
     widget = cm.widgets.threshold_explorer(y_true, rng.normal(size=10**6) + y_true)
-    assert len(widget.picture.value) < 60_000
-    assert len(widget.controls["threshold"].options) < 200
+    assert len(widget.figure.html) < 60_000
+    assert len(widget.controls["threshold"].stops) < 200
 
 
 @pytest.mark.parametrize("name", SCORED)
@@ -86,6 +87,30 @@ def unwritten(y_true, scores, threshold):
 def test_a_right_function_agrees_everywhere(function, capfd):
     assert "agrees at all 21" in cm.widgets.roc_beside_reference(function).figure.caption
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_typed_threshold_is_given_to_the_function():
+    widget = cm.widgets.roc_beside_reference(lambda y, s, t: roc_point(y, s, round(t, 1)))
+    type_in(widget, threshold="0.545")
+    assert (
+        "0.545 the reference gives (0.10, 0.40) and your function gives (0.40, 0.60)"
+        in widget.figure.caption
+    )
+
+
+def test_an_endless_loop_is_stopped_once(monkeypatch):
+    monkeypatch.setattr(calling, "CPU_SECONDS", 0.05)
+    calls = []
+
+    def endless(y_true, scores, threshold):
+        calls.append(threshold)
+        while True:
+            pass
+
+    figure = cm.widgets.roc_beside_reference(endless).figure
+    assert "Does each loop end?" in figure.caption
+    assert "(0.10, 0.50)" in texts(figure)
+    assert len(calls) == 1
 
 
 def test_a_strict_comparison_shows_as_a_different_point():
