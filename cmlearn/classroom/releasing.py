@@ -2,15 +2,24 @@
 
 import logging
 import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
+from cmlearn.checking.feedback import as_text
 from cmlearn.classroom.course import Course, check_path, digest, log
 from cmlearn.classroom.gradebook.database import create_gradebook
-from cmlearn.classroom.grading.grader import Grader
+from cmlearn.classroom.grading.grader import Grader, Rehearsal
+from cmlearn.classroom.notebooks.masters import MasterCell, Role
+from cmlearn.classroom.notebooks.syntax import syntax_error
+from cmlearn.classroom.results import ItemStatus
+from cmlearn.classroom.sandbox import NoConfinement, Sandbox
+from cmlearn.classroom.sandbox.unconfined import NoSandbox
+from cmlearn.drawing.words import count
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
 
@@ -21,7 +30,11 @@ def release(course: Course, assignment: str) -> None:
     trial = _drafting(course, db_url=f"sqlite:///{course.state / 'draft' / 'gradebook.db'}")
     create_gradebook(trial)
     _generate(trial, assignment)
-    Grader(trial, assignment)
+    if faults := list(_faults(Grader(trial, assignment))):
+        listed = "".join(f"\n  {fault}" for fault in faults)
+        raise UserError(
+            f"{assignment} was not released. Correct {course.source(assignment)}:{listed}"
+        )
     hand_out(course, assignment)
 
 
@@ -54,6 +67,53 @@ def remember_release(course: Course, assignment: str, name: str, notebook: str) 
     """Students may hand in any version, and its text must not be taken for theirs."""
     folder = course.earlier_releases(assignment) / digest(notebook)[:16]
     write_whole(folder / f"{name}.ipynb", notebook.encode())
+
+
+def _faults(grader: Grader) -> Iterator[str]:
+    """The source must run and earn every automatic point, and the blank must earn none."""
+    try:
+        solved, blank = _rehearse(grader, grader.sandbox)
+    except NoConfinement:
+        solved, blank = _rehearse(grader, NoSandbox)  # All this code is the instructor's own.
+    errors = {each.master: each.error for each in solved.errors}
+    for each in solved.errors:
+        if not (each.master and (each.master.steps or _may_fail(each.master))):
+            yield (
+                f"{each.label} of {each.notebook} fails: {each.error}\n"
+                "    If it is meant to fail, give it the tag raises-exception."
+            )
+    for master in grader.masters:
+        for cell in master.cells:
+            stub = cell.role is Role.ANSWER and cell.kind == "code" and not _may_fail(cell)
+            if stub and (error := syntax_error(cell.released)):
+                yield (
+                    f"Without its solution, the cell {cell.name} is not valid Python: {error}\n"
+                    "    Put a docstring or `...` above ### BEGIN SOLUTION."
+                )
+            if not cell.steps:
+                continue
+            mark = solved.record.marks[master.name][cell.name]
+            if mark.status is not ItemStatus.PASSED:
+                why = as_text(mark.verdict) if mark.verdict else errors.get(cell) or mark.detail
+                yield f"Your own answer fails the test {cell.name}: {why}"
+            if points := blank.record.marks[master.name][cell.name].points:
+                yield (
+                    f"A blank notebook earns {count(points)} from the test {cell.name}. "
+                    "Make it test an answer, or set its points to 0."
+                )
+
+
+def _rehearse(grader: Grader, make_sandbox: Callable[[], Sandbox]) -> list[Rehearsal]:
+    """The source, and then the blank."""
+    folders = grader.course.source(grader.assignment), grader.course.release(grader.assignment)
+    names = [master.file_name for master in grader.masters]
+    with closing(make_sandbox()) as sandbox:
+        sandbox.prepare()
+        return [grader.rehearse({n: folder / n for n in names}, sandbox) for folder in folders]
+
+
+def _may_fail(cell: MasterCell) -> bool:
+    return "raises-exception" in cell.node.metadata.get("tags", ())
 
 
 def _drafting(course: Course, db_url: str) -> Course:

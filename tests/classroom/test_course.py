@@ -10,6 +10,7 @@ from cmlearn.classroom.commands import release_assignment
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.creating import create_course
 from cmlearn.classroom.notebooks.masters import read_masters
+from cmlearn.classroom.releasing import hand_out
 from cmlearn.classroom.results import GradeStatus, ItemStatus
 from cmlearn.cli import main
 from cmlearn.errors import UserError
@@ -37,6 +38,7 @@ def whole_course(tmp_path_factory):
 
 @pytest.mark.parametrize("lesson", [lesson.name for lesson in LESSONS])
 def test_the_master_earns_full_marks_and_the_release_none(whole_course, monkeypatch, lesson):
+    release_assignment(whole_course, lesson)  # `init` relies on this proof.
     hand_in(whole_course, "master", source(whole_course, lesson), lesson)
     hand_in(whole_course, "blank", untouched(whole_course, lesson), lesson)
     monkeypatch.chdir(whole_course.root)
@@ -96,26 +98,17 @@ def test_mistyped_commands_are_explained(course, tmp_path, monkeypatch, capsys):
     assert main(["course", "release", "01"]) == 0
 
 
-def test_a_mistake_in_the_source_leaves_the_release(course):
-    before = untouched(course).content
-    source(course).append("accuracy", "### BEGIN SOLUTION").save()
-    with pytest.raises(UserError, match="no end solution"):
-        release_assignment(course, LESSON)
-    assert untouched(course).content == before
+@pytest.mark.parametrize("name", ["ML [2027]", "why?", "50%25", "a*b/ml"])
+def test_a_path_that_nbgrader_would_misread_is_refused(tmp_path, name):
+    with pytest.raises(UserError, match=f"{re.escape(name)}, because of the"):
+        create_course(tmp_path / name)
+    assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize(
-    ("test", "complaint"),
-    [
-        ("if True: cm.check('accuracy', accuracy)", "left margin"),
-        ("cm.check('acuracy', accuracy)", "Did you mean 'accuracy'"),
-        ("assert (", "no test"),
-    ],
-)
-def test_a_test_that_cannot_be_graded_is_refused(course, test, complaint):
-    source(course).write("accuracy-check", test).save()
-    with pytest.raises(UserError, match=f"accuracy-check.*{complaint}"):
-        release_assignment(course, LESSON)
+def test_a_course_that_is_moved_to_such_a_path_is_refused(course):
+    moved = course.root.rename(course.root.with_name("why?"))
+    with pytest.raises(UserError, match="another name"):
+        Course.around(moved)
 
 
 DECLARED = """### BEGIN HIDDEN TESTS
@@ -156,13 +149,14 @@ ENDINGS = {
 def own_exercises(new_course, tmp_path_factory):
     course = copy_of(new_course, tmp_path_factory.mktemp("own") / "course")
     answer = "def errors(y_true, y_pred):\n    return {}"
-    stub = "def errors(y_true, y_pred):\n    ### BEGIN SOLUTION\n    ...\n    ### END SOLUTION"
+    solution = "### BEGIN SOLUTION\n    return np.sum(y_true != y_pred)\n    ### END SOLUTION"
+    stub = f"def errors(y_true, y_pred):\n    ...\n    {solution}"
     edited = source(course).add(stub, grade_id="errors", solution=True)
     edited.add_test("declared", DECLARED, after="errors").add_test("plain", PLAIN, after="errors")
     for number, ending in enumerate(ENDINGS):
         edited.add_test(f"ending{number}", ending, after="setup")
     edited.save()
-    release_assignment(course, LESSON)
+    hand_out(course, LESSON)  # Most of these endings would be refused by a release.
     answers = {
         "right": "np.sum(y_true != y_pred)",
         "hits": "np.sum(y_true == y_pred)",
@@ -221,7 +215,9 @@ def test_exercises_can_be_added_dropped_and_reweighted_after_marking(course):
         gradebook.db.commit()
     edited = source(course).delete("harmless_and_cleared", "harmless_and_cleared-check")
     edited["accuracy-check"]["metadata"]["nbgrader"]["points"] += 10
-    edited.add_test("late", "assert accuracy", after="accuracy-check", points=100).save()
+    edited.add_test(
+        "late", "assert accuracy(np.ones(1), np.ones(1))", after="accuracy-check", points=100
+    ).save()
     after = grade(course)["ada"]
     assert after.score == before.score + 2 - item(before, "harmless_and_cleared").points + 10 + 100
     kept = json.loads((course.root / "removed_marks.jsonl").read_text())

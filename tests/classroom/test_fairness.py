@@ -322,11 +322,6 @@ def test_scratch_code_further_down_is_no_written_answer(results):
     assert results["scratch_at_the_end"].status is GradeStatus.GRADED
 
 
-def test_a_missing_library_is_named_only_where_it_may_have_cost_points(results):
-    absent = {student: result.absent for student, result in results.items() if result.absent}
-    assert absent == {"absent_library": ["no_such"]}
-
-
 def test_the_self_study_copy_is_named_as_the_cause(results):
     assert "lesson for self-study" in " ".join(results["self_study"].submission.notes)
     assert not results["self_study"].pending

@@ -56,7 +56,8 @@ def test_only_what_changed_is_graded_and_marks_are_kept(course):
         export_grades(course, [], "csv", template=None, output=None, partial=False)
     assert grade_assignment(course, LESSON).newly_graded == 1
 
-    source(course).write("accuracy-check", "assert True").save()
+    lenient = "assert accuracy is None or accuracy(np.ones(1), np.ones(1))"
+    source(course).write("accuracy-check", lenient).save()
     results, count = grade_assignment(course, LESSON)
     ada, bob = results.students
     assert (count, lost(bob), bob.notes) == (2, set(), [])
@@ -93,7 +94,7 @@ def test_installing_a_missing_library_grades_its_users_again(course, tmp_path, m
     hand_in(course, "ada", solved(course).write("accuracy", "from newcomer import accuracy"))
     hand_in(course, "bob", solved(course))
     text = summary(grade_assignment(course, LESSON).results)
-    assert "missing library" in text and "ada: newcomer" in text
+    assert "missing library" in text and "ada, accuracy: " in text and "newcomer" in text
     (tmp_path / "newcomer.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
     assert grade_assignment(course, LESSON).newly_graded == 1
@@ -101,7 +102,8 @@ def test_installing_a_missing_library_grades_its_users_again(course, tmp_path, m
 
 def test_a_hidden_test_allows_no_second_guess(course):
     hidden = "### BEGIN HIDDEN TESTS\nassert name_the_outcome == 'y'\n### END HIDDEN TESTS"
-    source(course).write("name_the_outcome-check", hidden).save()
+    edited = source(course).write("name_the_outcome", "name_the_outcome = 'y'")
+    edited.write("name_the_outcome-check", hidden).save()
     notebook = solved(course).write("name_the_outcome", "name_the_outcome = 'x'")
     hand_in(course, "ada", notebook.add("name_the_outcome = 'y'", "accuracy"))
     assert lost(grade(course)["ada"]) == {"name_the_outcome"}

@@ -321,9 +321,7 @@ def load_results(
         # A file that could not be read has a score once a person has marked all of it.
         submission = replace(submission, problem="")
         penalty = min(penalties[student], sum(item.points for item in marked if not item.hold))
-        return StudentResult(
-            submission, marked, record.repairs, late_penalty=penalty, absent=record.absent
-        )
+        return StudentResult(submission, marked, record.repairs, late_penalty=penalty)
 
     students = list(map(result, collection.submissions))
     return AssignmentResults(name, max_score, students, collection.unmatched)

@@ -104,7 +104,6 @@ def matters(results: AssignmentResults) -> list[Matter]:
             "Check that each is fair. If you correct or drop one, grade again.",
             unpassed,
         ),
-        Matter("May need a missing library", "", _remarks(results, lambda each: each.absent)),
         *_held(results),
         Matter(f"{plural(len(doubts), 'submission')} to check", "", doubts),
         Matter(f"{plural(len(missing), 'student')} handed in nothing", "", missing),
