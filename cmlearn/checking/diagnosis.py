@@ -97,20 +97,24 @@ def diagnose(
 def _zero_over_zero(
     failures: list[Trial], undefined: Callable[..., bool] | None
 ) -> Diagnosis | None:
-    def mishandled(trial: Trial) -> bool:
-        if trial.crashed or _is_zeroed(trial):
+    def is_undefined(trial: Trial) -> bool:
+        if trial.crashed:
             return False
         if undefined:
             return undefined(*trial.case.values())
         return trial.divided_by_zero and trial.expected == 0
 
-    if not all(map(mishandled, failures)):
+    def mishandled(trial: Trial) -> bool:
+        return is_undefined(trial) and not _is_zeroed(trial)
+
+    first = next(filter(mishandled, failures), None)
+    if not first or not all(map(is_undefined, failures)):
         return None
-    if failures[0].divided_by_zero:
+    if first.divided_by_zero:
         advice = "Use an `if` that tests the very number you divide by, and give 0.0."
     else:
         advice = "This course, like scikit-learn, gives 0.0 there."
-    if has_nan(failures[0].result.value):
+    if has_nan(first.result.value):
         advice += " (NumPy gives `nan` for 0/0, and raises no error for `try` to catch.)"
     explanation = f"Your function is right except where a denominator is zero. {advice}"
     return Diagnosis("0/0 is not handled", explanation, mishandled)
@@ -135,9 +139,7 @@ def _returns_zero_too_early(
         return None
     seen = "Your function is often right, and wherever it is wrong it gives 0."
     if not guarded:
-        return Diagnosis(
-            None, f"{seen} Follow this input to see where that comes from.", _is_zeroed
-        )
+        return Diagnosis(None, f"{seen} Look for where that comes from.", _is_zeroed)
     advice = "Look at when it gives up: a share is 0/0 only if its *own denominator* is zero."
     return Diagnosis("the guard against 0/0 is too wide", f"{seen} {advice}", _is_zeroed)
 
@@ -327,7 +329,7 @@ _ROUNDED = "Return the number in full, and round only when you print it."
 # These leave enough of a number to tell which mistake it came from.
 _LIGHT_SLIPS = (
     PERCENTAGE,
-    *(PERCENTAGE._replace(change=lambda x, n=n: round(100 * x, n)) for n in range(4)),  # type: ignore[misc]
+    *(PERCENTAGE._replace(change=partial(lambda n, x: round(100 * x, n), n)) for n in range(4)),
     *(Slip("rounding", partial(round, ndigits=places), _ROUNDED) for places in range(1, 7)),
 )
 _HEAVY_SLIPS = (
@@ -386,7 +388,7 @@ _MISFITS: tuple[tuple[str, Callable[[Plain, Plain], bool], str], ...] = (
     (
         "the wrong kind of result",
         lambda actual, expected: _shape(actual) != _shape(expected),
-        "Compare what you return with what was expected. Give plain numbers, with no labels.",
+        "Compare its form with what was expected: as many plain numbers, with no labels.",
     ),
 )
 

@@ -40,3 +40,8 @@ class Exercise(ABC):
     @abstractmethod
     def check(self, answer: object, seed: int = 0) -> Verdict:
         """Judge an answer in this process."""
+
+
+def declared_in(names: dict[str, object]) -> tuple[Exercise, ...]:
+    """The exercises among a module's names, in the order of their declarations."""
+    return tuple(value for value in names.values() if isinstance(value, Exercise))

@@ -170,6 +170,8 @@ def _verdict(status: Status, found: Diagnosis, trial: Trial) -> Verdict:
     )
     advice = "Work this input through by hand, then follow your code line by line."
     if any("…" in text for text in arguments.values()):
-        advice = "It fails on this long input, and passed every short one. Does it assume a size?"
+        advice = (
+            "This input is too long to follow. Does your function assume a size, or stop early?"
+        )
     line = f"line {result.line_number}: {result.line}".rstrip(": ") if result.line_number else None
     return Verdict(status, found.explanation or advice, found.name, example, line)

@@ -10,11 +10,11 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.metrics import count_outcomes
+from cmlearn.metrics import Array, ConfusionMatrix, count_outcomes
 
 
 def _two_parts(random: np.random.Generator, mask_name: str) -> Iterator[Case]:
@@ -27,7 +27,7 @@ def _two_parts(random: np.random.Generator, mask_name: str) -> Iterator[Case]:
         yield {"y_true": y_true[order], "scores": scores[order], mask_name: mask[order]}
 
 
-def _aucs(parts: Callable[[np.ndarray], tuple[Any, Any]]) -> Callable[..., list[float]]:
+def _aucs(parts: Callable[[Array], tuple[Any, Any]]) -> Callable[..., list[float]]:
     return lambda y_true, scores, seen: [metrics.roc_auc(y_true[p], scores[p]) for p in parts(seen)]
 
 
@@ -131,20 +131,19 @@ PRICES: dict[str, Any] = {"fp_cost": 20, "fn_cost": 60}
 ALL = slice(None)
 
 
-def _cost(parts: Callable[[np.ndarray], tuple[Any, Any]]) -> Callable[..., float]:
+def _cost(parts: Callable[[Array], tuple[Any, Any]]) -> Callable[..., float]:
     """`parts` picks the records that choose the threshold, and those that it is scored on."""
 
-    def cost(y_true: np.ndarray, scores: np.ndarray, is_test: np.ndarray) -> float:
+    def cost(y_true: Array, scores: Array, is_test: Array) -> float:
         tune, score = parts(is_test)
         threshold = metrics.best_threshold(y_true[tune], scores[tune], **PRICES).threshold
-        return metrics.expected_cost(
-            metrics.confusion_at(y_true[score], scores[score], threshold), **PRICES
-        )
+        matrix = metrics.confusion_at(y_true[score], scores[score], threshold)
+        return metrics.expected_cost(matrix, **PRICES)
 
     return cost
 
 
-def _one_fair_cost(y_true: np.ndarray, scores: np.ndarray, is_test: np.ndarray) -> float:
+def _one_fair_cost(y_true: Array, scores: Array, is_test: Array) -> float:
     """It raises ValueError if equally cheap thresholds would report different costs."""
     flagged = scores >= np.append(scores, np.inf)[:, np.newaxis]
     bills = PRICES["fp_cost"] * (flagged > y_true) + PRICES["fn_cost"] * (flagged < y_true)
@@ -195,7 +194,7 @@ def reported_cost(y_true, scores, is_test):
 
 
 def _branch_cost(given: SimpleNamespace, fnr: float, fpr: float) -> float:
-    m = metrics.ConfusionMatrix.from_rates(
+    m = ConfusionMatrix.from_rates(
         prevalence=given.prevalence, sensitivity=1 - fnr, specificity=1 - fpr
     )
     return given.customers * metrics.expected_cost(m, fp_cost=given.fp_cost, fn_cost=given.fn_cost)
@@ -291,7 +290,7 @@ def _grouped(random: np.random.Generator) -> Iterator[Case]:
 def _in_group(rates: Callable[..., Any]) -> Callable[..., Any]:
     """`rates` is given the matrix of the group, and that of everybody."""
 
-    def of_records(y_true: np.ndarray, y_pred: np.ndarray, groups: np.ndarray, group: str) -> Any:
+    def of_records(y_true: Array, y_pred: Array, groups: Array, group: str) -> Any:
         positive, flagged, member = y_true == 1, y_pred == 1, groups == group
         if not member.any():
             raise ValueError("The group has no records.")
@@ -369,7 +368,7 @@ the_smallest_group = Choose(
     options={
         "a": Option(
             "a rate read without its interval",
-            "It is one miss among two people. The interval runs from 9% to 91%.",
+            "It is one miss among two people. The interval runs from 1% to 99%.",
         ),
         "b": Option(
             "no evidence taken for no difference",
@@ -394,14 +393,14 @@ the_smallest_group = Choose(
 )
 
 
-def _town(value: Plain) -> metrics.ConfusionMatrix:
+def _town(value: Plain) -> ConfusionMatrix:
     if not isinstance(value, dict) or value.keys() != values.COUNTS.keys():
         raise ValueError('a dict with the keys `"tp"`, `"fp"`, `"fn"` and `"tn"`')
     try:
         counts = {cell: values.as_count(count) for cell, count in value.items()}
     except ValueError:
         raise ValueError("a dict of whole numbers, none of them negative") from None
-    return metrics.ConfusionMatrix(**counts)
+    return ConfusionMatrix(**counts)
 
 
 def _gap(north: float, south: float) -> float:
@@ -453,13 +452,4 @@ two_towns = Construct(
     ),
 )
 
-EXERCISES = (
-    auc_seen_and_unseen,
-    explain_the_lead,
-    metric_for_the_brief,
-    reported_cost,
-    branch_saving,
-    group_error_rates,
-    the_smallest_group,
-    two_towns,
-)
+EXERCISES = declared_in(globals())

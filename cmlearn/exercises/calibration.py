@@ -8,11 +8,12 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import of_example
+from cmlearn.metrics import Array
 
 
 def _open_forecasts(random: np.random.Generator) -> Iterator[Case]:
@@ -69,17 +70,17 @@ read_the_diagram = Choose(
 )
 
 
-def _in_bin(scores: np.ndarray, low: float, high: float) -> np.ndarray:
+def _in_bin(scores: Array, low: float, high: float) -> Array:
     return (scores > low) & (scores <= high)
 
 
 def _dot(
-    chosen: Callable[..., np.ndarray] = _in_bin,
+    chosen: Callable[..., Array] = _in_bin,
     height: Callable[..., float] = lambda y_true, _, inside: y_true[inside].mean(),
 ) -> Callable[..., tuple[float, float]]:
     """A dot of the diagram, with another rule for who is in the bin or for how high it goes."""
 
-    def dot(y_true: np.ndarray, scores: np.ndarray, *edges: float) -> tuple[float, float]:
+    def dot(y_true: Array, scores: Array, *edges: float) -> tuple[float, float]:
         inside = chosen(scores, *edges)
         if not inside.any():
             return 0.0, 0.0
@@ -262,7 +263,7 @@ brier_score = Implement(
 )
 
 
-def _probabilities(value: Plain) -> np.ndarray:
+def _probabilities(value: Plain) -> Array:
     scores = values.as_numbers(value)
     if scores.min() < 0 or scores.max() > 1:
         raise ValueError("a list of numbers from 0 to 1")
@@ -296,7 +297,7 @@ right_order_wrong_chances = Construct(
 )
 
 
-def _positives_only(y_true: np.ndarray, scores: np.ndarray) -> float:
+def _positives_only(y_true: Array, scores: Array) -> float:
     return np.mean(-y_true * np.log(scores))
 
 
@@ -463,13 +464,4 @@ cost_of_trusting = Calculate(
     ),
 )
 
-EXERCISES = (
-    read_the_diagram,
-    reliability_point,
-    brier_by_hand,
-    brier_score,
-    right_order_wrong_chances,
-    log_loss,
-    what_brier_says,
-    cost_of_trusting,
-)
+EXERCISES = declared_in(globals())

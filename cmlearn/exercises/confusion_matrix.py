@@ -7,10 +7,11 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import as_matrix, of_matrix, ratio_mistakes
+from cmlearn.metrics import ConfusionMatrix
 
 name_the_outcome = Choose(
     "name_the_outcome",
@@ -270,7 +271,7 @@ accuracy = Implement(
             of_matrix(lambda m: (m.tp + m.tn) / (m.total - 1)),
             "Divide by the number of records exactly: `len(y_true)`.",
         ),
-        *ratio_mistakes(metrics.ConfusionMatrix.accuracy),
+        *ratio_mistakes(ConfusionMatrix.accuracy),
     ),
     hints=(
         "A prediction is right when it equals the actual label, whether both are 1 or both are 0.",
@@ -343,13 +344,4 @@ accurate_but_useless = Construct(
     ),
 )
 
-EXERCISES = (
-    name_the_outcome,
-    harmless_and_cleared,
-    count_outcomes,
-    swap_the_positive,
-    unpack_table,
-    accuracy,
-    line_accuracy,
-    accurate_but_useless,
-)
+EXERCISES = declared_in(globals())

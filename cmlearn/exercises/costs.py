@@ -11,11 +11,12 @@ import numpy as np
 from cmlearn import datasets, metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.imbalance import short_scored
 from cmlearn.exercises.ratios import of_matrix
+from cmlearn.metrics import Array, ConfusionMatrix
 
 _SWAPPED = (
     "A false alarm is a *negative* that was flagged, and a miss is a *positive* that was cleared. "
@@ -95,18 +96,18 @@ def _priced(unpriced: Iterator[Case]) -> Iterator[Case]:
         yield {**case, "fp_cost": fp_cost, "fn_cost": fn_cost}
 
 
-Pricing = Callable[[metrics.ConfusionMatrix, float, float], float]
+Pricing = Callable[[ConfusionMatrix, float, float], float]
 
 
-def _cost(m: metrics.ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
+def _cost(m: ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
     return metrics.expected_cost(m, fp_cost=fp_cost, fn_cost=fn_cost)
 
 
-def _swapped(m: metrics.ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
+def _swapped(m: ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
     return _cost(m, fn_cost, fp_cost)
 
 
-def _of_rates(m: metrics.ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
+def _of_rates(m: ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
     return m.fp / m.negatives * fp_cost + m.fn / m.positives * fn_cost
 
 
@@ -171,16 +172,16 @@ expected_cost = Implement(
 
 
 def _search(
-    y_true: np.ndarray,
-    scores: np.ndarray,
+    y_true: Array,
+    scores: Array,
     fp_cost: float,
     fn_cost: float,
     *,
     pricing: Pricing = _cost,
-    among: Callable[[np.ndarray], Iterable[float]] = lambda s: [*np.unique(s).tolist(), np.inf],
+    among: Callable[[Array], Iterable[float]] = lambda s: [*np.unique(s).tolist(), np.inf],
     strict: bool = False,
 ) -> float:
-    """The cheapest threshold by some reckoning. A tie could go either way, so it predicts none."""
+    """The cheapest threshold by some reckoning. It raises ValueError if there is a tie."""
     counts = metrics.threshold_counts(y_true, scores)
     bills = {
         t: pricing(counts.at(np.nextafter(t, np.inf) if strict else t), fp_cost, fn_cost)
@@ -191,24 +192,18 @@ def _search(
     return threshold
 
 
-def _sole_cheapest(y_true: np.ndarray, scores: np.ndarray, fp_cost: float, fn_cost: float) -> float:
-    """The library's answer. It raises ValueError if another threshold is just as good."""
-    _search(y_true, scores, fp_cost, fn_cost)
-    return metrics.best_threshold(y_true, scores, fp_cost=fp_cost, fn_cost=fn_cost).threshold
-
-
-def _lowest_cost(y_true: np.ndarray, scores: np.ndarray, fp_cost: float, fn_cost: float) -> float:
+def _lowest_cost(y_true: Array, scores: Array, fp_cost: float, fn_cost: float) -> float:
     best = metrics.best_threshold(y_true, scores, fp_cost=fp_cost, fn_cost=fn_cost)
     return _cost(best.matrix, fp_cost, fn_cost)
 
 
-def _position(y_true: np.ndarray, scores: np.ndarray, fp_cost: float, fn_cost: float) -> int:
-    return [*scores, np.inf].index(_sole_cheapest(y_true, scores, fp_cost, fn_cost))
+def _position(y_true: Array, scores: Array, fp_cost: float, fn_cost: float) -> int:
+    return [*scores, np.inf].index(_search(y_true, scores, fp_cost, fn_cost))
 
 
 cheapest_threshold = Implement(
     "cheapest_threshold",
-    reference=_sole_cheapest,
+    reference=_search,
     cases=lambda random: _priced(short_scored(random)),
     off_limits=("best_threshold",),
     mistakes=(
@@ -370,12 +365,12 @@ youden_assumes = Choose(
 )
 
 
-def _allowed_recalls(y_true: np.ndarray, scores: np.ndarray, min_precision: float) -> np.ndarray:
+def _allowed_recalls(y_true: Array, scores: Array, min_precision: float) -> Array:
     precision, recall, _ = metrics.pr_curve(y_true, scores)
     return recall[:-1][precision[:-1] >= min_precision]
 
 
-def _recall_at(y_true: np.ndarray, scores: np.ndarray, min_precision: float) -> float:
+def _recall_at(y_true: Array, scores: Array, min_precision: float) -> float:
     m = metrics.recall_at_precision(y_true, scores, min_precision).matrix
     return m.tp / m.positives
 
@@ -452,10 +447,9 @@ VALIDATION, TEST, ALL = slice(284), slice(284, None), slice(None)
 
 def _biopsy_cost(g: SimpleNamespace, chosen_on: slice, measured_on: slice) -> float:
     lumps = datasets.biopsies()
-    best = metrics.best_threshold(lumps.y_true[chosen_on], lumps.concavity[chosen_on], **vars(g))
-    m = metrics.confusion_at(
-        lumps.y_true[measured_on], lumps.concavity[measured_on], best.threshold
-    )
+    y_true, scores = lumps.y_true, lumps.concavity
+    best = metrics.best_threshold(y_true[chosen_on], scores[chosen_on], **vars(g))
+    m = metrics.confusion_at(y_true[measured_on], scores[measured_on], best.threshold)
     return metrics.expected_cost(m, **vars(g))
 
 
@@ -507,14 +501,4 @@ honest_cost = Calculate(
     ),
 )
 
-EXERCISES = (
-    cost_per_payment,
-    expected_cost,
-    cheapest_threshold,
-    break_even,
-    costs_for_a_corner,
-    youden_assumes,
-    recall_at_precision,
-    tuned_on_the_test,
-    honest_cost,
-)
+EXERCISES = declared_in(globals())

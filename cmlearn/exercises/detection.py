@@ -9,10 +9,10 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.metrics import COCO_IOU_THRESHOLDS, UNMATCHED, match_in_order
+from cmlearn.metrics import COCO_IOU_THRESHOLDS, UNMATCHED, Array, match_in_order
 
 Corners = Sequence[float]
 
@@ -93,7 +93,7 @@ def _area(box: Corners) -> float:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
-def _shared_sides(a: Corners, b: Corners) -> np.ndarray:
+def _shared_sides(a: Corners, b: Corners) -> Array:
     """The width and height of the intersection; negative where the boxes are apart."""
     return np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2])
 
@@ -110,7 +110,7 @@ def _divided_by(whole: Callable[[Corners, Corners, float], float]) -> Callable[.
     return ratio
 
 
-def _with_intersection(of_sides: Callable[[np.ndarray], float]) -> Callable[..., float]:
+def _with_intersection(of_sides: Callable[[Array], float]) -> Callable[..., float]:
     def ratio(a: Corners, b: Corners) -> float:
         shared = float(of_sides(_shared_sides(a, b)))
         return shared / (_area(a) + _area(b) - shared)
@@ -202,7 +202,7 @@ def _corners(example: SimpleNamespace) -> list[float]:
     return [getattr(example, edge) for edge in EDGES]
 
 
-def _slack(example: SimpleNamespace) -> np.ndarray:
+def _slack(example: SimpleNamespace) -> Array:
     """How far the box reaches beyond the duckling on each side."""
     return np.subtract(_corners(example), DUCKLING) * (-1, -1, 1, 1)
 
@@ -283,13 +283,13 @@ def _nearest_objects(random: np.random.Generator) -> Iterator[Case]:
     yield case([0, 1, 0], [0.8, 0.7, 0.6], 2)
 
 
-def _found(nearest: np.ndarray, overlaps: np.ndarray, pass_mark: float = 0.5) -> int:
+def _found(nearest: Array, overlaps: Array, pass_mark: float = 0.5) -> int:
     table = np.eye(nearest.max() + 1)[nearest] * overlaps[:, np.newaxis]
     return sum(match != UNMATCHED for match in match_in_order(table, pass_mark, "voc"))
 
 
 def _outcomes(count_hits: Callable[..., int]) -> Callable[..., tuple[int, int, int]]:
-    def outcomes(nearest: np.ndarray, overlaps: np.ndarray, n_true: int) -> tuple[int, int, int]:
+    def outcomes(nearest: Array, overlaps: Array, n_true: int) -> tuple[int, int, int]:
         tp = count_hits(nearest, overlaps)
         return tp, len(nearest) - tp, n_true - tp
 
@@ -372,15 +372,15 @@ def _ranked_hits(random: np.random.Generator) -> Iterator[Case]:
         yield {"hits": hits, "n_true": max(1, int(hits.sum()) + never_found)}
 
 
-def _ap(hits: np.ndarray, n_true: int, style: str = "voc") -> float:
+def _ap(hits: Array, n_true: int, style: str = "voc") -> float:
     return metrics.detection_ap(hits, -np.arange(len(hits)), n_true, style=style)
 
 
-def _precisions(hits: np.ndarray) -> np.ndarray:
+def _precisions(hits: Array) -> Array:
     return hits.cumsum() / np.arange(1, len(hits) + 1)
 
 
-def _credits(hits: np.ndarray) -> np.ndarray:
+def _credits(hits: Array) -> Array:
     return np.maximum.accumulate(_precisions(hits)[::-1])[::-1]
 
 
@@ -444,7 +444,7 @@ voc_ap = Implement(
 )
 
 
-def _marks_passed(given: SimpleNamespace) -> np.ndarray:
+def _marks_passed(given: SimpleNamespace) -> Array:
     """For the ducks, then for the frogs."""
     overlaps = np.array([[given.duck_iou], [given.frog_iou]])
     return np.sum(overlaps >= COCO_IOU_THRESHOLDS, axis=1)
@@ -500,13 +500,4 @@ coco_by_hand = Calculate(
     ),
 )
 
-EXERCISES = (
-    slipped_iou,
-    iou,
-    loose_box,
-    three_boxes_one_duck,
-    count_detections,
-    metrics_for_boxes,
-    voc_ap,
-    coco_by_hand,
-)
+EXERCISES = declared_in(globals())

@@ -12,10 +12,11 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import as_matrix, of_matrix
+from cmlearn.metrics import Array
 
 _LIBRARY_F = (
     *("f1", "fbeta", "fbeta_from", "f1_score", "fbeta_score"),
@@ -126,7 +127,7 @@ def _on_rates(formula: Callable[..., float], m: Any, beta: float = 1.0) -> float
     return formula(m.tp / (m.tp + m.fp), m.tp / (m.tp + m.fn), beta)
 
 
-def _nothing_found(y_true: np.ndarray, y_pred: np.ndarray, beta: float = 1) -> bool:
+def _nothing_found(y_true: Array, y_pred: Array, beta: float = 1) -> bool:
     return not np.any(y_true & y_pred)
 
 
@@ -235,12 +236,16 @@ choose_beta = Choose(
         ),
         "b": Option(
             "F1 taken as neutral",
-            "F1 is a choice too: it says that a false alarm is as bad as a miss.",
+            "F1 is a choice too: its formula counts a false alarm and a miss alike.",
         ),
-        "c": Option(None, "A miss weighs as much as β² false alarms, and 2² is 4."),
+        "c": Option(
+            None,
+            "In the formula a miss counts as much as β² false alarms, and 2² is 4. That is a lean, "
+            "not a price: lesson 7 shows the difference.",
+        ),
         "d": Option(
             "beta is not squared",
-            "It leans the right way, but F4 weighs a miss as 4², or 16, false alarms.",
+            "It leans the right way, but F4's formula counts a miss as 4², or 16, false alarms.",
         ),
     },
     hints=(
@@ -386,13 +391,4 @@ high_f1_no_skill = Construct(
     ),
 )
 
-EXERCISES = (
-    f1_by_hand,
-    f1,
-    choose_beta,
-    f_from_rates,
-    fbeta,
-    beta_flips_the_winner,
-    fair_contest,
-    high_f1_no_skill,
-)
+EXERCISES = declared_in(globals())

@@ -12,10 +12,11 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, WeakSpot
+from cmlearn.checking.exercise import Mistake, WeakSpot, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import as_matrix, of_example, of_matrix
+from cmlearn.metrics import Array, ConfusionMatrix
 
 _EACH_CLASS = "Score each *actual* class: TP / (TP + FN) and TN / (TN + FP). Then take the mean."
 
@@ -169,17 +170,24 @@ def _counts(random: np.random.Generator) -> Iterator[Case]:
         yield dict(zip(metrics.CELLS, counts, strict=True))
 
 
-def _of_counts(formula: Callable[[metrics.ConfusionMatrix], Any]) -> Callable[..., Any]:
+def _of_counts(formula: Callable[[ConfusionMatrix], Any]) -> Callable[..., Any]:
     """Turn a function of a confusion matrix into a function of its four counts."""
-    return lambda tp, fp, fn, tn: formula(metrics.ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn))
+    return lambda tp, fp, fn, tn: formula(ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn))
 
 
-def _top(m: metrics.ConfusionMatrix) -> float:
+def _top(m: ConfusionMatrix) -> float:
     return m.tp * m.tn - m.fp * m.fn
 
 
-def _totals(m: metrics.ConfusionMatrix) -> float:
+_TOTALS = ("flagged", "cleared", "positives", "negatives")
+
+
+def _totals(m: ConfusionMatrix) -> float:
     return m.flagged * m.cleared * m.positives * m.negatives
+
+
+def _used_twice(used: str, lost: str, m: ConfusionMatrix) -> float:
+    return _top(m) / math.sqrt(math.prod(getattr(m, used if t == lost else t) for t in _TOTALS))
 
 
 mcc_from_counts = Implement(
@@ -237,14 +245,7 @@ mcc_from_counts = Implement(
         ),
         Mistake(
             "one total used twice",
-            [
-                _of_counts(
-                    lambda m, used=used, lost=lost: (
-                        _top(m) / math.sqrt(_totals(m) * getattr(m, used) / getattr(m, lost))
-                    )
-                )
-                for used, lost in permutations(("flagged", "cleared", "positives", "negatives"), 2)
-            ],
+            [_of_counts(partial(_used_twice, *pair)) for pair in permutations(_TOTALS, 2)],
             "Each of the two rows and two columns goes under the root once. Check your four sums.",
         ),
         Mistake(
@@ -266,33 +267,23 @@ def short_scored(random: np.random.Generator) -> Iterator[Case]:
     return (case for case in shortened if cases.has_both_classes(case["y_true"]))
 
 
-def _of_curve(
-    formula: Callable[[np.ndarray, np.ndarray], Any],
-) -> Callable[[np.ndarray, np.ndarray], float]:
+def _of_curve(formula: Callable[..., Any]) -> Callable[..., float]:
     """Precision and recall from the highest threshold down, after the point at recall 0."""
 
-    def on_records(y_true: np.ndarray, scores: np.ndarray) -> float:
+    def on_records(y_true: Array, scores: Array) -> float:
         precision, recall, _ = metrics.pr_curve(y_true, scores)
         return float(formula(precision[::-1], recall[::-1]))
 
     return on_records
 
 
-def _of_positives(
-    formula: Callable[[np.ndarray, np.ndarray], Any], y_true: np.ndarray, scores: np.ndarray
-) -> float:
+def _of_positives(formula: Callable[..., Any], y_true: Array, scores: Array) -> float:
     """The mean of a formula of the labels and the scores' gaps above each positive's score."""
     return float(np.mean([formula(y_true, scores - score) for score in scores[y_true == 1]]))
 
 
-def _one_by_one(
-    order: Callable[[np.ndarray], np.ndarray], y_true: np.ndarray, scores: np.ndarray
-) -> float:
+def _one_by_one(order: Callable[[Array], Array], y_true: Array, scores: Array) -> float:
     return metrics.average_precision(y_true[order(scores)], -np.arange(len(scores)))
-
-
-def _strictly_above(y_true: np.ndarray, gaps: np.ndarray) -> float:
-    return metrics.precision(y_true, gaps > 0, zero_division=0)
 
 
 average_precision = Implement(
@@ -325,7 +316,7 @@ average_precision = Implement(
         ),
         Mistake(
             "`>` instead of `>=`",
-            partial(_of_positives, _strictly_above),
+            partial(_of_positives, lambda y, gaps: metrics.precision(y, gaps > 0, zero_division=0)),
             "A positive's own score must flag that positive. Flag scores at *or above* it.",
         ),
         Mistake(
@@ -510,9 +501,7 @@ def _weighted(random: np.random.Generator) -> Iterator[Case]:
         yield {**case, "weights": random.choice([0.5, 2.0, 3.0, 10.0], len(case["y_true"]))}
 
 
-def _weighted_matrix(
-    y_true: np.ndarray, y_pred: np.ndarray, weights: np.ndarray
-) -> metrics.ConfusionMatrix:
+def _weighted_matrix(y_true: Array, y_pred: Array, weights: Array) -> ConfusionMatrix:
     return metrics.binary_matrix(y_true, y_pred, sample_weight=weights)
 
 
@@ -560,13 +549,4 @@ def weighted_precision(y_true, y_pred, weights):
     ),
 )
 
-EXERCISES = (
-    balanced_accuracy,
-    kappa_by_hand,
-    mcc_from_counts,
-    average_precision,
-    two_reports,
-    high_auc_low_ap,
-    precision_in_service,
-    weighted_precision,
-)
+EXERCISES = declared_in(globals())

@@ -11,11 +11,11 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.metrics import ConfusionMatrix
+from cmlearn.metrics import Array, ConfusionMatrix
 
 # A table cannot be shrunk by dropping records, so the first ones are small enough to read.
 _SMALL_TABLES = (
@@ -58,7 +58,7 @@ def _tables_and_classes(random: np.random.Generator) -> Iterator[Case]:
         yield from ({**case, "c": c} for c in range(len(case["table"])))
 
 
-def _table(y_true: np.ndarray, y_pred: np.ndarray, k: int) -> np.ndarray:
+def _table(y_true: Array, y_pred: Array, k: int) -> Array:
     return metrics.multiclass_matrix(y_true, y_pred, labels=range(k)).counts
 
 
@@ -243,11 +243,11 @@ one_against_rest = Implement(
 _CLASSES = ("order", "refund", "fraud")
 
 
-def _f1s(given: SimpleNamespace) -> np.ndarray:
+def _f1s(given: SimpleNamespace) -> Array:
     return np.array([given.order_f1, given.refund_f1, given.fraud_f1])
 
 
-def _sizes(given: SimpleNamespace) -> np.ndarray:
+def _sizes(given: SimpleNamespace) -> Array:
     return np.array([given.orders, given.refunds, given.frauds])
 
 
@@ -339,16 +339,16 @@ three_equal_numbers = Choose(
 _F1, _PRECISION, _RECALL = ConfusionMatrix.f1, ConfusionMatrix.precision, ConfusionMatrix.recall
 
 
-def _average(metric: metrics.Metric, how: str | None, table: np.ndarray) -> Any:
+def _average(metric: metrics.Metric, how: str | None, table: Array) -> Any:
     return metrics.MulticlassMatrix(table).average(metric, how, zero_division=0)
 
 
-def _if_defined(formula: Callable[[np.ndarray], float]) -> Callable[[np.ndarray], float]:
+def _if_defined(formula: Callable[[Array], float]) -> Callable[[Array], float]:
     """So that a mistake is recognised however the learner treats a class with no right answer."""
     return lambda table: formula(table) if table.diagonal().all() else np.nan
 
 
-def _macro_rates(table: np.ndarray) -> tuple[float, float]:
+def _macro_rates(table: Array) -> tuple[float, float]:
     return _average(_PRECISION, "macro", table), _average(_RECALL, "macro", table)
 
 
@@ -445,7 +445,7 @@ def _row(value: Plain) -> list[int]:
         raise ValueError(f"a list of three counts, each {problem}") from None
 
 
-def _rows(example: SimpleNamespace) -> np.ndarray:
+def _rows(example: SimpleNamespace) -> Array:
     return np.array([getattr(example, name) for name in _CLASSES], dtype=np.int64)
 
 
@@ -484,13 +484,4 @@ averages_disagree = Construct(
     ),
 )
 
-EXERCISES = (
-    confusion_table,
-    which_shares,
-    row_shares,
-    one_against_rest,
-    weighted_by_hand,
-    three_equal_numbers,
-    macro_f1,
-    averages_disagree,
-)
+EXERCISES = declared_in(globals())

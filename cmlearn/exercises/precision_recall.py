@@ -9,10 +9,11 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import LIBRARY_RATIOS, as_matrix, ratio_mistakes
+from cmlearn.metrics import ConfusionMatrix
 
 read_the_complaint = Choose(
     "read_the_complaint",
@@ -84,62 +85,6 @@ search_recall = Calculate(
     ),
 )
 
-precision = Implement(
-    "precision",
-    reference=metrics.precision,
-    cases=cases.predictions,
-    off_limits=LIBRARY_RATIOS,
-    undefined=lambda y_true, y_pred: not y_pred.any(),
-    mistakes=tuple(ratio_mistakes(metrics.ConfusionMatrix.precision)),
-    hints=(
-        "Precision looks only at the flagged records. How many are there, and how many are right?",
-        "The numerator is `np.sum((y_true == 1) & (y_pred == 1))`. The denominator counts the 1s "
-        "in `y_pred`.",
-        "Before dividing, write `if flagged == 0: return 0.0`.",
-    ),
-)
-
-recall = Implement(
-    "recall",
-    reference=metrics.recall,
-    cases=cases.predictions,
-    off_limits=LIBRARY_RATIOS,
-    undefined=lambda y_true, y_pred: not y_true.any(),
-    mistakes=tuple(ratio_mistakes(metrics.ConfusionMatrix.recall)),
-    hints=(
-        "The numerator is the same as precision's. Only the denominator changes.",
-        "The denominator counts the 1s in `y_true`, and it is that count which may be zero.",
-    ),
-)
-
-nothing_flagged = Choose(
-    "nothing_flagged",
-    options={
-        "a": Option(
-            "0/0 taken for a measured zero",
-            "A real precision of 0 means that there were flags and all were wrong. Here FP is 0: "
-            "the filter has not made one false accusation.",
-        ),
-        "b": Option(
-            "0/0 taken for a perfect score",
-            "No flag was wrong, but none was right either. A share of no records is not 1.",
-        ),
-        "c": Option(
-            "both denominators taken to be zero",
-            "Recall divides by the actual positives, and there are 40. It is 0/40: a true zero.",
-        ),
-        "d": Option(
-            None,
-            "Precision is 0/0: with no flags there is nothing to measure, and the 0.0 is a "
-            "convention. Recall is 0/40, a real and dismal zero.",
-        ),
-    },
-    hints=(
-        "Write down TP, FP and FN, then each metric as a fraction, without dividing.",
-        "A fraction is undefined only if its *denominator* is zero.",
-    ),
-)
-
 
 def _counts(random: np.random.Generator) -> Iterator[Case]:
     for tp, fp, fn in (*product((1, 2, 0), repeat=3), *random.integers(1, 500, (20, 3)).tolist()):
@@ -148,7 +93,7 @@ def _counts(random: np.random.Generator) -> Iterator[Case]:
 
 
 def _both(tp: int, fp: int, fn: int) -> tuple[float, float]:
-    matrix = metrics.ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=0)
+    matrix = ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=0)
     return matrix.precision, matrix.recall
 
 
@@ -184,6 +129,63 @@ def both_from_counts(tp, fp, fn):
     ),
 )
 
+nothing_flagged = Choose(
+    "nothing_flagged",
+    options={
+        "a": Option(
+            "0/0 taken for a measured zero",
+            "A real precision of 0 means that there were flags and all were wrong. Here FP is 0: "
+            "the filter has not made one false accusation.",
+        ),
+        "b": Option(
+            "0/0 taken for a perfect score",
+            "No flag was wrong, but none was right either. A share of no records is not 1.",
+        ),
+        "c": Option(
+            "both denominators taken to be zero",
+            "Recall divides by the actual positives, and there are 40. It is 0/40: a true zero.",
+        ),
+        "d": Option(
+            None,
+            "Precision is 0/0: with no flags there is nothing to measure, and the 0.0 is a "
+            "convention. Recall is 0/40, a real and dismal zero.",
+        ),
+    },
+    hints=(
+        "Write down TP, FP and FN, then each metric as a fraction, without dividing.",
+        "A fraction is undefined only if its *denominator* is zero.",
+    ),
+)
+
+
+precision = Implement(
+    "precision",
+    reference=metrics.precision,
+    cases=cases.predictions,
+    off_limits=LIBRARY_RATIOS,
+    undefined=lambda y_true, y_pred: not y_pred.any(),
+    mistakes=tuple(ratio_mistakes(ConfusionMatrix.precision)),
+    hints=(
+        "Precision looks only at the flagged records. How many are there, and how many are right?",
+        "The numerator is `np.sum((y_true == 1) & (y_pred == 1))`. The denominator counts the 1s "
+        "in `y_pred`.",
+        "Before dividing, write `if flagged == 0: return 0.0`.",
+    ),
+)
+
+recall = Implement(
+    "recall",
+    reference=metrics.recall,
+    cases=cases.predictions,
+    off_limits=LIBRARY_RATIOS,
+    undefined=lambda y_true, y_pred: not y_true.any(),
+    mistakes=tuple(ratio_mistakes(ConfusionMatrix.recall)),
+    hints=(
+        "The numerator is the same as precision's. Only the denominator changes.",
+        "The denominator counts the 1s in `y_true`, and it is that count which may be zero.",
+    ),
+)
+
 perfect_but_poor = Construct(
     "perfect_but_poor",
     fields=values.COUNTS,
@@ -211,45 +213,6 @@ perfect_but_poor = Construct(
     ),
 )
 
-
-def _precision_at(example: SimpleNamespace, threshold: float) -> float | None:
-    matrix = metrics.confusion_at(example.y_true, example.scores, threshold)
-    return matrix.value(metrics.ConfusionMatrix.precision)
-
-
-def _describe_precisions(example: SimpleNamespace) -> str:
-    both = [_precision_at(example, threshold) for threshold in (0.5, 0.8)]
-    low, high = (
-        "undefined" if one is None else values.told_apart(one, other or 0, 2)
-        for one, other in (both, both[::-1])
-    )
-    return f"Precision is {low} at 0.5, and {high} at 0.8."
-
-
-precision_falls = Construct(
-    "precision_falls",
-    fields={"y_true": values.as_labels, "scores": values.as_numbers},
-    conditions=(
-        Condition(
-            "nothing is flagged at 0.8",
-            lambda e: _precision_at(e, 0.8) is not None,
-            "Give at least one record a score of 0.8 or more.",
-        ),
-        Condition(
-            "precision does not fall",
-            lambda e: (_precision_at(e, 0.8) or 0) < (_precision_at(e, 0.5) or 0),
-            "Raising the threshold drops the records between 0.5 and 0.8. What must they be, for "
-            "that to hurt?",
-        ),
-    ),
-    describe=_describe_precisions,
-    explanation="It can happen when a model is confidently wrong. Recall can never rise with the "
-    "threshold; precision only *tends* to.",
-    hints=(
-        "Two records are enough: one that scores above 0.8, and one between 0.5 and 0.8.",
-        "Let the model's most confident flag be a mistake.",
-    ),
-)
 
 wanted_mail_lost = Calculate(
     "wanted_mail_lost",
@@ -291,14 +254,44 @@ wanted_mail_lost = Calculate(
     ),
 )
 
-EXERCISES = (
-    read_the_complaint,
-    search_recall,
-    both_from_counts,
-    nothing_flagged,
-    precision,
-    recall,
-    perfect_but_poor,
-    wanted_mail_lost,
-    precision_falls,
+
+def _precision_at(example: SimpleNamespace, threshold: float) -> float | None:
+    matrix = metrics.confusion_at(example.y_true, example.scores, threshold)
+    return matrix.value(ConfusionMatrix.precision)
+
+
+def _describe_precisions(example: SimpleNamespace) -> str:
+    both = [_precision_at(example, threshold) for threshold in (0.5, 0.8)]
+    low, high = (
+        "undefined" if one is None else values.told_apart(one, other or 0, 2)
+        for one, other in (both, both[::-1])
+    )
+    return f"Precision is {low} at 0.5, and {high} at 0.8."
+
+
+precision_falls = Construct(
+    "precision_falls",
+    fields={"y_true": values.as_labels, "scores": values.as_numbers},
+    conditions=(
+        Condition(
+            "nothing is flagged at 0.8",
+            lambda e: _precision_at(e, 0.8) is not None,
+            "Give at least one record a score of 0.8 or more.",
+        ),
+        Condition(
+            "precision does not fall",
+            lambda e: (_precision_at(e, 0.8) or 0) < (_precision_at(e, 0.5) or 0),
+            "Raising the threshold drops the records between 0.5 and 0.8. What must they be, for "
+            "that to hurt?",
+        ),
+    ),
+    describe=_describe_precisions,
+    explanation="It can happen when a model is confidently wrong. Recall can never rise with the "
+    "threshold; precision only *tends* to.",
+    hints=(
+        "Two records are enough: one that scores above 0.8, and one between 0.5 and 0.8.",
+        "Let the model's most confident flag be a mistake.",
+    ),
 )
+
+EXERCISES = declared_in(globals())

@@ -5,10 +5,8 @@ from itertools import combinations
 from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
-
 from cmlearn.checking.exercise import Mistake
-from cmlearn.metrics import CELLS, RATIOS, ConfusionMatrix, Ratio, count_outcomes
+from cmlearn.metrics import CELLS, RATIOS, Array, ConfusionMatrix, Ratio, count_outcomes
 
 Cells = tuple[str, ...]
 
@@ -34,7 +32,7 @@ def of_example(metric: Callable[..., float], example: SimpleNamespace) -> float:
 def of_matrix(formula: Callable[..., Any]) -> Callable[..., Any]:
     """Turn a function of a confusion matrix into a function of labels and predictions."""
 
-    def on_labels(y_true: np.ndarray, y_pred: np.ndarray, *others: Any) -> Any:
+    def on_labels(y_true: Array, y_pred: Array, *others: Any) -> Any:
         return formula(count_outcomes(y_true == 1, y_pred == 1), *others)
 
     return on_labels

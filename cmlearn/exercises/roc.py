@@ -8,10 +8,11 @@ import numpy as np
 
 from cmlearn import datasets, metrics
 from cmlearn.checking import cases, values
-from cmlearn.checking.exercise import Mistake, WeakSpot
+from cmlearn.checking.exercise import Mistake, WeakSpot, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import of_example
+from cmlearn.metrics import Array, ConfusionMatrix
 
 _STRICTLY_ABOVE = "A score exactly *at* the threshold is flagged too: use `>=`, not `>`."
 _BACKWARDS = "You flagged the *low* scores. A higher score means more likely positive."
@@ -44,7 +45,7 @@ def predict_at(scores, threshold):
 )
 
 
-def _at(formula: Callable[[metrics.ConfusionMatrix], object]) -> Callable[..., object]:
+def _at(formula: Callable[[ConfusionMatrix], object]) -> Callable[..., object]:
     return lambda y_true, scores, threshold: formula(
         metrics.confusion_at(y_true, scores, threshold)
     )
@@ -182,41 +183,37 @@ auc_by_hand = Calculate(
 def _of_pairs(formula: Callable[..., float]) -> Callable[..., float]:
     """`formula` is given the numbers of wins, of ties, of pairs and of records."""
 
-    def on_records(y_true: np.ndarray, scores: np.ndarray) -> float:
+    def on_records(y_true: Array, scores: Array) -> float:
         gaps = scores[y_true == 1, np.newaxis] - scores[y_true == 0]
         return formula(int(np.sum(gaps > 0)), int(np.sum(gaps == 0)), gaps.size, len(y_true))
 
     return on_records
 
 
-def _of_curve(
-    formula: Callable[[np.ndarray, np.ndarray], float],
-) -> Callable[[np.ndarray, np.ndarray], float]:
+def _of_curve(formula: Callable[..., float]) -> Callable[..., float]:
     return lambda y, s: formula(*metrics.roc_curve(y, s)[:2])
 
 
-def _in_order(
-    order: Callable[[np.ndarray], np.ndarray], y_true: np.ndarray, scores: np.ndarray
-) -> float:
+def _in_order(order: Callable[[Array], Array], y_true: Array, scores: Array) -> float:
     """The AUC when records are ranked one by one, lowest first, with no regard for ties."""
     return metrics.roc_auc(y_true[order(scores)], np.arange(len(scores)))
 
 
-def _on_grid(points: int, y_true: np.ndarray, scores: np.ndarray) -> float:
+def _on_grid(points: int, y_true: Array, scores: Array) -> float:
     steps = np.searchsorted(np.linspace(0, 1, points), scores, side="right")
     return metrics.roc_auc(y_true, steps)
 
 
-def _paired_by_position(y_true: np.ndarray, scores: np.ndarray) -> float:
+def _paired_by_position(y_true: Array, scores: Array) -> float:
     pairs = zip(scores[y_true == 1], scores[y_true == 0], strict=False)
     return float(np.mean([(np.sign(positive - negative) + 1) / 2 for positive, negative in pairs]))
 
 
-def _has_ties(y_true: np.ndarray, scores: np.ndarray) -> bool:
+def _has_ties(y_true: Array, scores: Array) -> bool:
     return len(np.unique(scores)) < len(scores)
 
 
-def _is_extreme(y_true: np.ndarray, scores: np.ndarray) -> bool:
+def _is_extreme(y_true: Array, scores: Array) -> bool:
     return scores.min() <= 0 or scores.max() >= 1
 
 
@@ -315,7 +312,8 @@ roc_auc = Implement(
                 _of_pairs(lambda wins, ties, pairs, n, tie=tie: wins + tie * ties)
                 for tie in (0.5, 0, 1)
             ],
-            "You counted the pairs that are won. Divide by the number of pairs.",
+            "You did not divide. A win earns 1 and a tie half; divide their total by all the "
+            "pairs.",
         ),
         Mistake(
             "the wrong number of pairs",
@@ -484,7 +482,7 @@ dented_curve = Construct(
 )
 
 
-def _biopsies_cut(g: SimpleNamespace) -> metrics.ConfusionMatrix:
+def _biopsies_cut(g: SimpleNamespace) -> ConfusionMatrix:
     biopsies = datasets.biopsies()
     return metrics.confusion_at(biopsies.y_true, biopsies.texture, g.cut)
 
@@ -523,13 +521,4 @@ needless_operations = Calculate(
     ),
 )
 
-EXERCISES = (
-    predict_at,
-    lower_the_threshold,
-    roc_point,
-    auc_by_hand,
-    roc_auc,
-    a_low_auc,
-    dented_curve,
-    needless_operations,
-)
+EXERCISES = declared_in(globals())

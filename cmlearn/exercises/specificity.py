@@ -9,10 +9,11 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import LIBRARY_RATIOS, as_matrix, of_matrix, ratio_mistakes
+from cmlearn.metrics import ConfusionMatrix
 
 specificity = Implement(
     "specificity",
@@ -21,7 +22,7 @@ specificity = Implement(
     off_limits=LIBRARY_RATIOS,
     undefined=lambda y_true, y_pred: y_true.all(),
     mistakes=(
-        *ratio_mistakes(metrics.ConfusionMatrix.specificity),
+        *ratio_mistakes(ConfusionMatrix.specificity),
         Mistake(
             "`~` on 0s and 1s",
             [
@@ -50,9 +51,7 @@ def false_positive_rate(y_true, y_pred):
     off_limits=LIBRARY_RATIOS,
     undefined=lambda y_true, y_pred: y_true.all(),
     # The false discovery rate is the planted bug.
-    mistakes=tuple(
-        m for m in ratio_mistakes(metrics.ConfusionMatrix.fpr) if "discovery" not in m.name
-    ),
+    mistakes=tuple(m for m in ratio_mistakes(ConfusionMatrix.fpr) if "discovery" not in m.name),
     hints=(
         "The numerator is right. The false positive rate is a share of *whom*?",
         "It is a share of the people who are really healthy, whatever the test told them.",
@@ -126,8 +125,8 @@ chance_healthy = Calculate(
 )
 
 
-def _drug_test(g: SimpleNamespace) -> metrics.ConfusionMatrix:
-    return metrics.ConfusionMatrix.from_rates(
+def _drug_test(g: SimpleNamespace) -> ConfusionMatrix:
+    return ConfusionMatrix.from_rates(
         prevalence=g.doping / g.athletes,
         sensitivity=g.test_sensitivity,
         specificity=g.test_specificity,
@@ -188,7 +187,7 @@ def _rates(random: np.random.Generator) -> Iterator[Case]:
 
 
 def _ppv(prevalence: float, sensitivity: float, specificity: float) -> float:
-    return metrics.ConfusionMatrix.from_rates(
+    return ConfusionMatrix.from_rates(
         prevalence=prevalence, sensitivity=sensitivity, specificity=specificity
     ).precision
 
@@ -336,14 +335,4 @@ after_the_scan = Calculate(
     ),
 )
 
-EXERCISES = (
-    specificity,
-    false_positive_rate,
-    read_the_leaflet,
-    chance_healthy,
-    chance_of_doping,
-    ppv_from_rates,
-    moving_the_test,
-    good_test_poor_ppv,
-    after_the_scan,
-)
+EXERCISES = declared_in(globals())

@@ -10,10 +10,11 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake
+from cmlearn.checking.exercise import Mistake, declared_in
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.exercises.ratios import of_matrix
+from cmlearn.metrics import ConfusionMatrix
 
 
 def _shares(random: np.random.Generator) -> Iterator[Case]:
@@ -149,9 +150,7 @@ better_than_perfect = Construct(
 )
 
 
-def _wilson(
-    counts: Callable[[metrics.ConfusionMatrix], tuple[float, float]],
-) -> Callable[..., object]:
+def _wilson(counts: Callable[[ConfusionMatrix], tuple[float, float]]) -> Callable[..., object]:
     return of_matrix(lambda m: metrics.wilson_interval(*counts(m)))
 
 
@@ -425,13 +424,4 @@ people_to_screen = Calculate(
     ),
 )
 
-EXERCISES = (
-    standard_error,
-    meaning_of_95,
-    better_than_perfect,
-    recall_interval,
-    resampled_accuracies,
-    only_one_right,
-    read_the_p_value,
-    people_to_screen,
-)
+EXERCISES = declared_in(globals())

@@ -83,7 +83,17 @@ class CallableObject:
         return np.mean(y_true == y_pred)
 
 
+def fbeta_in_float32(y_true, y_pred, beta):
+    tp, fp, fn, _ = np.float32(counts(y_true, y_pred))
+    p, r = tp / max(tp + fp, 1), tp / max(tp + fn, 1)
+    return (1 + beta**2) * p * r / (beta**2 * p + r) if tp else 0.0
+
+
 RIGHT = [
+    ("fbeta", fbeta_in_float32),
+    ("count_outcomes", lambda t, p: counts(t, p)._asdict().values()),
+    ("precision", lambda t, p: t @ p / (p.sum() + 1e-12)),
+    ("roc_point", lambda t, s, cut: (1 - cm.specificity(t, s >= cut), cm.recall(t, s >= cut))),
     ("count_outcomes", counts),
     ("count_outcomes", lambda t, p: list(counts(t, p))),
     ("count_outcomes", lambda t, p: np.array(counts(t, p), dtype=float)),

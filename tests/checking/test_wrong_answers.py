@@ -63,6 +63,12 @@ FORMULAS = [
     ("precision", "tp / (tp + tn)", "the wrong denominator"),
     ("precision", "(tp + fp) / tp if tp else 0.0", "the fraction upside down"),
     ("precision", "tp / (tp + fp + 1e-6)", "close but not exact"),
+    ("precision", "tp / (tp + fp + 1e-7)", "close but not exact"),
+    ("precision", "tp / (tp + fn + 1e-7)", "recall instead of precision"),
+    ("f1", "2 * tp / (2 * tp + fp + fn + 1e-8)", "close but not exact"),
+    ("precision", "...", "a placeholder is left in"),
+    ("recall", "1 if y_true == 1 else 0  # hit or not", "a whole array where one value is needed"),
+    ("recall", "(lambda a: a)(tp, fn)", None),
     ("precision", "tp / (tp + fp + 1)", "one is added to the denominator"),
     ("precision", "0.0", "always the same answer"),
     ("precision", "p * p", None),
@@ -144,6 +150,7 @@ def by_area(cuts, flagged=np.greater_equal):
             "close scores treated as tied",
         ),
         (by_pairs(lambda a, b: (a > b) + (a == b) / 4), "ties are mishandled"),
+        (lambda t, s: np.sum(s[t == 1, None] > s[t == 0]), "a count instead of a share"),
         (one_at_a_time, "ties ranked by row order"),
         (by_area(lambda s: np.unique(s)[::-1]), "the curve does not start at (0, 0)"),
         (by_area(lambda s: np.unique(s)[::-1], np.greater), "the curve does not reach (1, 1)"),
@@ -184,9 +191,16 @@ def test_the_librarys_own_version_is_refused(name, answer):
     assert exercises.find(name).check(answer).misconception == "the library did the work"
 
 
-def test_an_auc_that_ignores_the_end_of_a_large_input_is_rejected():
-    right = by_pairs(lambda a, b: (a > b) + (a == b) / 2)
-    assert not exercises.find("roc_auc").check(lambda t, s: right(t[:1000], s[:1000])).passed
+@pytest.mark.parametrize("most", [9, 30, 1000])
+def test_an_auc_that_ignores_the_end_of_a_large_input_is_not_blamed_on_ties(most):
+    def answer(t, s):
+        gaps = s[:most][t[:most] == 1, None] - s[:most][t[:most] == 0]
+        return np.mean(np.sign(gaps) + 1) / 2
+
+    verdict = exercises.find("roc_auc").check(answer)
+    assert (verdict.status, verdict.misconception) == (Status.WRONG, None)
+    is_whole = "…" not in verdict.counterexample.arguments["scores"]
+    assert ("by hand" in verdict.explanation) == is_whole == (most < 1000)
 
 
 class EqualsAnything(float):
@@ -240,6 +254,48 @@ def not_implemented(y_true, y_pred):
 @pytest.mark.parametrize("answer", [docstring_only, not_implemented, lambda t, p: ..., ..., None])
 def test_not_attempted_is_not_wrong(answer):
     assert exercises.find("accuracy").check(answer).status is Status.NOT_ATTEMPTED
+
+
+def half_written(y_true, y_pred):
+    if len(y_true) == 1:
+        return float(y_true[0] == y_pred[0])
+    raise NotImplementedError
+
+
+def edited_in_vain(y_true, y_pred):
+    return cm.wilson_interval(np.sum(y_true & y_pred), len(y_true == 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        ("accuracy", half_written),
+        ("recall_interval", edited_in_vain),
+        ("accurate_but_useless", {"tp": 0, "fp": ..., "fn": 10, "tn": ...}),
+    ],
+)
+def test_whatever_has_been_touched_is_an_attempt(name, answer):
+    assert exercises.find(name).check(answer).status is Status.WRONG
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "digits"),
+    [
+        ("accurate_but_useless", {"tp": 0, "fp": 0, "fn": 10, "tn": 989}, "98.999%"),
+        ("high_f1_no_skill", {"tp": 949, "fp": 100, "fn": 0, "tn": 0}, "0.9499"),
+        (
+            "good_test_poor_ppv",
+            {"prevalence": 0.001124, "sensitivity": 0.99, "specificity": 0.99},
+            "0.1002",
+        ),
+        ("right_order_wrong_chances", {"y_true": [1, 0], "scores": [0.5001, 0.5]}, "0.24995"),
+        ("loose_box", {"x_min": 142.6, "y_min": 196.6, "x_max": 197.4, "y_max": 243.31}, "0.5001"),
+    ],
+)
+def test_a_near_miss_is_given_the_digits_that_show_it(name, answer, digits):
+    verdict = exercises.find(name).check(answer)
+    assert not verdict.passed
+    assert digits in verdict.explanation
 
 
 @pytest.mark.parametrize(

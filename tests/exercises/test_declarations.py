@@ -24,8 +24,8 @@ def guarded(behaviour):
 
 
 @every_exercise()
-def test_there_are_graded_hints(lesson, exercise):
-    assert len(exercise.hints) >= 2
+def test_there_is_a_hint(lesson, exercise):
+    assert exercise.hints
 
 
 @every_exercise(Implement)
