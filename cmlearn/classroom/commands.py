@@ -1,13 +1,13 @@
 """What an instructor does with a course, each from start to finish."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from cmlearn.classroom.collecting import Collection, collect
-from cmlearn.classroom.course import Course
+from cmlearn.classroom.collecting import Collection, Deadline, collect
+from cmlearn.classroom.course import Course, log
 from cmlearn.classroom.gradebook.database import guarded
 from cmlearn.classroom.gradebook.scores import load_results, note_answers, save
 from cmlearn.classroom.grading.grader import Grader, grade_all
@@ -30,14 +30,27 @@ def release_assignment(course: Course, assignment: str) -> None:
 
 
 def grade_assignment(
-    course: Course, assignment: str, source: Path | None = None, roster: Path | None = None
+    course: Course,
+    assignment: str,
+    source: Path | None = None,
+    roster: Path | None = None,
+    handed_in: Mapping[str, str] = {},
 ) -> Graded:
     # The checker silences warnings for moments at a time, which threads would undo for each other.
     with guarded(course), warnings.catch_warnings(action="ignore"):
         grader = prepared_grader(course, assignment)
-        collection = _collect(grader, source, roster)
-        handed_in = [each for each in collection.submissions if each.folder]
-        count = grade_all(grader, handed_in, partial(_keep, grader))
+        collection = collect(
+            course,
+            assignment,
+            source,
+            roster=roster,
+            deadline=deadline_of(course, assignment),
+            handed_in=handed_in,
+        )
+        for remark in collection.remarks:
+            log.warning(remark)
+        present = [each for each in collection.submissions if each.folder]
+        count = grade_all(grader, present, partial(_keep, grader))
         results = _results(grader, collection)
         publish(course, results)
     return Graded(results, count)
@@ -51,6 +64,7 @@ def export_grades(
     template: Path | None,
     output: Path | None,
     partial: bool,
+    column: str | None = None,
 ) -> str:
     """With no assignments named, every one that has submissions."""
     with guarded(course):
@@ -60,7 +74,9 @@ def export_grades(
         if not names:
             raise UserError("Nothing has been graded yet. Run `cmlearn course grade` first.")
         results = [_up_to_date_results(prepared_grader(course, name)) for name in names]
-        return export(course.root, results, to, template=template, output=output, partial=partial)
+        return export(
+            course, results, to, template=template, output=output, partial=partial, column=column
+        )
 
 
 def prepared_grader(course: Course, assignment: str) -> Grader:
@@ -77,7 +93,8 @@ def _keep(grader: Grader, submission: Submission, record: Record) -> None:
 
 
 def _up_to_date_results(grader: Grader) -> AssignmentResults:
-    collection = _collect(grader, None, None)
+    course, assignment = grader.course, grader.assignment
+    collection = collect(course, assignment, deadline=deadline_of(course, assignment))
     readable = (s for s in collection.submissions if s.folder and not s.problem)
     if not all(map(grader.is_done, readable)):
         raise UserError(
@@ -87,10 +104,11 @@ def _up_to_date_results(grader: Grader) -> AssignmentResults:
     return _results(grader, collection)
 
 
-def _collect(grader: Grader, source: Path | None, roster: Path | None) -> Collection:
-    with grader.course.gradebook() as gradebook:
-        due = gradebook.find_assignment(grader.assignment).duedate
-    return collect(grader.course.root, grader.assignment, source, roster=roster, due=due)
+def deadline_of(course: Course, assignment: str) -> Deadline:
+    with course.gradebook() as gradebook:
+        found = gradebook.find_assignment(assignment)
+        extensions = {row.student_id: row.extension for row in found.submissions if row.extension}
+        return Deadline(found.duedate, extensions)
 
 
 def _results(grader: Grader, collection: Collection) -> AssignmentResults:

@@ -14,8 +14,8 @@ from nbgrader.plugins import CsvExportPlugin
 from nbgrader.preprocessors import SaveCells
 from sqlalchemy import select
 
-from cmlearn.classroom.collecting import find_notebooks
-from cmlearn.classroom.commands import prepared_grader
+from cmlearn.classroom.collecting import submission_in
+from cmlearn.classroom.commands import deadline_of, prepared_grader
 from cmlearn.classroom.course import Course, log
 from cmlearn.classroom.gradebook.database import guarded
 from cmlearn.classroom.gradebook.scores import (
@@ -28,7 +28,6 @@ from cmlearn.classroom.gradebook.scores import (
 from cmlearn.classroom.grading.grader import Grader
 from cmlearn.classroom.grading.records import write_record
 from cmlearn.classroom.releasing import remember_release
-from cmlearn.classroom.results import Student, Submission
 from cmlearn.classroom.sandbox import Sandbox
 from cmlearn.errors import UserError
 from cmlearn.tables.writing import Cell, csv_text
@@ -80,16 +79,16 @@ class Grade(NotebookExporter):
         return super().from_filename(str(autograded / path.name), resources, **options)
 
     def _grade(self, grader: Grader, student: str, folder: Path) -> None:
-        found = find_notebooks(self._course.root, grader.assignment, folder)
-        submission = Submission(Student(student), folder, found.notebooks, problem=found.problem)
         with self._course.locked():
+            deadline = deadline_of(self._course, grader.assignment)
+            submission = submission_in(self._course, grader.assignment, student, deadline)
             record = grader.grade(submission, self._sandbox)
             write_record(self._course.record(grader.assignment, student), record)
             save(self._course, grader.assignment, [(submission, record)])
         self._graded = folder
         if folder == Path(max(self._autograde.assignments)):
             self._finish()
-        for note in [*found.notes, *record.repairs]:
+        for note in [*submission.notes, *submission.renamings, *record.repairs]:
             self._autograde.log.warning("%s: %s", student, note)
         if record.problem:
             self._autograde.log.error(

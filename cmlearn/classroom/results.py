@@ -51,7 +51,7 @@ HOLD_ADVICE = {
     ),
     HoldReason.UNKNOWN_TIME: (
         "Work that may be late by an unknown time",
-        "Write the time in timestamp.txt, in the student's folder in submitted/",
+        "Give Moodle's worksheet with --roster, or the time with --handed-in STUDENT TIME",
     ),
 }
 
@@ -89,6 +89,7 @@ class Submission:
     notes: Sequence[str] = ()  # Doubtful choices that a person should check, a sentence each.
     renamings: Sequence[str] = ()  # Which file stood in for which notebook, likewise.
     holds: Sequence[Hold] = ()
+    members: Sequence[Student] = ()  # Of a group, whose work is graded once.
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,14 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
     )
     grade.add_argument("--roster", metavar="FILE", type=Path, help="a class list")
     grade.add_argument(
+        "--handed-in",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("STUDENT", "TIME"),
+        help="when work was handed in, such as '2030-03-01 18:05'; STUDENT is an id, or 'rest'",
+    )
+    grade.add_argument(
         "--unconfined",
         action="store_true",
         help="run students' code in ordinary kernels, with all of your rights",
@@ -40,6 +48,7 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
     export.add_argument(
         "--template", metavar="FILE", type=Path, help="Canvas's gradebook or Moodle's worksheet"
     )
+    export.add_argument("--column", metavar="TITLE", help="of Canvas's gradebook; it is remembered")
     export.add_argument("--output", metavar="FILE", type=Path, help="default: in grades/export/")
     export.add_argument(
         "--partial", action="store_true", help="include students whose marking is unfinished"
@@ -76,7 +85,9 @@ def _grade(options: argparse.Namespace) -> None:
     course = Course.around(Path())
     course.settings.unconfined |= options.unconfined
     assignment = course.assignment_called(options.assignment)
-    results, count = grade_assignment(course, assignment, options.source, options.roster)
+    results, count = grade_assignment(
+        course, assignment, options.source, options.roster, dict(options.handed_in)
+    )
     print(f"New or changed submissions: {count}.")
     print(summary(results))
     written = {
@@ -99,5 +110,6 @@ def _export(options: argparse.Namespace) -> None:
         template=options.template,
         output=options.output,
         partial=options.partial,
+        column=options.column,
     )
     print(report)

@@ -1,61 +1,114 @@
 """Collecting: from whatever an LMS hands the instructor to nbgrader's submitted/ folder."""
 
-from dataclasses import replace
-from datetime import datetime
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
-from cmlearn.classroom.collecting import records
-from cmlearn.classroom.collecting.attendance import whole_class
-from cmlearn.classroom.collecting.identity import Register
-from cmlearn.classroom.collecting.intake import take_in
-from cmlearn.classroom.collecting.notebooks import Handouts
-from cmlearn.classroom.collecting.roster import Enrolment, Roster, read_roster
-from cmlearn.classroom.collecting.submitted import Submitted, choose_in
-from cmlearn.classroom.results import Student, Submission, UnmatchedFile
+from cmlearn.classroom.collecting.choosing import BOOKKEEPING, CHECKPOINTS, SECRET, Handouts, choose
+from cmlearn.classroom.collecting.downloads import (
+    TIMESTAMP,
+    UNDATED,
+    Attempt,
+    attempts_in,
+    open_download,
+    parse_timestamp,
+    unzipped,
+)
+from cmlearn.classroom.collecting.identity import Register, load_roster
+from cmlearn.classroom.collecting.submitted import Receipt, Submitted, load_json, save_json
+from cmlearn.classroom.course import Course
+from cmlearn.classroom.lms import SYSTEMS, read_roster
+from cmlearn.classroom.lms.interface import HandIn, Lms, read_time, to_utc
+from cmlearn.classroom.lms.students import Enrolment, Roster, is_anonymous
+from cmlearn.classroom.results import Submission, UnmatchedFile
 from cmlearn.errors import UserError
+from cmlearn.files import write_whole
+from cmlearn.tables.table import quoted
+
+__all__ = [
+    "BOOKKEEPING",
+    "SECRET",
+    "TIMESTAMP",
+    "Collection",
+    "Deadline",
+    "collect",
+    "submission_in",
+]
+
+WORKSHEET = "worksheet"  # A copy of Moodle's, in collected/ASSIGNMENT/, for the export.
+THE_REST = "rest"
 
 
 class Collection(NamedTuple):
     submissions: list[Submission]
     unmatched: list[UnmatchedFile]
+    remarks: list[str]
 
 
-class Found(NamedTuple):
-    notebooks: dict[str, Path]
-    notes: list[str]
-    problem: str
+@dataclass(frozen=True)
+class Deadline:
+    due: datetime | None = None  # UTC
+    extensions: Mapping[str, timedelta] = field(default_factory=dict)  # By student id.
 
 
 def collect(
-    root: Path,
+    course: Course,
     assignment: str,
     source: Path | None = None,
     *,
     roster: Path | None = None,
-    due: datetime | None = None,
+    deadline: Deadline = Deadline(),
+    handed_in: Mapping[str, str] = {},
 ) -> Collection:
-    """Copy `source` into submitted/, then describe the whole class. `due` is in UTC."""
-    submitted = Submitted(Handouts(root, assignment))
+    """Copy `source` into submitted/, then describe the whole class.
+
+    `handed_in` has times that a person gives, by student id.
+    """
+    zone = _time_zone(course)
+    given = {who: _given_time(text, zone) for who, text in handed_in.items()}
+    submitted, handouts = Submitted(course, assignment), Handouts(course, assignment)
     enrolled = _roster(submitted, roster)
+    register = Register(submitted, enrolled)
     unmatched_path = submitted.records / "unmatched.json"
-    if source and source.resolve() != submitted.top.resolve():
-        if root.resolve().is_relative_to(source.resolve()):
+    if source and source.resolve() != course.submissions.resolve():
+        if course.root.resolve().is_relative_to(source.resolve()):
             raise UserError(f"{source} holds the course itself. Give the download's own folder.")
-        records.save(unmatched_path, take_in(source, submitted, enrolled, due))
-    submissions = [submitted.submission(student, due) for student in submitted.student_ids()]
-    everyone = whole_class(submissions, enrolled, Register(submitted))
-    unmatched = [UnmatchedFile(**fields) for fields in records.load(unmatched_path, [])]
-    return Collection(
-        sorted(everyone, key=lambda each: each.student.id), unmatched + submitted.strays()
-    )
+        save_json(unmatched_path, _take_in(source, submitted, handouts, enrolled, register))
+    register.save()
+    receipts = submitted.receipts()
+    ids = [receipt.student.id for receipt in receipts]
+    if unknown := sorted(given.keys() - {THE_REST, *ids}):
+        raise UserError(f"No work is from {quoted(unknown)}. The ids are {quoted(ids, most=40)}.")
+    _copy_worksheet_times(submitted, receipts, enrolled, fresh=bool(roster))
+    submissions = []
+    for receipt in receipts:
+        hand_in = _hand_in(receipt, deadline, zone)
+        if time := given.get(receipt.student.id, given.get(THE_REST) if hand_in.doubt else None):
+            receipt, hand_in = replace(receipt, clock="", timestamp=""), HandIn(time)
+        submissions.append(submitted.submission(receipt, hand_in, deadline.due, handouts))
+    everyone = sorted(register.whole_class(submissions), key=lambda each: each.student.id)
+    unmatched = [UnmatchedFile(**fields) for fields in load_json(unmatched_path, [])]
+    remarks = []
+    if (due := deadline.due) and not zone and any(receipt.clock for receipt in receipts):
+        remarks.append(
+            f"The LMS's times were read in this computer's time zone ({due.astimezone():%Z}). "
+            "If it shows another, set c.Grading.time_zone in nbgrader_config.py."
+        )
+    return Collection(everyone, unmatched + submitted.strays(), remarks)
 
 
-def find_notebooks(root: Path, assignment: str, folder: Path) -> Found:
-    """The files to grade in one student's folder, by the name of their master."""
-    choice = choose_in(folder, Handouts(root, assignment))
-    notebooks = {name: folder / file.path for name, file in choice.files.items()}
-    return Found(notebooks, choice.notes + choice.renamings, choice.problem)
+def submission_in(
+    course: Course, assignment: str, student_id: str, deadline: Deadline
+) -> Submission:
+    """One student's folder in submitted/, as it is."""
+    submitted = Submitted(course, assignment)
+    receipt = submitted.receipt(student_id)
+    hand_in = _hand_in(receipt, deadline, _time_zone(course))
+    return submitted.submission(receipt, hand_in, deadline.due, Handouts(course, assignment))
 
 
 def _roster(submitted: Submitted, path: Path | None) -> Roster:
@@ -63,15 +116,120 @@ def _roster(submitted: Submitted, path: Path | None) -> Roster:
     own, latest = submitted.records / "roster.json", submitted.records.parent / "roster.json"
     if path:
         enrolments = read_roster(path)
-        records.save(own, enrolments)
-        records.save(latest, list(map(_for_any_assignment, enrolments)))
-    rows = records.load(own if own.exists() else latest, [])
-    return Roster([Enrolment(**row | {"student": Student(**row["student"])}) for row in rows])
+        save_json(own, enrolments)
+        save_json(latest, list(map(_for_any_assignment, enrolments)))
+        if any(each.student.lms == "moodle" for each in enrolments):
+            write_whole(submitted.records / WORKSHEET, path.read_bytes())
+    return load_roster(own if own.exists() else latest)
 
 
 def _for_any_assignment(enrolment: Enrolment) -> Enrolment:
-    """Moodle's participant numbers and lateness hold for one assignment only."""
+    """All that Moodle's worksheet gives but names and addresses holds for one assignment only."""
     student = enrolment.student
     if student.lms == "moodle":
         return Enrolment(replace(student, lms="", lms_id=""), enrolment.aliases)
     return enrolment
+
+
+def _take_in(
+    source: Path, submitted: Submitted, handouts: Handouts, roster: Roster, register: Register
+) -> list[UnmatchedFile]:
+    """Returns the files that were not taken in."""
+    with open_download(source) as files:
+        attempts, rest = attempts_in([f for f in files if not f.escapes], handouts.titles, roster)
+        unmatched = [
+            UnmatchedFile(str(file.path), file.refusal or "does not say whose it is")
+            for file in [*rest, *(file for file in files if file.escapes)]
+            if CHECKPOINTS not in file.path.parts
+        ]
+        if not attempts:
+            found = "; ".join(f"{quoted([file.path])} {file.reason}" for file in unmatched[:5])
+            raise UserError(
+                f"{source} holds no submissions: {found or 'it is empty'}. Expected an LMS's "
+                "download, or a notebook or folder named after each student."
+            )
+        students = list(dict.fromkeys(attempt.student for attempt in attempts))
+        if len(students) > 1 and (other := _meant_for(attempts, handouts)):
+            raise UserError(
+                f"{source} holds work for {other}, and none for {handouts.assignment}, "
+                "so nothing was collected."
+            )
+        hidden = {r.upload: r.student.id for r in submitted.receipts() if is_anonymous(r.student)}
+        for attempt in attempts:
+            if attempt.upload and attempt.upload in hidden and not is_anonymous(attempt.student):
+                register.reveal(attempt.student, hidden[attempt.upload])
+        admitted, by_id = register.admit(students), defaultdict(list)
+        for attempt in attempts:
+            if student := admitted.get(attempt.student):
+                by_id[student.id].append(replace(attempt, student=student))
+            else:
+                why = "is from one of two namesakes. Give this assignment's worksheet as --roster"
+                path = f"{attempt.student.name}: {attempt.files[0].path}"
+                unmatched.append(UnmatchedFile(path, why))
+        for own in by_id.values():
+            unmatched += submitted.take_latest(own, handouts)
+    return unmatched
+
+
+def _meant_for(attempts: list[Attempt], handouts: Handouts) -> str:
+    """The assignment whose download this is, if it is not ours."""
+    others: Counter[str] = Counter()
+    for attempt in attempts:
+        choice = choose(unzipped(attempt.files), handouts)
+        if choice.files:
+            return ""
+        others[choice.belongs_to] += 1
+    other, count = others.most_common(1)[0]
+    return other if 2 * count > len(attempts) else ""
+
+
+def _copy_worksheet_times(
+    submitted: Submitted, receipts: list[Receipt], roster: Roster, fresh: bool
+) -> None:
+    """A worksheet that was given before an attempt was replaced describes the earlier attempt."""
+    rows = roster.place([receipt.student for receipt in receipts])
+    for receipt in receipts:
+        current = fresh or (len(receipt.digests) == 1 and not receipt.clock)
+        listed = [roster.enrolments[row] for row in rows.get(receipt.student, ())]
+        from_moodle = listed and listed[0].student.lms == receipt.student.lms == "moodle"
+        if current and from_moodle and not receipt.given:
+            # One member's extension may be the whole group's, so the longest status is heard.
+            row = max(listed, key=lambda each: len(each.status))
+            clock = read_time(row.time)
+            receipt.clock = clock.isoformat() if clock else ""
+            receipt.status, receipt.late, receipt.exact = row.status, row.late, False
+            submitted.save(receipt)
+
+
+def _hand_in(receipt: Receipt, deadline: Deadline, zone: tzinfo | None) -> HandIn:
+    """It has a doubt only if the work may have come after the student's own deadline."""
+    clock = datetime.fromisoformat(receipt.clock) if receipt.clock else None
+    downloaded = parse_timestamp(receipt.time.encode())
+    if receipt.given or not downloaded:
+        return HandIn(receipt.handed_in)
+    if not (due := deadline.due):
+        doubt = "The LMS marks it late, but the course has no due date." if receipt.late else ""
+        return HandIn(clock and to_utc(clock, zone), receipt.late, doubt)
+    lms = SYSTEMS.get(receipt.student.lms, Lms())
+    hand_in = lms.hand_in(clock, receipt.status, receipt.late, due, zone)
+    latest = max(downloaded, to_utc(clock, zone)) if clock else downloaded
+    # Late work cannot have been downloaded before it was due: such a zip's dates mean nothing.
+    meaningful = latest > (due if hand_in.late else UNDATED + timedelta(days=1))
+    in_time = latest <= due + deadline.extensions.get(receipt.student.id, timedelta())
+    return HandIn() if hand_in.doubt and meaningful and in_time else hand_in
+
+
+def _time_zone(course: Course) -> tzinfo | None:
+    try:
+        return ZoneInfo(course.settings.time_zone) if course.settings.time_zone else None
+    except (KeyError, ValueError, OSError):
+        raise UserError(
+            f"c.Grading.time_zone is {course.settings.time_zone!r}. "
+            "Give a name such as 'Europe/Berlin' or 'America/Chicago'."
+        ) from None
+
+
+def _given_time(text: str, zone: tzinfo | None) -> datetime:
+    if not (time := read_time(text)):
+        raise UserError(f"{text!r} is not one date and time. Write it as '2030-03-01 18:05'.")
+    return to_utc(time, zone)

@@ -1,52 +1,173 @@
 """Giving each student one id, the same in every download and every assignment."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
+from pathlib import Path
 
-from cmlearn.classroom.collecting import records
-from cmlearn.classroom.collecting.roster import Roster
-from cmlearn.classroom.collecting.submitted import Submitted
-from cmlearn.classroom.results import Student
+from cmlearn.classroom.collecting.submitted import Submitted, load_json, save_json
+from cmlearn.classroom.lms.students import Enrolment, Roster, is_anonymous
+from cmlearn.classroom.results import Student, Submission
+
+
+def load_roster(path: Path) -> Roster:
+    rows = load_json(path, [])
+    return Roster([Enrolment(**row | {"student": Student(**row["student"])}) for row in rows])
 
 
 class Register:
-    """The ids given out so far, by LMS account and by the roster's id."""
+    """The ids given out so far, by LMS account, by email address and by the roster's id."""
 
-    def __init__(self, submitted: Submitted) -> None:
-        self._submitted = submitted
-        self._path = submitted.records.parent / "students.json"
-        self._ids: dict[str, str] = records.load(self._path, {})
+    def __init__(self, submitted: Submitted, roster: Roster) -> None:
+        self._submitted, self._roster = submitted, roster
+        self._path = submitted.course.collected / "students.json"
+        self._ids: dict[str, str] = load_json(self._path, {})
+        self._saved = dict(self._ids)
+        # Version 0.1 kept Moodle's numbers without their assignment, and kept no addresses.
+        if outdated := [key for key in self._ids if re.fullmatch(r"moodle:\d+", key)]:
+            for name in submitted.course.assignments():
+                other = Submitted(submitted.course, name)
+                students = [receipt.student for receipt in other.receipts()]
+                self._ids |= {_account(s, name): s.id for s in students if s.lms == "moodle"}
+                self._link(students, load_roster(other.records / "roster.json"))
+            self._ids = {key: name for key, name in self._ids.items() if key not in outdated}
+        self._link([receipt.student for receipt in submitted.receipts()], roster)
+        self._enrol()
 
-    def known(self, student: Student) -> Student:
-        return replace(student, id=self._ids.get(_account(student), student.id))
+    def _link(self, students: Sequence[Student], roster: Roster) -> None:
+        for student, row in roster.match(students).items():
+            anonymous = is_anonymous(student) or student.id.startswith("anon_")
+            for key in () if anonymous else _keys(roster, row):
+                self._ids.setdefault(key, student.id)
 
-    def admit(self, students: list[Student], roster: Roster) -> dict[Student, Student]:
-        """Each student of a download, under the id that is theirs from now on."""
-        listed = {s: roster.enrolments[row].student for s, row in roster.match(students).items()}
+    def _enrol(self) -> None:
+        """Only their addresses tell Moodle's namesakes apart from one assignment to the next."""
+        demand = Counter(row.student.id for row in self._roster.enrolments)
+        taken = {name for key, name in self._ids.items() if "@" in key}
+        for row, listed in enumerate(each.student for each in self._roster.enrolments):
+            if listed.lms == "moodle" and (email := self._roster.email(row)):
+                shared = demand[listed.id] > 1 or listed.id in taken
+                usual = f"{listed.id}_{listed.lms_id}" if shared else listed.id
+                self._ids.setdefault(email, self._ids.get(email.partition("@")[0], usual))
+
+    def _id_of(self, row: int) -> str:
+        """The id that the student in this row has had before, if any."""
+        return next((self._ids[key] for key in _keys(self._roster, row) if key in self._ids), "")
+
+    def reveal(self, student: Student, student_id: str) -> None:
+        """Work that was collected anonymously keeps its id, and so its marks."""
+        self._ids[_account(student, self._submitted.assignment)] = student_id
+
+    def admit(self, students: list[Student]) -> dict[Student, Student]:
+        """Each student of a download, under the id that is theirs from now on.
+
+        Left out is anybody who could be either of two students that only a worksheet tells apart.
+        """
+        rows, assignment = self._roster.match(students), self._submitted.assignment
         folders = {name.casefold(): name for name in self._submitted.everyone()}
-        wanted = {s: self._wanted(s, listed.get(s, s), folders) for s in students}
-        demand = Counter(name.casefold() for name in wanted.values())
-        for student, name in wanted.items():
-            if student.lms and _account(student) not in self._ids:
-                if demand[name.casefold()] > 1 or self._is_somebody_elses(name, student):
-                    wanted[student] = f"{name}_{student.lms_id}"
-                self._ids[_account(student)] = wanted[student]
-            if student in listed:
-                self._ids.setdefault(_account(listed[student]), wanted[student])
-        records.save(self._path, self._ids)
-        return {student: replace(student, id=name) for student, name in wanted.items()}
+        shared = {re.sub(r"_\d+$", "", name) for name in self._ids.values() if "_" in name}
+        admitted, wanted = {}, {}
+        for student in students:
+            row, keys = rows.get(student), [_account(student, assignment), _account(student)]
+            if known := next(filter(None, map(self._ids.get, keys)), ""):
+                admitted[student] = known
+            elif student.lms == "moodle" and row is not None and self._id_of(row):
+                admitted[student] = self._id_of(row)
+            elif student.lms == "moodle" and row is None and self._is_either(student):
+                continue
+            elif row is None or student.id.casefold() in folders or is_anonymous(student):
+                wanted[student] = student.id
+            else:
+                wanted[student] = self._id_of(row) or self._roster.enrolments[row].student.id
+        wanted = {student: folders.get(name.casefold(), name) for student, name in wanted.items()}
+        demand = Counter(name.casefold() for name in (*wanted.values(), *admitted.values()))
+        for student, name in (admitted | wanted).items():
+            namesake = student in wanted and student.lms == "moodle" and name in shared
+            rivals = demand[name.casefold()] > 1 and student in wanted
+            if student.lms and (namesake or rivals or self._is_somebody_elses(name, student)):
+                name = f"{name}_{student.lms_id}"
+            if student.lms:
+                scope = assignment if student.lms == "moodle" else ""
+                if _account(student, assignment) not in self._ids:
+                    self._ids[_account(student, scope)] = name
+            admitted[student] = name
+        placed = {student: replace(student, id=name) for student, name in admitted.items()}
+        self._link([*placed.values()], self._roster)
+        self.save()
+        return placed
 
-    def _wanted(self, student: Student, listed: Student, folders: dict[str, str]) -> str:
-        """The id that they have had before, or else the roster's, or else their usual one."""
-        if _account(student) in self._ids:
-            return self.known(student).id
-        name = student.id if student.id.casefold() in folders else self.known(listed).id
-        return folders.get(name.casefold(), name)
+    def _is_either(self, student: Student) -> bool:
+        rows = self._roster.namesakes(student)
+        return len(rows) > 1 and all(self._roster.email(row) in self._ids for row in rows)
 
     def _is_somebody_elses(self, student_id: str, student: Student) -> bool:
         holder = self._submitted.receipt(student_id).student
-        return holder.lms == student.lms and holder.lms_id != student.lms_id
+        other = holder.lms == student.lms and holder.lms_id != student.lms_id
+        return other and _account(student, self._submitted.assignment) not in self._ids
+
+    def save(self) -> None:
+        if self._ids != self._saved:
+            save_json(self._path, self._ids)
+
+    def whole_class(self, submissions: list[Submission]) -> list[Submission]:
+        """The submissions with the roster's names, and an empty one for each missing student."""
+        roster = self._roster
+        if not roster.enrolments:
+            return submissions
+        rows = roster.place([submission.student for submission in submissions])
+        everyone = []
+        # How many submissions might be this row's, going by a name that several students share.
+        unsure: Counter[int] = Counter()
+        nameless = False
+        for submission in submissions:
+            student = submission.student
+            if roster.members(student):
+                members = [self._listed(row) for row in rows[student]]
+                submission = replace(submission, members=members)
+            elif student in rows:
+                listed = roster.enrolments[rows[student][0]].student
+                account = student if student.lms else listed
+                named = replace(account, id=student.id, name=listed.name or student.name)
+                submission = replace(submission, student=named)
+            elif is_anonymous(student):
+                nameless = True
+            else:
+                unsure.update(namesakes := roster.namesakes(student))
+                note = "Shares a name with another student." if namesakes else "Not on the roster."
+                submission = replace(submission, notes=[*submission.notes, note])
+            everyone.append(submission)
+        if nameless:  # Any row may be theirs.
+            return everyone
+        present = {row for own in rows.values() for row in own}
+        ids = {submission.student.id for submission in submissions}
+        for row, enrolment in enumerate(roster.enrolments):
+            absent_namesakes = roster.namesakes(enrolment.student) - present
+            if row in present or unsure[row] >= max(1, len(absent_namesakes)):
+                continue
+            student = self._listed(row)
+            if student.id in ids:
+                free = next(name for n in count(2) if (name := f"{student.id}_{n}") not in ids)
+                student = replace(student, id=free)
+            ids.add(student.id)
+            notes = ["A namesake's work may be theirs."] if unsure[row] else []
+            everyone.append(Submission(student, notes=notes))
+        return everyone
+
+    def _listed(self, row: int) -> Student:
+        student = self._roster.enrolments[row].student
+        return replace(student, id=self._id_of(row) or student.id)
 
 
-def _account(student: Student) -> str:
-    return f"{student.lms}:{student.lms_id}" if student.lms else student.id
+def _keys(roster: Roster, row: int) -> list[str]:
+    """What the student in a row is known by in every assignment."""
+    student = roster.enrolments[row].student
+    return [*filter(None, [roster.email(row), student.lms != "moodle" and _account(student)])]
+
+
+def _account(student: Student, assignment: str = "") -> str:
+    """With an assignment, a key that holds for that one only."""
+    if not student.lms:
+        return student.id
+    return ":".join(filter(None, [student.lms, assignment, student.lms_id or student.name]))

@@ -1,90 +1,168 @@
-"""One assignment's folders in submitted/: reading them, and adding to them without losing any."""
+"""One assignment's folders in submitted/: reading them, and adding to them without losing any.
 
+What is known of each is kept under collected/, where a student cannot hand in a forged record.
+"""
+
+import hashlib
+import json
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path, PurePosixPath
+from typing import Any
 
-from cmlearn.classroom.collecting import records
-from cmlearn.classroom.collecting.entries import in_folder
-from cmlearn.classroom.collecting.notebooks import Choice, Handouts, choose
-from cmlearn.classroom.collecting.packing import SET_ASIDE
-from cmlearn.classroom.collecting.records import TIMESTAMP, Receipt
-from cmlearn.classroom.results import Student, Submission, UnmatchedFile
+from cmlearn.classroom.collecting.choosing import Choice, Handouts, choose, choose_in, pack
+from cmlearn.classroom.collecting.downloads import (
+    TIMESTAMP,
+    Attempt,
+    File,
+    parse_timestamp,
+    unzipped,
+)
+from cmlearn.classroom.course import Course
+from cmlearn.classroom.lms.interface import HandIn
+from cmlearn.classroom.results import Hold, HoldReason, Student, Submission, UnmatchedFile
+from cmlearn.errors import UserError
+from cmlearn.files import write_whole
 
 
-def choose_in(folder: Path, handouts: Handouts) -> Choice:
-    if folder.is_symlink() or folder.parent.is_symlink():
-        return Choice(problem="The submission's folder is a link, and links are not followed.")
-    files = [
-        file.refused("is a zip, which is not opened in submitted/") if file.is_zip else file
-        for file in in_folder(folder)
-        if file.path.parts[0] not in (SET_ASIDE, TIMESTAMP)
-    ]
-    return choose(files, handouts)
+@dataclass
+class Receipt:
+    """Where the attempt now in submitted/ came from."""
+
+    student: Student
+    timestamp: str = ""  # As written to timestamp.txt.
+    exact: bool = False  # Whether that is the time of handing in. If not, it is never used.
+    time: str = ""  # That time or else the download's, for ordering attempts.
+    clock: str = ""  # The time that the LMS showed, from which the timestamp is worked out.
+    status: str = ""  # The LMS's words on the submission.
+    upload: int = 0
+    late: bool = False
+    problem: str = ""
+    blocked: bool = False  # Its notebook was refused, and so is not in the folder.
+    notes: list[str] = field(default_factory=list)
+    renamings: list[str] = field(default_factory=list)
+    digests: list[str] = field(default_factory=list)  # Of every attempt so far; this one is last.
+
+    @property
+    def handed_in(self) -> datetime | None:
+        return parse_timestamp(self.timestamp.encode()) if self.exact else None
+
+    @property
+    def given(self) -> bool:
+        """Whether a person or nbgrader's exchange gave the time. No LMS overrules that."""
+        return self.exact and not self.clock
 
 
 class Submitted:
-    def __init__(self, handouts: Handouts) -> None:
-        self.handouts = handouts
-        self.top = handouts.root / "submitted"
-        self.records = handouts.root / "collected" / handouts.assignment
+    def __init__(self, course: Course, assignment: str) -> None:
+        self.course, self.assignment = course, assignment
+        self.records = course.collected / assignment
 
     def folder(self, student_id: str) -> Path:
-        return self.top / student_id / self.handouts.assignment
+        return self.course.submitted(self.assignment, student_id)
 
     def everyone(self) -> list[str]:
         """The ids of all who have handed in anything, for any assignment."""
-        return sorted(path.name for path in self.top.glob("[!.]*") if path.is_dir())
+        return sorted(path.name for path in self.course.submissions.glob("[!.]*") if path.is_dir())
 
-    def student_ids(self) -> list[str]:
-        return [student_id for student_id in self.everyone() if self.folder(student_id).is_dir()]
+    def receipts(self) -> list[Receipt]:
+        return [self.receipt(each) for each in self.everyone() if self.folder(each).is_dir()]
 
     def strays(self) -> list[UnmatchedFile]:
-        reason = f"is not in a folder submitted/STUDENT/{self.handouts.assignment}"
-        paths = sorted([*self.top.glob("[!.]*"), *self.top.glob("[!.]*/[!.]*")])
-        root = self.handouts.root
-        return [UnmatchedFile(str(p.relative_to(root)), reason) for p in paths if not p.is_dir()]
+        top = self.course.submissions
+        reason = f"is not in a folder {top.name}/STUDENT/{self.assignment}"
+        paths = sorted(p for p in [*top.glob("[!.]*"), *top.glob("[!.]*/[!.]*")] if not p.is_dir())
+        return [UnmatchedFile(path.relative_to(top.parent).as_posix(), reason) for path in paths]
 
     def receipt(self, student_id: str) -> Receipt:
         """What is known of the attempt in the folder, also if something else has put it there."""
-        receipt = records.load_receipt(self._receipt_path(student_id)) or Receipt(
-            Student(student_id)
-        )
+        fields = load_json(self._receipt_path(student_id), {"student": {}})
+        student = Student(**fields["student"] | {"id": student_id})
+        receipt = Receipt(**fields | {"student": student})
         path = self.folder(student_id) / TIMESTAMP
-        time = (
-            path.is_file() and not path.is_symlink() and records.parse_timestamp(path.read_bytes())
-        )
-        if time and (stamp := records.format_timestamp(time)) != receipt.timestamp:
-            return Receipt(
-                receipt.student, stamp, stamp, exact=True, digests=[*receipt.digests, ""]
-            )
+        written = path.read_bytes() if path.is_file() and not path.is_symlink() else b""
+        if (time := parse_timestamp(written)) and (stamp := _stamp(time)) != receipt.timestamp:
+            return Receipt(student, stamp, exact=True, time=stamp, digests=receipt.digests)
         return receipt
 
-    def submission(self, student_id: str, due: datetime | None) -> Submission:
-        folder, receipt = self.folder(student_id), self.receipt(student_id)
-        choice = choose_in(folder, self.handouts)
-        timestamp = records.parse_timestamp(receipt.timestamp.encode())
+    def submission(
+        self, receipt: Receipt, hand_in: HandIn, due: datetime | None, handouts: Handouts
+    ) -> Submission:
+        receipt = self._date(receipt, hand_in.time)
+        folder = self.folder(receipt.student.id)
+        choice = choose_in(folder, handouts)
+        if not receipt.timestamp and (folder / TIMESTAMP).exists():
+            choice.notes.append(f"Its {TIMESTAMP} cannot be read as a time.")
         return Submission(
-            replace(receipt.student, id=student_id),
+            receipt.student,
             folder,
             {name: folder / file.path for name, file in choice.files.items()},
-            timestamp,
-            late=receipt.late or bool(receipt.exact and timestamp and due and timestamp > due),
+            hand_in.time,
+            late=hand_in.late or bool(hand_in.time and due and hand_in.time > due),
             problem=choice.problem and (receipt.problem or choice.problem),
             notes=list(dict.fromkeys([*receipt.notes, *choice.notes])),
             renamings=choice.renamings or receipt.renamings,
+            holds=[Hold(HoldReason.UNKNOWN_TIME, hand_in.doubt)] if hand_in.doubt else [],
         )
 
-    def install(self, files: dict[PurePosixPath, bytes], receipt: Receipt) -> None:
+    def _date(self, receipt: Receipt, time: datetime | None) -> Receipt:
+        """nbgrader takes penalties from timestamp.txt, so it holds a known time or is absent."""
+        dated = replace(receipt, timestamp=_stamp(time), exact=bool(time))
+        folder = self.folder(receipt.student.id)
+        if dated != receipt and not _is_link(folder):
+            # With the old file gone first, a killed run cannot mistake it for a person's.
+            (folder / TIMESTAMP).unlink(missing_ok=True)
+            self.save(dated)
+        if time and not (folder / TIMESTAMP).exists() and not _is_link(folder):
+            write_whole(folder / TIMESTAMP, dated.timestamp.encode())
+        return dated
+
+    def take_latest(self, attempts: list[Attempt], handouts: Handouts) -> list[UnmatchedFile]:
+        """Put a student's latest attempt in place, unless a later one is there: then say so."""
+        attempt, files, choice = _latest(attempts, handouts)
+        packed, left_out = pack(files, choice)
+        folder, old = self.folder(attempt.student.id), self.receipt(attempt.student.id)
+        digest = _digest(packed, left_out, attempt.upload, attempt.submitted)
+        new = Receipt(
+            attempt.student if attempt.student.lms or not old.student.lms else old.student,
+            _stamp(attempt.submitted),
+            exact=bool(attempt.submitted),
+            time=_stamp(attempt.time),
+            clock=attempt.clock.isoformat() if attempt.clock else "",
+            upload=attempt.upload,
+            late=attempt.late,
+            problem=choice.problem,
+            blocked=choice.blocked and not choice.files,
+            notes=attempt.notes + choice.notes + ([] if choice.problem else left_out),
+            renamings=choice.renamings,
+            digests=[*old.digests, digest],
+        )
+        if _is_link(folder) or folder.is_file() or folder.parent.is_file():
+            return _passed_over(attempt, f"cannot go to {folder}, which is not an ordinary folder")
+        undated = _digest(packed, left_out, attempt.upload, None)
+        if folder.exists() and [*filter(None, old.digests)][-1:] in ([digest], [undated]):
+            # The folder may hold the instructor's own mending, so only the receipt is renewed.
+            old.student = new.student
+            if new.clock and not old.exact:
+                old.clock, old.time = new.clock, new.time
+            elif new.upload and new.time > old.time and new.late != old.late:  # An extension
+                old.late, old.time = new.late, new.time
+            self.save(old)
+        elif not folder.exists() or _supersedes(new, old, choice, choose_in(folder, handouts)):
+            self._install(packed, new)
+        else:
+            why = "is the older attempt" if choice.attempted else "does not hold the notebook"
+            return _passed_over(attempt, f"{why}, so the one collected before stays")
+        return []
+
+    def _install(self, files: dict[PurePosixPath, bytes], receipt: Receipt) -> None:
         """Whole folders are moved and none is deleted, so a run may be killed at any point."""
         draft, folder = self.records / "draft", self.folder(receipt.student.id)
         shutil.rmtree(draft, ignore_errors=True)
-        for path, content in {
-            **files,
-            PurePosixPath(TIMESTAMP): receipt.timestamp.encode(),
-        }.items():
+        draft.mkdir(parents=True)
+        for path, content in files.items():
             (draft / path).parent.mkdir(parents=True, exist_ok=True)
             (draft / path).write_bytes(content)
         if folder.exists():
@@ -98,7 +176,69 @@ class Submitted:
         self.save(receipt)
 
     def save(self, receipt: Receipt) -> None:
-        records.save(self._receipt_path(receipt.student.id), receipt)
+        save_json(self._receipt_path(receipt.student.id), receipt)
 
     def _receipt_path(self, student_id: str) -> Path:
         return self.records / "receipts" / f"{student_id}.json"
+
+
+def _is_link(folder: Path) -> bool:
+    return folder.is_symlink() or folder.parent.is_symlink()
+
+
+def _stamp(time: datetime | None) -> str:
+    return f"{time.isoformat(' ', 'microseconds')} UTC" if time else ""
+
+
+def _latest(attempts: list[Attempt], handouts: Handouts) -> tuple[Attempt, list[File], Choice]:
+    """The last attempt with a notebook: students often add a PDF or a data file afterwards."""
+    attempts = sorted(attempts, key=lambda attempt: attempt.time)
+    for number, attempt in reversed(list(enumerate(attempts, 1))):
+        files = unzipped(attempt.files)
+        if (choice := choose(files, handouts)).attempted:
+            if number < len(attempts):
+                choice.notes.append(
+                    f"Attempt {number} of {len(attempts)} was graded: no later one is a notebook."
+                )
+            return attempt, files, choice
+    files = unzipped(attempts[-1].files)
+    return attempts[-1], files, choose(files, handouts)
+
+
+def _passed_over(attempt: Attempt, reason: str) -> list[UnmatchedFile]:
+    return [UnmatchedFile(f"{attempt.student.id}: {attempt.files[0].path}", reason)]
+
+
+def _digest(
+    packed: dict[PurePosixPath, bytes], left_out: list[str], upload: int, time: datetime | None
+) -> str:
+    contents = sorted(
+        (str(path), hashlib.sha256(data).hexdigest()) for path, data in packed.items()
+    )
+    summary = (contents, left_out, upload, str(time))
+    return hashlib.sha256(ascii(summary).encode()).hexdigest()[:16]
+
+
+def _supersedes(new: Receipt, old: Receipt, new_choice: Choice, old_choice: Choice) -> bool:
+    if new_choice.files and not old_choice.attempted and not old.blocked:
+        return True
+    if old_choice.files and not new_choice.attempted:
+        return False
+    if new.upload and old.upload and new.upload != old.upload:
+        return new.upload > old.upload
+    if new.time != old.time:
+        return new.time > old.time
+    return new.digests[-1] not in old.digests
+
+
+def load_json(path: Path, default: Any) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return default
+    except ValueError as error:
+        raise UserError(f"{path} is damaged ({error}). Restore it, or delete it.") from None
+
+
+def save_json(path: Path, record: object) -> None:
+    write_whole(path, json.dumps(record, indent=1, default=asdict).encode())

@@ -16,7 +16,7 @@ import psutil
 from tqdm import tqdm
 
 from cmlearn.bundled import DATA
-from cmlearn.classroom.collecting.records import BOOKKEEPING
+from cmlearn.classroom.collecting import BOOKKEEPING
 from cmlearn.classroom.course import Course, digest, log
 from cmlearn.classroom.grading.autograded import autograded_notebook
 from cmlearn.classroom.grading.records import Record, read_record, write_json, write_record

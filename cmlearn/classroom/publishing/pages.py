@@ -14,10 +14,10 @@ import numpy as np
 from markdown_it import MarkdownIt
 
 from cmlearn.checking import feedback
-from cmlearn.classroom.collecting.records import SECRET, TIMESTAMP
+from cmlearn.classroom.collecting import SECRET, TIMESTAMP
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.publishing import overview
-from cmlearn.classroom.publishing.spreadsheet import grade_rows
+from cmlearn.classroom.publishing.exports import grade_rows
 from cmlearn.classroom.results import AssignmentResults, StudentResult
 from cmlearn.drawing.axis import Axis, plain, round_step
 from cmlearn.drawing.canvas import Canvas, Figure

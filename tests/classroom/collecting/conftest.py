@@ -1,8 +1,8 @@
 import pytest
 
-from tests.classroom.collecting.downloads import Course
+from tests.classroom.collecting.downloads import SmallCourse
 
 
 @pytest.fixture
 def course(tmp_path):
-    return Course(tmp_path)
+    return SmallCourse(tmp_path)

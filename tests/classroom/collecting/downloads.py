@@ -4,7 +4,11 @@ import json
 import re
 import zipfile
 
-from cmlearn.classroom.collecting import collect
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from cmlearn.classroom.collecting import Deadline, collect
+from cmlearn.classroom.course import Course
 
 NOTEBOOK = "ps1.ipynb"
 
@@ -61,16 +65,29 @@ def marks(collection):
     }
 
 
-class Course:
-    def __init__(self, folder):
-        self.folder, self.root = folder, folder / "course"
-        masters = {f"source/{n}/{n}.ipynb": notebook(lesson=n) for n in ("ps1", "ps2")}
-        write_folder(self.root, masters)
+class SmallCourse(Course):
+    def __init__(self, folder, **layout):
+        super().__init__(Config(), CourseDirectory(root=str(folder / "course"), **layout))
+        self.folder = folder
+        masters = {f"{n}/{n}.ipynb": notebook(lesson=n) for n in ("ps1", "ps2")}
+        write_folder(self.sources, masters)
 
-    def collect(self, files=None, *, day=1, assignment="ps1", roster=None, **options):
+    def collect(
+        self,
+        files=None,
+        *,
+        day=1,
+        assignment="ps1",
+        roster=None,
+        due=None,
+        extensions=None,
+        **options,
+    ):
         source = files and write_zip(self.folder / "download.zip", files, day)
         if roster:
             options["roster"] = (
                 write_folder(self.folder, {"roster.csv": roster.encode()}) / "roster.csv"
             )
-        return collect(self.root, assignment, source, **options)
+        return collect(
+            self, assignment, source, deadline=Deadline(due, extensions or {}), **options
+        )

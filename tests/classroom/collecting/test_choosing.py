@@ -1,6 +1,6 @@
 import pytest
 
-from cmlearn.classroom.collecting import find_notebooks
+from cmlearn.classroom.collecting import Deadline, submission_in
 from cmlearn.errors import UserError
 from tests.classroom.collecting.downloads import marks, notebook, snapshot, work, write_folder
 
@@ -62,7 +62,7 @@ def test_a_students_own_modules_stay_beside_the_notebook(course):
     hand_in(course, {"hw/ps1.ipynb": A, "hw/helper.py": b"x", "hw/timestamp.txt": b"1999-01-01"})
     files = snapshot(course.root / "submitted/sam/ps1")
     assert files["helper.py"] == b"x"
-    assert files["timestamp.txt"].startswith(b"2026")
+    assert "timestamp.txt" not in files
 
 
 def test_submitted_is_read_as_it_is(course):
@@ -71,9 +71,10 @@ def test_submitted_is_read_as_it_is(course):
     collection = course.collect()
     assert marks(collection) == {"sam": "a"}
     assert collection.submissions[0].timestamp is None
+    assert collection.submissions[0].notes == ["Its timestamp.txt cannot be read as a time."]
     assert [file.path for file in collection.unmatched] == ["submitted/jo/ps1.ipynb"]
     assert snapshot(submitted) == files
-    found = find_notebooks(course.root, "ps1", submitted / "sam/ps1")
+    found = submission_in(course, "ps1", "sam", Deadline())
     assert found.notebooks == collection.submissions[0].notebooks
 
 

@@ -5,9 +5,10 @@ import pytest
 from nbgrader.coursedir import CourseDirectory
 
 from cmlearn.classroom.collecting import collect
-from cmlearn.classroom.collecting.entries import from_local
+from cmlearn.classroom.lms.interface import to_utc
 from cmlearn.errors import UserError
 from tests.classroom.collecting.downloads import (
+    SmallCourse,
     marks,
     notebook,
     snapshot,
@@ -50,6 +51,17 @@ DOWNLOADS = {
             "Sam Lee_6_assignsubmission_file_ps1.ipynb.txt": B,
         },
         {"sam-lee_5": "a", "sam-lee_6": "b"},
+    ),
+    "moodle, anonymous": (
+        {"Participant_5_assignsubmission_file_/ps1.ipynb": A},
+        {"participant_5": "a"},
+    ),
+    "moodle, groups": (
+        {
+            "Team A_2_assignsubmission_file/ps1.ipynb": A,
+            "Default group_assignsubmission_file/ps1.ipynb": B,
+        },
+        {"team-a": "a", "default-group": "b"},
     ),
     "blackboard": (
         {
@@ -131,37 +143,58 @@ def test_each_student_gets_their_latest_notebook(course, name, wrapper, write):
     files = {wrapper + path: content for path, content in files.items()}
     litter = {f"__MACOSX/._{next(iter(files))}": b"\0", ".DS_Store": b"\0"}
     source = write(course.folder / "download", files | litter)
-    collection = collect(course.root, "ps1", source)
+    collection = collect(course, "ps1", source)
     assert marks(collection) == expected
     assert collection.unmatched == []
     for each in collection.submissions:
         assert bool(each.problem) == (expected[each.student.id] is None)
         assert each.problem or each.notebooks["ps1.ipynb"] == each.folder / "ps1.ipynb"
         assert len(list(each.folder.glob("*.ipynb"))) == len(each.notebooks)
-        assert CourseDirectory().get_existing_timestamp(each.folder) == each.timestamp is not None
+        assert CourseDirectory().get_existing_timestamp(each.folder) == each.timestamp
 
     before = snapshot(course.folder)
-    assert collect(course.root, "ps1", source) == collection == collect(course.root, "ps1")
+    assert collect(course, "ps1", source) == collection == collect(course, "ps1")
     assert snapshot(course.folder) == before
-
-
-def test_canvas_says_who_is_late_whenever_the_zip_was_made(course):
-    due = datetime(2026, 2, 1)
-    collection = course.collect(DOWNLOADS["canvas"][0], due=due)
-    late = [each.student.id for each in collection.submissions if each.late]
-    assert (
-        late
-        == ["mullerzoe_12"]
-        == [e.student.id for e in collection.submissions if e.timestamp > due]
-    )
 
 
 def test_blackboard_gives_the_name_and_the_time(course):
     kim, lee = course.collect(
-        DOWNLOADS["blackboard"][0], due=from_local(datetime(2026, 3, 2))
+        DOWNLOADS["blackboard"][0], due=to_utc(datetime(2026, 3, 2))
     ).submissions
     assert (lee.student.name, lee.late, kim.late) == ("Sam Lee", True, False)
-    assert lee.timestamp == from_local(datetime(2026, 3, 2, 9))
+    assert lee.timestamp == to_utc(datetime(2026, 3, 2, 9))
+
+
+@pytest.mark.parametrize(
+    ("names", "roster", "accounts"),
+    [
+        (["team_1_4711_9001_ps1.ipynb"], None, ["4711"]),
+        (["team_1_LATE_4711_9001_ps1.ipynb"], None, ["4711"]),
+        (["lab_101_47_901_ps1.ipynb", "lab_102_48_902_ps1.ipynb"], None, ["47", "48"]),
+        (["lab_101_47_901_ps1.ipynb"], 'Student,ID,Section\n"Lee, Sam",47,A\nJo,101,A', ["47"]),
+        (["leesam_4711_9001_2026_ps1.ipynb"], None, ["4711"]),
+        (["leesam_7_9_1_ps1.ipynb"], 'Student,ID,Section\n"Lee, Sam",7,A\nJo,9,A', ["7"]),
+    ],
+)
+def test_the_number_in_a_canvas_groups_name_is_no_user(course, names, roster, accounts):
+    submissions = course.collect(dict.fromkeys(names, A), roster=roster).submissions
+    assert [each.student.lms_id for each in submissions if each.folder] == accounts
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp850"])
+def test_accents_survive_a_zip_that_names_no_encoding(course, encoding):
+    name = "Zoë Søren Müller.ipynb"
+    stand_in = "x" * len(name.encode(encoding))
+    source = write_zip(course.folder / "in.zip", {stand_in: A})
+    source.write_bytes(source.read_bytes().replace(stand_in.encode(), name.encode(encoding)))
+    assert collect(course, "ps1", source).submissions[0].student.name == "Zoë Søren Müller"
+
+
+def test_the_courses_folders_may_have_other_names(tmp_path):
+    course = SmallCourse(tmp_path, source_directory="masters", submitted_directory="in/box")
+    assert marks(course.collect({"sam.ipynb": A})) == {"sam": "a"}
+    assert (course.root / "in/box/sam/ps1/ps1.ipynb").read_bytes() == A
+    assert {path.name for path in course.root.iterdir()} == {"masters", "in", "collected"}
 
 
 def test_files_that_are_nobodys_are_listed(course):
@@ -197,7 +230,7 @@ def test_ids_hold_across_assignments_and_downloads(course):
     twin = course.collect({"Jo Ray_6_assignsubmission_file_ps1.ipynb": B})
     assert marks(twin) == {"leesam_11": "a", "jo-ray": "a", "jo-ray_6": "b"}
     later = {"kimsam_11_2_ps2.ipynb": b"{}", "Jo Ray_77_assignsubmission_file_ps2.ipynb": b"{}"}
-    assert set(marks(course.collect(later, assignment="ps2"))) == {"leesam_11", "jo-ray"}
+    assert set(marks(course.collect(later, assignment="ps2"))) == {"leesam_11", "jo-ray_77"}
 
 
 def test_what_is_no_download_is_refused(course):
@@ -208,6 +241,6 @@ def test_what_is_no_download_is_refused(course):
         (".", "the course itself"),
     ]:
         with pytest.raises(UserError, match=message):
-            collect(course.root, "ps1", course.folder / name)
+            collect(course, "ps1", course.folder / name)
     with pytest.raises(UserError, match=r"holds no submissions: 'notes\.pdf'"):
         course.collect({"notes.pdf": b""})

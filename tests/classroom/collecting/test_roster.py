@@ -62,6 +62,78 @@ def test_a_namesake_with_another_account_is_somebody_else(course):
     assert marks(collection) == {"leesam_11": None, "leesam_77": "a", "rayjo_12": None}
 
 
+def test_canvas_may_give_last_and_first_names_apart(course):
+    roster = "LastName,FirstName,ID,SIS Login ID,Section\n Points Possible,,,,\nLee,Sam,11,sl,A\n"
+    (sam,) = course.collect({"leesam_11_1_ps1.ipynb": A}, roster=roster).submissions
+    assert (sam.student.id, sam.student.name, sam.notes) == ("leesam_11", "Lee, Sam", [])
+
+
+def moodle(*people):
+    """A download and its worksheet, from each participant's number, name and username."""
+    header = "Identifier,Full name,Email address,Status,Grade,Last modified (grade)\n"
+    rows = [f"Participant {n},{name},{user}@example.org,,,-\n" for n, name, user in people]
+    files = {f"{name}_{n}_assignsubmission_file_/x.ipynb": work(user) for n, name, user in people}
+    return files, header + "".join(rows)
+
+
+def ids_by_work(collection):
+    return {
+        next(each.folder.glob("*.ipynb")).read_text().split("'")[1]: each.student.id
+        for each in collection.submissions
+        if each.folder
+    }
+
+
+def as_ps2(files):
+    return {name: content.replace(b"ps1", b"ps2") for name, content in files.items()}
+
+
+@pytest.mark.parametrize("worksheet_first", [True, False])
+def test_moodles_namesakes_keep_their_ids(course, worksheet_first):
+    files, sheet = moodle((5, "Sam Lee", "one"), (6, "Sam Lee", "two"))
+    first = ids_by_work(course.collect(files, roster=sheet if worksheet_first else None))
+    course.collect(roster=sheet)
+    files, sheet = moodle((5, "Sam Lee", "two"), (6, "Sam Lee", "one"))
+    unsure = course.collect(as_ps2(files), assignment="ps2")
+    assert not ids_by_work(unsure)
+    assert ["--roster" in file.reason for file in unsure.unmatched] == [True, True]
+    assert ids_by_work(course.collect(as_ps2(files), assignment="ps2", roster=sheet)) == first
+
+
+def test_namesakes_that_version_0_1_numbered_keep_their_ids(course):
+    files, sheet = moodle((5, "Sam Lee", "one"), (6, "Sam Lee", "two"))
+    first = ids_by_work(course.collect(files, roster=sheet))
+    old = '{"moodle:5": "sam-lee_5", "moodle:6": "sam-lee_6"}'
+    (course.collected / "students.json").write_text(old)
+    files, sheet = moodle((6, "Sam Lee", "one"), (7, "Sam Lee", "two"))
+    assert ids_by_work(course.collect(as_ps2(files), assignment="ps2", roster=sheet)) == first
+
+
+def test_a_namesake_who_joins_later_gets_an_id_of_their_own(course):
+    files, sheet = moodle((5, "Sam Lee", "one"))
+    course.collect(files, roster=sheet)
+    files, sheet = moodle((8, "Sam Lee", "two"), (9, "Sam Kim", "one"))
+    later = course.collect(as_ps2(files), assignment="ps2", roster=sheet)
+    assert ids_by_work(later) == {"one": "sam-lee", "two": "sam-lee_8"}
+
+
+def test_a_moodle_number_means_nothing_in_another_assignment(course):
+    course.collect(moodle((5, "Sam Lee", "sam"))[0])
+    later = course.collect(as_ps2(moodle((5, "Jo Ray", "jo"))[0]), assignment="ps2")
+    assert ids_by_work(later) == {"jo": "jo-ray"}
+
+
+def test_anonymous_work_keeps_its_id_once_canvas_shows_names(course):
+    (hidden,) = course.collect({"anon_aB3_900_ps1.ipynb": A}, roster=CANVAS).submissions
+    assert not hidden.notes
+    for _ in range(2):
+        shown, missing = course.collect({"leesam_11_900_ps1.ipynb": A}).submissions
+        assert (shown.student.id, shown.student.lms_id) == ("anon_aB3", "11")
+        assert missing.student.id == "rayjo_12"
+    later = course.collect(as_ps2({"leesam_11_950_ps2.ipynb": A}), assignment="ps2")
+    assert ids_by_work(later) == {"a": "leesam_11"}
+
+
 def test_moodles_worksheet_gives_lateness(course):
     collection = course.collect({"Sam Lee_5_assignsubmission_file_ps1.ipynb": A}, roster=MOODLE)
     assert [each.late for each in collection.submissions] == [True, False]

@@ -5,10 +5,10 @@ import zipfile
 
 import pytest
 
-from cmlearn.classroom.collecting import attempts, collect, entries
+from cmlearn.classroom.collecting import collect, downloads
 from cmlearn.errors import UserError
 from tests.classroom.collecting.downloads import (
-    Course,
+    SmallCourse,
     marks,
     snapshot,
     work,
@@ -58,7 +58,7 @@ def test_a_later_attempt_from_the_exchange_stays(course):
 @pytest.mark.parametrize("moves", range(4))
 @pytest.mark.parametrize("after_moving", [False, True])
 def test_killed_at_any_move_it_ends_the_same(tmp_path, monkeypatch, moves, after_moving):
-    course, move, budget = Course(tmp_path), shutil.move, iter(range(moves))
+    course, move, budget = SmallCourse(tmp_path), shutil.move, iter(range(moves))
     course.collect({"sam.ipynb": OLD, "jo.ipynb": OLD})
 
     def dying_move(*paths):
@@ -97,13 +97,13 @@ def test_links_in_folders_are_not_followed(course):
     (course.root / "submitted").mkdir()
     (course.root / "submitted/al").symlink_to(course.root / "source")
     masters = snapshot(course.root / "source")
-    assert marks(collect(course.root, "ps1", source)) == {"sam": "new", "jo": None, "al": None}
+    assert marks(collect(course, "ps1", source)) == {"sam": "new", "jo": None, "al": None}
     assert snapshot(course.root / "source") == masters
 
 
 def test_one_students_excess_costs_only_that_student(course, monkeypatch):
-    monkeypatch.setattr(entries, "MAX_FILE_BYTES", 5000)
-    monkeypatch.setattr(attempts, "MAX_ATTEMPT_FILES", 3)
+    monkeypatch.setattr(downloads, "MAX_FILE_BYTES", 5000)
+    monkeypatch.setattr(downloads, "MAX_ATTEMPT_FILES", 3)
     data = {f"jo/{n}.csv": b"" for n in range(9)}
     collection = course.collect({"sam/ps1.ipynb": NEW + b" " * 5000, "jo/ps1.ipynb": NEW, **data})
     jo, sam = collection.submissions
@@ -115,11 +115,11 @@ def test_one_students_excess_costs_only_that_student(course, monkeypatch):
 def test_a_damaged_member_costs_only_its_student(course):
     source = write_zip(course.folder / "in.zip", {"sam.ipynb": OLD, "jo.ipynb": NEW})
     source.write_bytes(source.read_bytes().replace(b"'old'", b"'bad'"))
-    assert marks(collect(course.root, "ps1", source)) == {"jo": "new", "sam": None}
+    assert marks(collect(course, "ps1", source)) == {"jo": "new", "sam": None}
 
 
 def test_a_download_past_the_limit_is_refused_before_any_writing(course, monkeypatch):
-    monkeypatch.setattr(entries, "MAX_DOWNLOAD_FILES", 1)
+    monkeypatch.setattr(downloads, "MAX_DOWNLOAD_FILES", 1)
     with pytest.raises(UserError, match="past the limit"):
         course.collect({"sam.ipynb": NEW, "jo.ipynb": NEW})
     assert not (course.root / "submitted").exists()

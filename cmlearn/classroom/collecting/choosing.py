@@ -1,20 +1,29 @@
-"""Which of a student's files is the assignment, judged by its content and not by its name."""
+"""Which of a student's files is the assignment, judged by its content, and where the rest go."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from cmlearn.classroom.collecting.attempts import may_hold_work
-from cmlearn.classroom.collecting.entries import Entry, Unreadable
-from cmlearn.classroom.collecting.names import NOTEBOOK_SUFFIX
+from cmlearn.classroom.collecting.downloads import (
+    NOTEBOOK_SUFFIX,
+    TIMESTAMP,
+    File,
+    UnusableFile,
+    in_folder,
+)
+from cmlearn.classroom.course import Course
+from cmlearn.classroom.lms.students import safe_name
 from cmlearn.classroom.notebooks.parsing import START_ASSIGNMENT, cells_in
 from cmlearn.errors import UserError
 from cmlearn.tables.table import quoted
 
 CHECKPOINTS = ".ipynb_checkpoints"
+SET_ASIDE = "not-graded"
+SECRET = "submission_secret.txt"
+BOOKKEEPING = (TIMESTAMP, SECRET)  # nbgrader's exchange reads them in every copy.
 
 
 class Fingerprint(NamedTuple):
@@ -43,11 +52,11 @@ def fingerprint(content: bytes) -> Fingerprint | None:
 class Handouts:
     """The course's notebooks, as the students received them."""
 
-    def __init__(self, root: Path, assignment: str) -> None:
-        self.root, self.assignment = root, assignment
+    def __init__(self, course: Course, assignment: str) -> None:
+        self.course, self.assignment = course, assignment
         self.own = self._read(assignment)
         if not self.own:
-            raise UserError(f"{root / 'source' / assignment} holds no notebook.")
+            raise UserError(f"{course.source(assignment)} holds no notebook.")
 
     @property
     def titles(self) -> list[str]:
@@ -55,15 +64,13 @@ class Handouts:
 
     @cached_property
     def others(self) -> list[tuple[str, Fingerprint]]:
-        names = sorted(
-            {folder.name for folder in (self.root / "source").iterdir()} - {self.assignment}
-        )
+        names = [name for name in self.course.assignments() if name != self.assignment]
         return [(name, handout) for name in names for handout in self._read(name).values()]
 
     def _read(self, assignment: str) -> dict[str, Fingerprint]:
         handouts = {}
-        for master in sorted((self.root / "source" / assignment).glob("*.ipynb")):
-            released = self.root / "release" / assignment / master.name
+        for master in sorted(self.course.source(assignment).glob("*.ipynb")):
+            released = self.course.release(assignment) / master.name
             if found := fingerprint((released if released.is_file() else master).read_bytes()):
                 handouts[master.name] = found
         return handouts
@@ -80,7 +87,7 @@ class Handouts:
 
 @dataclass
 class Choice:
-    files: dict[str, Entry] = field(default_factory=dict)  # By the master's file name.
+    files: dict[str, File] = field(default_factory=dict)  # By the master's file name.
     notes: list[str] = field(default_factory=list)
     renamings: list[str] = field(default_factory=list)
     problem: str = ""
@@ -93,22 +100,22 @@ class Choice:
 
 
 class _Candidate(NamedTuple):
-    file: Entry
+    file: File
     notebook: Fingerprint | None
 
 
-def choose(files: list[Entry], handouts: Handouts) -> Choice:
+def choose(files: list[File], handouts: Handouts) -> Choice:
     rivals: dict[str, list[_Candidate]] = {name: [] for name in handouts.own}
     choice, rejected = Choice(), []
     for file in _possible_notebooks(files):
         try:
             candidate = _Candidate(file, fingerprint(file.read()))
-        except Unreadable as reason:
-            if may_hold_work(file):
+        except UnusableFile as reason:
+            if file.may_hold_work:
                 rejected.append(f"{file.path} {reason}.")
                 choice.blocked = True
             continue
-        if not candidate.notebook and not may_hold_work(file):
+        if not candidate.notebook and not file.may_hold_work:
             continue
         if candidate.notebook and (other := handouts.other_assignment(candidate.notebook)):
             rejected.append(f"{file.path} is the notebook of {other}.")
@@ -128,9 +135,9 @@ def choose(files: list[Entry], handouts: Handouts) -> Choice:
     return choice
 
 
-def _possible_notebooks(files: list[Entry]) -> Iterable[Entry]:
+def _possible_notebooks(files: list[File]) -> Iterable[File]:
     possible = [
-        f for f in files if may_hold_work(f) or f.path.suffix.lower() in ("", ".json", ".txt")
+        f for f in files if f.may_hold_work or f.path.suffix.lower() in ("", ".json", ".txt")
     ]
     saved = [file for file in possible if CHECKPOINTS not in file.path.parts]
     return saved if any(NOTEBOOK_SUFFIX.search(file.path.name) for file in saved) else possible
@@ -148,7 +155,7 @@ def _intended(candidate: _Candidate, handouts: Handouts) -> str:
     return name if likeness(name)[0] or not candidate.notebook else ""
 
 
-def _is_named_after(file: Entry, name: str) -> bool:
+def _is_named_after(file: File, name: str) -> bool:
     return Path(name).stem.casefold() in file.path.name.casefold()
 
 
@@ -196,3 +203,51 @@ def _pick(choice: Choice, name: str, candidates: list[_Candidate], handout: Fing
         choice.notes.append(f"Only a checkpoint was handed in, and it was graded: {best.path}.")
     elif best.path.name != name:
         choice.renamings.append(f"{best.path.name} was taken to be {name}.")
+
+
+def choose_in(folder: Path, handouts: Handouts) -> Choice:
+    if folder.is_symlink() or folder.parent.is_symlink():
+        return Choice(problem="The submission's folder is a link, and links are not followed.")
+    files = [
+        file.refused("is a zip, which is not opened in submitted/") if file.is_zip else file
+        for file in in_folder(folder)
+        if file.path.parts[0] not in (SET_ASIDE, TIMESTAMP)
+    ]
+    return choose(files, handouts)
+
+
+def pack(files: list[File], choice: Choice) -> tuple[dict[PurePosixPath, bytes], list[str]]:
+    """The attempt as nbgrader expects it, by path, and a sentence on what had to be left out."""
+    packed = {PurePosixPath(name): file.read() for name, file in choice.files.items()}
+    taken = {str(path).casefold() for path in packed} | {f"{SET_ASIDE}/"}
+    home = next((file.path.parent for file in choice.files.values()), PurePosixPath())
+    left_out = []
+    for file in files:
+        if file in choice.files.values() or CHECKPOINTS in file.path.parts:
+            continue
+        try:
+            content = file.read()
+        except UnusableFile as reason:
+            left_out.append(f"{file.path} {reason}")
+            continue
+        path = file.path.relative_to(home) if home in file.path.parents else file.path
+        path = PurePosixPath(*map(safe_name, path.parts))
+        if path.parts[0].casefold() in BOOKKEEPING or _may_be_a_rival(file, content):
+            path = SET_ASIDE / path
+        packed[_free(path, taken)] = content
+    more = f", and {len(left_out) - 3:,} more" if len(left_out) > 3 else ""
+    return packed, [f"Left out: {'; '.join(left_out[:3])}{more}."] if left_out else []
+
+
+def _may_be_a_rival(file: File, content: bytes) -> bool:
+    return file.may_hold_work or b'"cell_type"' in content[:1000]
+
+
+def _free(path: PurePosixPath, taken: set[str]) -> PurePosixPath:
+    """A path that clashes with no file or folder so far, also where letter case is ignored."""
+    key = str(path).casefold()
+    parents = [str(parent).casefold() for parent in path.parents]
+    if {key, f"{key}/", *parents} & taken:
+        return _free(PurePosixPath(SET_ASIDE, f"{len(taken)}-{path.name}"), taken)
+    taken.update([key], (f"{parent}/" for parent in parents))
+    return path

@@ -1,0 +1,144 @@
+"""What cmlearn asks of an LMS: whose a file is, when it came, who is enrolled, where grades go."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import NamedTuple
+
+from cmlearn.classroom.lms.students import Enrolment, Roster
+from cmlearn.classroom.results import AssignmentResults, GradeStatus, Student
+from cmlearn.drawing.words import count
+from cmlearn.errors import UserError
+from cmlearn.tables import Table
+from cmlearn.tables.table import quoted
+from cmlearn.tables.writing import Cell
+
+
+@dataclass
+class Label:
+    """What the name of a file or folder in a download says about it."""
+
+    account: str
+    name: str = ""
+    file: str = ""  # The name that the student gave it.
+    upload: int = 0  # The LMS's serial number for the file.
+    late: bool = False
+    time: str = ""  # As the LMS spells it.
+    note: str = ""
+    read: Callable[[], bytes] = bytes
+
+
+class HandIn(NamedTuple):
+    """When work was handed in. It has a time, or a doubt, or neither if it is surely on time."""
+
+    time: datetime | None = None  # UTC
+    late: bool = False  # By the LMS's own due date.
+    doubt: str = ""
+
+
+class Lms:
+    """The defaults suit work that came through no LMS."""
+
+    name = ""
+    own_files: Sequence[str] = ()  # In its downloads, and no student's.
+    takes_bom = False  # Whether its import file has names, and a byte order mark does no harm.
+
+    def label(self, file_name: str) -> Label | None:
+        return None
+
+    def settle(self, labels: list[Label], assignment: str, roster: Roster) -> None:
+        """Complete the labels with what only the whole download can tell."""
+
+    def hand_in(
+        self, clock: datetime | None, status: str, late: bool, due: datetime, zone: tzinfo | None
+    ) -> HandIn:
+        """`clock` is the time as the LMS showed it, and `status` its words on the submission."""
+        if clock:
+            return HandIn(to_utc(clock, zone))
+        return HandIn(doubt="The download gives no time of handing in that can be read.")
+
+    def enrolments(self, table: Table) -> list[Enrolment]:
+        """The students, if the table is this LMS's grade sheet."""
+        return []
+
+    def grade_sheet(self, export: "Export") -> list[list[Cell]]:
+        raise UserError(f"There is no export for {self.name.title()}. Use --to csv.")
+
+
+@dataclass
+class Export:
+    """Grades on their way to an LMS, and what the instructor must be told about them."""
+
+    assignments: Sequence[AssignmentResults]
+    template: Path | None
+    partial: bool
+    column: str | None  # Asked for by the instructor.
+    columns: dict[str, str]  # The one that each assignment's grades went to last.
+    remarks: list[str] = field(default_factory=list)
+
+    def grades(
+        self, results: AssignmentResults, enrolments: list[Enrolment], maximum: float, advice: str
+    ) -> dict[int, float]:
+        """The grade for each row that has one, out of `maximum`. `advice` is for when none fits."""
+        roster, scored = Roster(enrolments), results.scored
+        rows = roster.place([result.student for result in scored])
+        for result in scored:
+            if members := result.submission.members:
+                rows[result.student] = [
+                    *rows.get(result.student, ()),
+                    *roster.match(members).values(),
+                ]
+        unplaced = [result.student for result in scored if not rows.get(result.student)]
+        if scored and len(unplaced) == len(scored):
+            names = quoted([student.label for student in unplaced], most=5)
+            raise UserError(f"{results.assignment}: no row of the sheet is for {names}. {advice}")
+        scale = maximum / results.max_score if results.max_score else 1.0
+        if scale != 1:
+            self.say(results, f"scaled from {count(results.max_score)} points to {count(maximum)}.")
+        for status, why in {
+            GradeStatus.PENDING: "they wait for a person (--partial sends the points so far)",
+            GradeStatus.UNREADABLE: "their work is unreadable",
+            GradeStatus.MISSING: "they handed in nothing",
+        }.items():
+            if not (self.partial and status is GradeStatus.PENDING):
+                self.tell(
+                    results, [r.student for r in results.having(status)], f"left out, as {why}"
+                )
+        self.tell(results, unplaced, "not found in the LMS's list, to be entered by hand")
+        return {
+            row: round(scale * (result.score or 0), 2)
+            for result in (scored if self.partial else results.having(GradeStatus.GRADED))
+            for row in rows.get(result.student, ())
+        }
+
+    def say(self, results: AssignmentResults, remark: str) -> None:
+        self.remarks.append(f"{results.assignment}: {remark}")
+
+    def tell(self, results: AssignmentResults, students: list[Student], what: str) -> None:
+        if ids := [student.id for student in students]:
+            self.say(results, f"{len(ids):,} {what}: {quoted(ids, most=8)}.")
+
+
+def read_time(text: str) -> datetime | None:
+    """A date with a time of day, in any language. None if it lacks either, or is ambiguous.
+
+    >>> read_time("30 juli 2026 10:53"), read_time("01/03/2026 10:53"), read_time("1 March 2026")
+    (datetime.datetime(2026, 7, 30, 10, 53), None, None)
+    """
+    if len(text) > 80 or not re.search(r"\d:\d\d|\s\d\d?\.\d\d$|\d\s?[ap]m\b", text, re.IGNORECASE):
+        return None
+    import dateparser  # Slow to import, and most runs read no date.
+
+    text = re.sub(r"(?i)\b([ap])\.\s?m\.?", r"\1m", text)
+    orders = ["DMY", "MDY"] if re.search(r"(?<![\d./-])\d\d?[./-]\d\d?[./-]", text) else ["YMD"]
+    strict = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+    times = {dateparser.parse(text, settings=strict | {"DATE_ORDER": order}) for order in orders}
+    times.discard(None)
+    return times.pop() if len(times) == 1 else None
+
+
+def to_utc(time: datetime, zone: tzinfo | None = None) -> datetime:
+    """A time that names no zone is taken to be in `zone`, or else in this computer's."""
+    return time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)

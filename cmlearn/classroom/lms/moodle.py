@@ -1,0 +1,188 @@
+"""Moodle: `NAME_PARTICIPANT_assignsubmission_file_/FILE`, and the assignment's grading worksheet.
+
+Group work has the group's name and number there, and only the worksheet tells the two apart.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+from math import isnan
+
+from cmlearn.classroom.lms.interface import Export, HandIn, Label, Lms, to_utc
+from cmlearn.classroom.lms.students import Enrolment, Roster, aliases, student_of
+from cmlearn.errors import UserError
+from cmlearn.tables import Table, fold, read_table
+from cmlearn.tables.table import number
+from cmlearn.tables.writing import Cell
+
+HEADINGS = ["Identifier", "Full name", "Status", "Grade", "Last modified (grade)"]
+
+_FOLDER = re.compile(
+    r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+_PARTICIPANT = re.compile(r"\D+?(\d+)")
+_STATUS = ["Status", "Statut", "Estado", "Estatus", "Stato", "Tila", "Статус", "ステータス", "状态"]
+_LATE = re.compile(r"((?:\d+ [a-z]+ )+)late\b", re.IGNORECASE)
+_SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86_400, "year": 365 * 86_400}
+_ANY_ZONE = timedelta(hours=26)  # No two time zones are further apart.
+
+
+class Moodle(Lms):
+    name = "moodle"
+
+    def label(self, file_name: str) -> Label | None:
+        match = _FOLDER.fullmatch(file_name)
+        return Label(match["id"] or "", match["name"], match["file"]) if match else None
+
+    def settle(self, labels: list[Label], assignment: str, roster: Roster) -> None:
+        """Anonymous submissions are all called Participant, in the instructor's language."""
+        if len({each.name for each in labels}) == 1 and len({each.account for each in labels}) > 2:
+            for label in labels:
+                label.name = "Participant"
+
+    def hand_in(
+        self, clock: datetime | None, status: str, late: bool, due: datetime, zone: tzinfo | None
+    ) -> HandIn:
+        """The worksheet's time names no zone, so it is checked against the worksheet's status.
+
+        In any language, a status has a number if the work is late, and a year if it was extended.
+        """
+        if not clock:
+            return HandIn(None, late, "Moodle's download gives no time; its worksheet does.")
+        time, extended = to_utc(clock, zone), bool(re.search(r"\d{4}", status))
+        late = late or (not extended and bool(re.search(r"\d", status)))
+        if time < due or (time == due and not late):
+            if zone or not late:
+                return HandIn(time)
+        elif not late:
+            if "extension" in status.lower():
+                return HandIn()
+            if not status and (zone or time - due > _ANY_ZONE):
+                return HandIn(time, late=True)
+        elif not extended:
+            least, step = _lateness(status) or (time - due, timedelta(minutes=1))
+            gap = time - (due + least)
+            # The status needs no zone and may have seconds, but is cut short after two units.
+            if not timedelta() <= gap < step and abs(gap) < (step if zone else _ANY_ZONE):
+                return HandIn(due + least, late=True)
+            if gap < step:
+                return HandIn(time, late=True)
+        shown = f"Moodle gives {clock:%Y-%m-%d %H:%M}" + (f" and says {status!r}" if status else "")
+        return HandIn(None, late, f"{shown}. Its time zone or due date may not be the course's.")
+
+    def enrolments(self, table: Table) -> list[Enrolment]:
+        return worksheet.enrolments if (worksheet := _worksheet(table)) else []
+
+    def grade_sheet(self, export: Export) -> list[list[Cell]]:
+        """Only the three columns that Moodle requires. It would save any other as it found it."""
+        if len(export.assignments) != 1:
+            raise UserError("Moodle has a worksheet for each assignment. Name the one to export.")
+        if not export.template:
+            raise UserError(
+                "Give the assignment's grading worksheet with --template. Only it has Moodle's "
+                "maximum grade, and tells the number of a group from that of a student."
+            )
+        (results,), table = export.assignments, read_table(export.template, hints=HEADINGS)
+        if not (sheet := _worksheet(table)):
+            raise table.lacking("participants and grades as in a grading worksheet from Moodle")
+        beside = table.at(min(sheet.grade + 1, len(table.header) - 1))
+        if fold(beside.name) == "scale" or "\n" in beside.cells[0]:
+            raise UserError(
+                "Moodle grades this assignment on a scale. Set its grade type to Point."
+            )
+        maximum, point = results.max_score, "."
+        if sheet.maximum is not None:
+            maxima = table.at(sheet.maximum)
+            maximum = maxima.numbers().item(0)
+            # In English Moodle reads no decimal comma, whatever a spreadsheet has made of the file.
+            point = "," if "," in maxima.cells[0] and table.find("Identifier") is None else "."
+        advice = "Is it this assignment's worksheet? For group work it needs its 'Group' column."
+        export.say(results, f"filled the column {table.header[sheet.grade]!r}.")
+        grades, rows = export.grades(results, sheet.enrolments, maximum, advice), table.rows()
+        changed = [at for at in grades if abs(number(rows[at][sheet.grade]) - grades[at]) > 0.005]
+        students = [sheet.enrolments[at].student for at in changed]
+        export.tell(results, students, "have another grade in the worksheet, which this replaces")
+        # Moodle skips a row that is dated before the grade that it holds.
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        return [
+            [table.header[at] for at in (sheet.identifier, sheet.grade, sheet.graded_at)],
+            *(
+                [rows[at][sheet.identifier], f"{grade:.2f}".replace(".", point), now]
+                for at, grade in sorted(grades.items())
+            ),
+        ]
+
+
+def _lateness(status: str) -> tuple[timedelta, timedelta] | None:
+    """How late an English status says that work is, and by how much more it may be."""
+    match = _LATE.search(status.lower())
+    parts = re.findall(rf"(\d+) ({'|'.join(_SECONDS)})", match[1]) if match else []
+    if not parts:
+        return None
+    least = sum(int(amount) * _SECONDS[unit] for amount, unit in parts)
+    return timedelta(seconds=least), timedelta(seconds=max(60, _SECONDS[parts[-1][1]]))
+
+
+@dataclass(frozen=True)
+class _Worksheet:
+    enrolments: list[Enrolment]  # One for each row of the table.
+    identifier: int
+    grade: int
+    maximum: int | None
+    graded_at: int
+
+
+def _worksheet(table: Table) -> _Worksheet | None:
+    """Moodle translates every heading, so the columns are told by their order and their content."""
+    identifier, rows = table.find("Identifier") or 0, table.rows()
+    numbers = [match[1] for row in rows if (match := _PARTICIPANT.fullmatch(row[identifier]))]
+    handed_in_at, graded_at = _time_columns(table)
+    if len(numbers) < len(rows) or graded_at is None or not (found := _grade_columns(table, rows)):
+        return None
+    grade, status, name = found[0], table.find(*_STATUS), table.find("Full name")
+    # Under anonymous submissions there are no names, and the status comes second.
+    if name is None and 1 not in (status, grade):
+        name = 1
+    # The group follows the status, as do the marker and a student's own dates.
+    groups = [table.find("Group")] if table.find("Identifier") is not None else range(grade)
+    groups = [at for at in groups if at is not None and at not in (identifier, name, status)]
+    # If nobody is late, Moodle may have no due date, and its statuses say nothing about time.
+    if status is not None and not any(re.search(r"\d", row[status]) for row in rows):
+        status = None
+
+    def enrolment(participant: str, row: list[str]) -> Enrolment:
+        who, said, time = ("" if at is None else row[at] for at in (name, status, handed_in_at))
+        emails = [cell for cell in row if re.fullmatch(r"\S+@\S+", cell)]
+        student, late = student_of(who, "moodle", participant), bool(_LATE.search(said))
+        return Enrolment(student, aliases(emails[:1]), late, [row[at] for at in groups], time, said)
+
+    return _Worksheet([*map(enrolment, numbers, rows)], identifier, *found, graded_at)
+
+
+def _time_columns(table: Table) -> tuple[int | None, int | None]:
+    """Last modified (submission) and Last modified (grade): alike up to the bracket."""
+    if (graded_at := table.find("Last modified (grade)")) is not None:
+        return table.find("Last modified (submission)"), graded_at
+    stems = {at: fold(each).partition("(") for at, each in enumerate(table.header)}
+    bracketed = {at: stem for at, (stem, bracket, _) in stems.items() if bracket}
+    pairs = [(a, b) for a in bracketed for b in bracketed if a < b and bracketed[a] == bracketed[b]]
+    return pairs[-1] if pairs else (None, max(bracketed, default=None))
+
+
+def _grade_columns(table: Table, rows: list[list[str]]) -> tuple[int, int | None] | None:
+    """The columns of the grade and of its maximum."""
+    if table.find("Identifier") is not None and (grade := table.find("Grade")) is not None:
+        return grade, table.find("Maximum grade")
+    columns = list(zip(*rows, strict=True))
+    numeric = [
+        i for i, cells in enumerate(columns) if not any(c and isnan(number(c)) for c in cells)
+    ]
+    maxima = [i for i in numeric if columns[i][0] and len(set(map(number, columns[i]))) == 1]
+    # Most languages repeat the grade's heading in brackets, as in "Last modified (grade)".
+    bracketed = re.findall(r"\((.+?)\)", " ".join(map(fold, table.header)))
+    grades = [i for i in numeric if fold(table.header[i]) in bracketed]
+    grades = grades or [i - 1 for i in maxima if i - 1 in numeric]
+    if not grades:
+        return None
+    return grades[-1], grades[-1] + 1 if grades[-1] + 1 in maxima else None
