@@ -45,6 +45,34 @@ def predict_at(scores, threshold):
 )
 
 
+lower_the_threshold = Choose(
+    "lower_the_threshold",
+    options={
+        "a": Option(
+            "a lower threshold taken for a better model",
+            "Up and left would be a gain for free. But the extra flags fall on negatives too.",
+        ),
+        "b": Option(
+            "the direction reversed",
+            "That is what *raising* it does. A lower bar lets more records over.",
+        ),
+        "c": Option(
+            "the curve taken to depend on the threshold",
+            "The curve already holds every threshold. Choosing one picks a point on it.",
+        ),
+        "d": Option(
+            None,
+            "No record loses its flag, so neither rate can fall. Each newly flagged positive "
+            "moves the point up, and each negative moves it right.",
+        ),
+    },
+    hints=(
+        "With a lower threshold, can any record that was flagged stop being flagged?",
+        "So can TP fall? Can FP? Their denominators are fixed.",
+    ),
+)
+
+
 def _at(formula: Callable[[ConfusionMatrix], object]) -> Callable[..., object]:
     return lambda y_true, scores, threshold: formula(
         metrics.confusion_at(y_true, scores, threshold)
@@ -105,33 +133,6 @@ roc_point = Implement(
         "First turn the scores into flags. Then it is two metrics that you already know.",
         "`scores[y_true == 0] >= threshold` is True for each flagged negative. Its `np.mean` "
         "is the share of Trues.",
-    ),
-)
-
-lower_the_threshold = Choose(
-    "lower_the_threshold",
-    options={
-        "a": Option(
-            "a lower threshold taken for a better model",
-            "Up and left would be a gain for free. But the extra flags fall on negatives too.",
-        ),
-        "b": Option(
-            "the direction reversed",
-            "That is what *raising* it does. A lower bar lets more records over.",
-        ),
-        "c": Option(
-            "the curve taken to depend on the threshold",
-            "The curve already holds every threshold. Choosing one picks a point on it.",
-        ),
-        "d": Option(
-            None,
-            "No record loses its flag, so neither rate can fall. Each newly flagged positive "
-            "moves the point up, and each negative moves it right.",
-        ),
-    },
-    hints=(
-        "With a lower threshold, can any record that was flagged stop being flagged?",
-        "So can TP fall? Can FP? Their denominators are fixed.",
     ),
 )
 

@@ -4,10 +4,11 @@ import math
 from dataclasses import replace
 from types import SimpleNamespace
 
+from cmlearn import exercises
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Construct
 from cmlearn.checking.verdict import Status
-from tests.lessons.notebooks import every_exercise
+from tests.lessons.notebooks import every_exercise, every_lesson, grading, master
 
 
 def guarded(behaviour):
@@ -21,6 +22,13 @@ def guarded(behaviour):
         return 0.0 if value is None or (isinstance(value, float) and math.isnan(value)) else value
 
     return answer
+
+
+@every_lesson
+def test_exercises_are_declared_in_the_lessons_order(lesson):
+    declared = [exercise.name for exercise in exercises.of_lesson(lesson)]
+    cells = [grading(cell).get("grade_id") for cell in master(lesson).cells]
+    assert declared == [name for name in cells if name in declared]
 
 
 @every_exercise()
