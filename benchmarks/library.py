@@ -13,6 +13,7 @@ import tracemalloc
 from functools import partial
 from itertools import product
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ import scors
 from sklearn import metrics as sk
 
 import cmlearn as cm
+from cmlearn.metrics._internal import kernels as tuned
 
 MILLION = 1_000_000
 PREVALENCES = {"balanced": 0.5, "rare": 0.01}
@@ -166,6 +168,51 @@ def compiled(sizes):
             row(f"AUC, {balance}, {kind}", f"{rows:,}", *map(ms, peers), ours)
 
 
+def plain_counts(positive, scores):
+    order = np.argsort(-scores)
+    ends = np.append(np.flatnonzero(np.diff(scores[order])), len(scores) - 1)
+    return scores[order][ends], np.cumsum(positive[order])[ends], np.cumsum(~positive[order])[ends]
+
+
+def kernel_cases(y, scores):
+    """For each tuned kernel: its arguments, and the plain NumPy that it stands for."""
+    positive, ordered = y == 1, np.sort(scores)
+    ours, theirs = np.sort(scores[positive]), np.sort(scores[~positive])
+    digits = np.random.default_rng(1).integers(10, size=len(y))
+    return {
+        tuned.distinct_numbers: ((y,), np.unique),
+        tuned.recode: (
+            (digits, {digit: digit for digit in range(10)}),
+            lambda labels, codes: np.searchsorted(list(codes), labels),
+        ),
+        tuned.sorted_where: ((positive, scores), lambda chosen, values: np.sort(values[chosen])),
+        tuned.runs: ((ordered,), partial(np.unique, return_index=True)),
+        tuned.count_below: ((np.unique(scores), ours), lambda a, b: b.searchsorted(a)),
+        tuned.pairs_won: (
+            (ours, theirs),
+            lambda a, b: (b.searchsorted(a) + b.searchsorted(a, side="right")) / 2,
+        ),
+        tuned.counts_from_the_top: ((positive, scores), plain_counts),
+        tuned.counts_at_positives: ((positive, scores), tuned.counts_from_the_top),
+    }
+
+
+def kernels(sizes):
+    columns = [f"{balance}, {kind}" for balance in PREVALENCES for kind in ("distinct", "tied")]
+    heading("Each kernel's speed-up over its plain form, at a million rows", "Kernel", *columns)
+    data = [made_up(MILLION, prevalence) for prevalence in PREVALENCES.values()]
+    cases = [kernel_cases(each.y, scores) for each in data for scores in (each.distinct, each.tied)]
+    for kernel in cases[0]:
+        races = (race(kernel, each[kernel][1], 0, *each[kernel][0]) for each in cases)
+        row(f"`{kernel.__name__}`", *races)
+    # This one pays in the passes that follow it, so the whole matrix is timed.
+    pairs = [each[:2] for each in data for _ in range(2)]
+    ours = [seconds(cm.confusion_matrix, *pair) for pair in pairs]
+    with patch.object(tuned, "zeros_and_ones_as_bytes", np.asarray):
+        plain = [seconds(cm.confusion_matrix, *pair) for pair in pairs]
+    row("`zeros_and_ones_as_bytes`", *map(partial(versus, target=0), ours, plain))
+
+
 def bootstrap(sizes):
     title = "Bootstrap of F1, 2,000 resamples: target 100x"
     heading(title, "Rows", "SciPy over scikit-learn", "`bootstrap_interval`")
@@ -223,7 +270,7 @@ def other_calls(rows):
         partial(cm.sample_size, 0.9, 0.01),
         partial(cm.compare_auc, *scored, tied),
         partial(cm.mcnemar, *labelled, predicted[::-1]),
-        partial(cm.bootstrap_matrix, matrix, "f1"),
+        partial(cm.bootstrap_matrix, matrix, cm.ConfusionMatrix.f1),
         partial(cm.bootstrap_interval, cm.f1, *labelled),
         partial(cm.bootstrap_difference, cm.f1, *labelled, predicted[::-1]),
         partial(cm.group_matrices, *labelled, groups),
@@ -242,7 +289,7 @@ def rest(sizes):
     print("\nBoxes: 10 and 1,000 in one image, or 10 and 10,000 for `mean_average_precision`.")
 
 
-SECTIONS = {run.__name__: run for run in (core, inputs, compiled, bootstrap, memory, rest)}
+SECTIONS = {run.__name__: run for run in (core, inputs, compiled, kernels, bootstrap, memory, rest)}
 
 
 def main():

@@ -1,8 +1,7 @@
 """Metrics for classifiers, in plain NumPy. Every public name is also `cmlearn.NAME`.
 
-A good order to read in: `binary`, `matrix`, `multiclass`, `predictions`, `thresholds`, `curves`.
-Input is checked in `inputs`, `labels` and `records`, and 0/0 is settled in `undefined`, so that
-the other modules can be definitions.
+Read `matrix`, `predictions` and `curves` first: they hold the metrics of lessons 1 to 5. Input is
+checked in `_internal`, which also has the tuned kernels, so that the rest can be definitions.
 """
 
 # ruff: noqa: F401
@@ -23,6 +22,7 @@ from cmlearn.metrics._internal.validation import (
 )
 from cmlearn.metrics.bootstrap import (
     Bootstrap,
+    TooFewRecordsError,
     bootstrap_difference,
     bootstrap_interval,
     bootstrap_matrix,

@@ -4,6 +4,8 @@ A metric of labels sees only how many records fall in each cell. Those counts ca
 directly, with the same chances, in a time that does not depend on the number of records.
 """
 
+from __future__ import annotations
+
 import math
 import warnings
 from collections.abc import Callable, Iterator
@@ -16,16 +18,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics import predictions
-from cmlearn.metrics._internal.validation import (
-    Array,
-    Labels,
-    Predicted,
-    Records,
-    column,
-    has_default_positive,
-    read_weights,
-    whole_number,
-)
+from cmlearn.metrics._internal import validation
+from cmlearn.metrics._internal.validation import Array, Labels, Predicted, Records
 from cmlearn.metrics.intervals import WEIGHTED, tail_share, warn_of_zero_width
 from cmlearn.metrics.matrix import ConfusionMatrix, Matrix, from_cells
 from cmlearn.metrics.metric import OneClassError, UndefinedMetricWarning
@@ -131,13 +125,13 @@ class Experiment(NamedTuple):
     """The test set at hand, a way to draw another like it, and a way to measure either."""
 
     observed: Array
-    draw: Callable[["np.random.Generator"], Array]
+    draw: Callable[[np.random.Generator], Array]
     measure: Callable[[Array], float | None]
 
 
 def _run(experiment: Experiment, resamples: int, confidence: float, seed: int | None) -> Bootstrap:
     tail = tail_share(confidence)
-    draws = range(whole_number(resamples, "resamples", 2, MAX_RESAMPLES))
+    draws = range(validation.whole_number(resamples, "resamples", 2, MAX_RESAMPLES))
     rng = np.random.default_rng(seed)
     with warnings.catch_warnings(action="error", category=UndefinedMetricWarning):
         estimate = _estimate(experiment)
@@ -214,9 +208,9 @@ def _of_predictions(
         records, labels = Records(y_true, sample_weight), options.get("labels")
         predicted = [records.predicted(values, name, labels) for name, values in models.items()]
         return _of_labels(metric, predicted, options)
-    actual = column(y_true, "y_true")
-    columns = [column(values, name, len(actual)) for name, values in models.items()]
-    present, weights = read_weights(sample_weight, len(actual))
+    actual = validation.column(y_true, "y_true")
+    columns = [validation.column(values, name, len(actual)) for name, values in models.items()]
+    present, weights = validation.read_weights(sample_weight, len(actual))
     everyone = np.arange(len(actual)) if present is None else present
 
     def measure(drawn: Array) -> float:
@@ -233,7 +227,7 @@ def _of_labels(
 ) -> Experiment:
     """Records that are alike form a cell, which stands as one record weighted by its count."""
     first, pos_label = models[0], options.get("pos_label")
-    is_binary = pos_label is not None or has_default_positive(first.classes)
+    is_binary = pos_label is not None or validation.has_default_positive(first.classes)
     is_plain = len(models) == 1 and first.weights is None and set(options) <= {"pos_label"}
     if is_binary and is_plain and metric in OF_MATRIX:
         return _of_matrix(predictions.count_binary(first, pos_label), OF_MATRIX[metric])

@@ -1,5 +1,7 @@
 """Whether scores can be taken at face value as probabilities, and how to make them so."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -7,15 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics._internal.validation import (
-    Array,
-    Label,
-    one_of,
-    read_forecasts,
-    read_numbers,
-    read_scored,
-    whole_number,
-)
+from cmlearn.metrics._internal import validation
+from cmlearn.metrics._internal.validation import Array, Label, Weights
 from cmlearn.metrics.matrix import count_outcomes
 from cmlearn.metrics.metric import require_both_classes
 
@@ -25,11 +20,7 @@ CLOSE_ENOUGH = 1e-14
 
 
 def brier_score(
-    y_true: ArrayLike,
-    y_prob: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, y_prob: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> float:
     """The mean squared gap between the forecast and what happened. Lower is better.
 
@@ -38,16 +29,14 @@ def brier_score(
     >>> brier_score([1, 0], [0.5, 0.0])
     0.125
     """
-    positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
+    positive, forecast, weights = validation.read_forecasts(
+        y_true, y_prob, pos_label, sample_weight
+    )
     return float(np.average(squared_gaps(positive, forecast), weights=weights))
 
 
 def log_loss(
-    y_true: ArrayLike,
-    y_prob: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, y_prob: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> float:
     """The mean of -ln(the probability given to what happened). Lower is better.
 
@@ -58,7 +47,9 @@ def log_loss(
     >>> round(log_loss([1, 0], [0.5, 0.5]), 3)
     0.693
     """
-    positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
+    positive, forecast, weights = validation.read_forecasts(
+        y_true, y_prob, pos_label, sample_weight
+    )
     return float(np.average(surprises(positive, forecast), weights=weights))
 
 
@@ -95,7 +86,7 @@ def calibration_curve(
     n_bins: int = 5,
     strategy: str = "uniform",
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
 ) -> CalibrationCurve:
     """The points of a reliability diagram.
 
@@ -106,9 +97,11 @@ def calibration_curve(
     >>> curve.prob_pred.tolist(), curve.prob_true.round(2).tolist(), curve.counts.tolist()
     ([0.25, 0.75], [0.0, 0.67], [1, 3])
     """
-    one_of(strategy, "strategy", ("uniform", "quantile", "expected"))
-    edges = np.linspace(0, 1, whole_number(n_bins, "n_bins", 1, MAX_BINS) + 1)
-    positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
+    validation.one_of(strategy, "strategy", ("uniform", "quantile", "expected"))
+    edges = np.linspace(0, 1, validation.whole_number(n_bins, "n_bins", 1, MAX_BINS) + 1)
+    positive, forecast, weights = validation.read_forecasts(
+        y_true, y_prob, pos_label, sample_weight
+    )
     if strategy == "quantile":
         method: Any = "linear" if weights is None else "inverted_cdf"
         edges = np.percentile(forecast, edges * 100, method=method, weights=weights)
@@ -134,15 +127,13 @@ class PlattScaling(NamedTuple):
     intercept: float
 
     def __call__(self, scores: ArrayLike) -> Array:
-        return _sigmoid(self.slope * _finite(read_numbers(scores, "scores")) + self.intercept)
+        return _sigmoid(
+            self.slope * _finite(validation.read_numbers(scores, "scores")) + self.intercept
+        )
 
 
 def platt_scaling(
-    y_true: ArrayLike,
-    scores: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> PlattScaling:
     """Fit the curve with the least log loss. Fit it on other records than those you test on.
 
@@ -150,7 +141,7 @@ def platt_scaling(
     >>> recalibrate([-3, 0, 3]).round(2)
     array([0.25, 0.5 , 0.75])
     """
-    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
+    positive, values, weights = validation.read_scored(y_true, scores, pos_label, sample_weight)
     values = _finite(values)
     classes = count_outcomes(positive, positive, weights)
     require_both_classes(classes.positives, classes.negatives)

@@ -3,6 +3,8 @@
 DeLong's method also gives an interval for one AUC.
 """
 
+from __future__ import annotations
+
 import math
 from typing import NamedTuple
 

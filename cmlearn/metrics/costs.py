@@ -1,14 +1,16 @@
 """What mistakes cost, and the threshold that is best for a stated aim."""
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics._internal.validation import Array, Label, amount, number
+from cmlearn.metrics._internal.validation import Array, Label, Weights, amount, number
 from cmlearn.metrics.curves import ThresholdCounts, threshold_counts
-from cmlearn.metrics.matrix import ConfusionMatrix
-from cmlearn.metrics.metric import EMPTY, require_both_classes, stand_in
+from cmlearn.metrics.matrix import EMPTY, ConfusionMatrix
+from cmlearn.metrics.metric import require_both_classes, stand_in
 
 # Values this close differ only by rounding, as 3 * 0.1 and 0.3 do.
 ROUNDING = 1e-12
@@ -60,7 +62,7 @@ def best_threshold(
     fp_cost: float = 1,
     fn_cost: float = 1,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
 ) -> OperatingPoint:
     """The threshold that costs least on these records; of equally good ones, the highest.
 
@@ -72,11 +74,7 @@ def best_threshold(
 
 
 def youden_threshold(
-    y_true: ArrayLike,
-    scores: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> OperatingPoint:
     """The threshold with the largest recall - fpr; of equally good ones, the highest.
 
@@ -95,7 +93,7 @@ def recall_at_precision(
     min_precision: float,
     *,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
 ) -> OperatingPoint:
     """The threshold with the best recall among those with at least this precision.
 
@@ -115,7 +113,7 @@ def recall_at_fpr(
     max_fpr: float,
     *,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
 ) -> OperatingPoint:
     """The threshold with the best recall among those with at most this false positive rate.
 

@@ -1,5 +1,7 @@
 """From scores to predictions at every threshold, and to the ROC and precision-recall curves."""
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,23 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics._internal import kernels
-from cmlearn.metrics._internal.validation import (
-    LARGEST_EXACT_FLOAT,
-    Array,
-    Label,
-    as_weight,
-    number,
-    read_scored,
-)
-from cmlearn.metrics.matrix import ConfusionMatrix, count_outcomes
-from cmlearn.metrics.metric import (
-    NO_POSITIVES,
-    ZeroDivision,
-    check_zero_division,
-    require_both_classes,
-    stand_in,
-)
+from cmlearn.metrics._internal import kernels, validation
+from cmlearn.metrics._internal.validation import Array, Label, Weights
+from cmlearn.metrics.matrix import NO_POSITIVES, ConfusionMatrix, count_outcomes
+from cmlearn.metrics.metric import ZeroDivision, check_zero_division, require_both_classes, stand_in
 
 
 def confusion_at(
@@ -32,15 +21,17 @@ def confusion_at(
     threshold: float,
     *,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
 ) -> ConfusionMatrix:
     """The matrix when scores at or above `threshold` are predicted positive.
 
     >>> confusion_at([1, 0, 1], [0.9, 0.6, 0.3], 0.6)
     ConfusionMatrix(tp=1, fp=1, fn=1, tn=0)
     """
-    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
-    return count_outcomes(positive, values >= number(threshold, "threshold"), weights, pos_label)
+    positive, values, weights = validation.read_scored(y_true, scores, pos_label, sample_weight)
+    return count_outcomes(
+        positive, values >= validation.number(threshold, "threshold"), weights, pos_label
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +45,12 @@ class ThresholdCounts:
     @property
     def positives(self) -> float:
         """The records that really are positive."""
-        return as_weight(self.tp.item(-1))
+        return validation.as_weight(self.tp.item(-1))
 
     @property
     def negatives(self) -> float:
         """The records that really are negative."""
-        return as_weight(self.fp.item(-1))
+        return validation.as_weight(self.fp.item(-1))
 
     @property
     def precision(self) -> Array:
@@ -72,20 +63,18 @@ class ThresholdCounts:
         >>> threshold_counts([1, 0, 1], [0.9, 0.6, 0.3]).at(0.5)
         ConfusionMatrix(tp=1, fp=1, fn=1, tn=0)
         """
-        cut = number(threshold, "threshold")
+        cut = validation.number(threshold, "threshold")
         steps = range(len(self.thresholds))
         reached = bisect_left(steps, True, key=lambda step: self.thresholds[step] < cut)
         tp, fp = (self.tp.item(reached - 1), self.fp.item(reached - 1)) if reached else (0, 0)
         fn, tn = self.positives - tp, self.negatives - fp
-        return ConfusionMatrix(tp=as_weight(tp), fp=as_weight(fp), fn=fn, tn=tn)
+        return ConfusionMatrix(
+            tp=validation.as_weight(tp), fp=validation.as_weight(fp), fn=fn, tn=tn
+        )
 
 
 def threshold_counts(
-    y_true: ArrayLike,
-    scores: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> ThresholdCounts:
     """True and false positives at every distinct score. Tied scores move together.
 
@@ -96,7 +85,7 @@ def threshold_counts(
     >>> counts.thresholds.tolist(), counts.tp.tolist(), counts.fp.tolist()
     ([0.9, 0.6, 0.1], [1, 2, 2], [0, 1, 2])
     """
-    records = read_scored(y_true, scores, pos_label, sample_weight)
+    records = validation.read_scored(y_true, scores, pos_label, sample_weight)
     return ThresholdCounts(*kernels.counts_from_the_top(*records))
 
 
@@ -113,7 +102,7 @@ def roc_curve(
     scores: ArrayLike,
     *,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
     drop_intermediate: bool = False,
 ) -> RocCurve:
     """The false and true positive rates at every distinct score, from the highest down.
@@ -142,18 +131,14 @@ def roc_of(counts: ThresholdCounts) -> RocCurve:
     np.divide(counts.fp, counts.negatives, out=fpr[1:])
     np.divide(counts.tp, counts.positives, out=tpr[1:])
     scores = counts.thresholds
-    if max(abs(scores.item(0)), abs(scores.item(-1))) > LARGEST_EXACT_FLOAT:
+    if max(abs(scores.item(0)), abs(scores.item(-1))) > validation.LARGEST_EXACT_FLOAT:
         scores = scores if scores.dtype.kind == "f" else scores.astype(object)
     # An infinite score reaches a threshold of infinity, but no score reaches NaN.
     return RocCurve(fpr, tpr, np.concatenate(([np.inf if scores[0] < np.inf else np.nan], scores)))
 
 
 def roc_auc(
-    y_true: ArrayLike,
-    scores: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> float:
     """The area under the ROC curve: the chance that a positive outscores a negative.
 
@@ -164,7 +149,7 @@ def roc_auc(
     >>> roc_auc([1, 1, 0, 0], [0.7, 0.7, 0.7, 0.2])
     0.75
     """
-    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
+    positive, values, weights = validation.read_scored(y_true, scores, pos_label, sample_weight)
     if weights is not None:
         fpr, tpr, _ = roc_of(
             ThresholdCounts(*kernels.counts_from_the_top(positive, values, weights))
@@ -185,11 +170,7 @@ class PrCurve(NamedTuple):
 
 
 def pr_curve(
-    y_true: ArrayLike,
-    scores: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> PrCurve:
     """Precision and recall at every distinct score, in scikit-learn's order: lowest first.
 
@@ -215,7 +196,7 @@ def average_precision(
     scores: ArrayLike,
     *,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
     zero_division: ZeroDivision = "warn",
 ) -> float:
     """The mean, over the positives, of the precision at the threshold where each is found.
@@ -226,7 +207,7 @@ def average_precision(
     0.2
     """
     check_zero_division(zero_division)
-    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
+    positive, values, weights = validation.read_scored(y_true, scores, pos_label, sample_weight)
     if weights is None:  # Recall rises only at the scores of positives, so the rest add nothing.
         counts = ThresholdCounts(*kernels.counts_at_positives(positive, values))
     else:
@@ -238,11 +219,7 @@ def average_precision(
 
 
 def roc_hull(
-    y_true: ArrayLike,
-    scores: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> RocCurve:
     """The corners of a string pulled tight over the ROC curve, from (0, 0) to (1, 1).
 

@@ -3,6 +3,8 @@
 A box is (x_min, y_min, x_max, y_max), and its width is x_max - x_min.
 """
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
@@ -13,21 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics._internal import codings
-from cmlearn.metrics._internal.validation import (
-    Array,
-    Label,
-    number,
-    one_of,
-    read_boxes,
-    read_confidences,
-    read_hits,
-    read_labels,
-    read_probabilities,
-    refuse_two_codings,
-    sorted_classes,
-    whole_number,
-)
+from cmlearn.metrics._internal import codings, validation
+from cmlearn.metrics._internal.validation import Array, Label
 from cmlearn.metrics.metric import stand_in
 
 STYLES = ("voc11", "voc", "coco")
@@ -63,7 +52,9 @@ def iou(box_a: ArrayLike, box_b: ArrayLike) -> float:
     >>> iou((0, 0, 3, 1), (1, 0, 4, 1))
     0.5
     """
-    return overlaps(read_boxes([box_a], "box_a"), read_boxes([box_b], "box_b")).item()
+    return overlaps(
+        validation.read_boxes([box_a], "box_a"), validation.read_boxes([box_b], "box_b")
+    ).item()
 
 
 def iou_matrix(boxes_a: ArrayLike, boxes_b: ArrayLike) -> Array:
@@ -72,7 +63,9 @@ def iou_matrix(boxes_a: ArrayLike, boxes_b: ArrayLike) -> Array:
     >>> iou_matrix([(0, 0, 2, 2)], [(0, 0, 2, 1), (5, 5, 6, 6)])
     array([[0.5, 0. ]])
     """
-    return overlaps(read_boxes(boxes_a, "boxes_a"), read_boxes(boxes_b, "boxes_b"))
+    return overlaps(
+        validation.read_boxes(boxes_a, "boxes_a"), validation.read_boxes(boxes_b, "boxes_b")
+    )
 
 
 def overlaps(a: Array, b: Array) -> Array:
@@ -105,12 +98,12 @@ def match_boxes(
     >>> match_boxes([(0, 0, 4, 4)], [(0, 0, 4, 4), (0, 0, 4, 3), (7, 7, 9, 9)], [0.6, 0.9, 0.8])
     array([-1,  0, -1])
     """
-    one_of(style, "style", STYLES)
-    threshold = number(iou_threshold, "iou_threshold", 0, 1)
-    detected = read_boxes(boxes, "boxes")
-    order = most_confident_first(read_confidences(scores, len(detected)))
+    validation.one_of(style, "style", STYLES)
+    threshold = validation.number(iou_threshold, "iou_threshold", 0, 1)
+    detected = validation.read_boxes(boxes, "boxes")
+    order = most_confident_first(validation.read_confidences(scores, len(detected)))
     matches = np.empty(len(detected), dtype=int)
-    overlap = overlaps(detected[order], read_boxes(true_boxes, "true_boxes"))
+    overlap = overlaps(detected[order], validation.read_boxes(true_boxes, "true_boxes"))
     matches[order] = match_in_order(overlap, threshold, style)
     return matches
 
@@ -154,10 +147,10 @@ def detection_ap(hits: ArrayLike, scores: ArrayLike, n_true: int, *, style: str 
     >>> detection_ap([True, False, False, True], [0.9, 0.8, 0.7, 0.6], n_true=4, style="voc")
     0.375
     """
-    one_of(style, "style", STYLES)
-    is_hit = read_hits(hits)
-    order = most_confident_first(read_confidences(scores, len(is_hit)))
-    if whole_number(n_true, "n_true") < is_hit.sum():
+    validation.one_of(style, "style", STYLES)
+    is_hit = validation.read_hits(hits)
+    order = most_confident_first(validation.read_confidences(scores, len(is_hit)))
+    if validation.whole_number(n_true, "n_true") < is_hit.sum():
         raise ValueError(
             f"There are {is_hit.sum()} hits but only {n_true} true boxes. "
             "A second detection of the same object is not a hit."
@@ -197,16 +190,16 @@ def mean_average_precision(
     >>> mean_average_precision(truths, detections)
     0.25
     """
-    one_of(style, "style", STYLES)
-    one_of(average, "average", ("macro", None))
+    validation.one_of(style, "style", STYLES)
+    validation.one_of(average, "average", ("macro", None))
     if iou_threshold is None:
         iou_threshold = COCO_IOU_THRESHOLDS if style == "coco" else 0.5
-    thresholds = read_probabilities(np.ravel(iou_threshold), "iou_threshold").tolist()
+    thresholds = validation.read_probabilities(np.ravel(iou_threshold), "iou_threshold").tolist()
     true = _by_class(truths, TrueBox._fields, "truths")
     detected = _by_class(detections, Detection._fields, "detections")
     if not true:
         raise ValueError("truths is empty. Pass at least one true box.")
-    classes = sorted_classes([*true, *detected], "truths and detections")
+    classes = validation.sorted_classes([*true, *detected], "truths and detections")
     _check_codings(true, detected)
     by_class = {c: _class_ap(true[c], detected[c], thresholds, style) for c in classes if c in true}
     return by_class if average is None else sum(by_class.values()) / len(by_class)
@@ -218,7 +211,7 @@ def _by_class(records: Iterable[Any], fields: tuple[str, ...], name: str) -> dic
         raise ValueError(f"Each of {name} must be a tuple: ({', '.join(fields)}).")
     by_class = defaultdict(list)
     if rows:
-        labels = read_labels([row[1] for row in rows], f"the labels of {name}")
+        labels = validation.read_labels([row[1] for row in rows], f"the labels of {name}")
         for row, position in zip(rows, labels.positions_in(labels.classes).tolist(), strict=True):
             by_class[labels.classes[position]].append(row)
     return by_class
@@ -228,21 +221,21 @@ def _check_codings(true: dict[Label, list[Any]], detected: dict[Label, list[Any]
     truths, detections = ([*chain(*by_class.values())] for by_class in (true, detected))
     truths_in, detections_in = _by_image(truths), _by_image(detections)
     example = codings.renamed_image(truths_in, detections_in)
-    refuse_two_codings(example, "truths", "detections", what="images")
+    validation.refuse_two_codings(example, "truths", "detections", what="images")
     if detected.keys() <= true.keys():
         return
     pairs = Counter[tuple[Label, Label]]()  # the labels of a true box and a detection that cover it
     for image in truths_in.keys() & detections_in.keys():
         ours = [truths[index] for index in truths_in[image]]
         theirs = [detections[index] for index in detections_in[image]]
-        boxes = read_boxes([row[2] for row in theirs], "detections")
-        overlap = overlaps(read_boxes([row[2] for row in ours], "truths"), boxes)
+        boxes = validation.read_boxes([row[2] for row in theirs], "detections")
+        overlap = overlaps(validation.read_boxes([row[2] for row in ours], "truths"), boxes)
         for row, best, most in zip(ours, overlap.argmax(axis=1), overlap.max(axis=1), strict=True):
             pairs[row[1], theirs[best][1]] += int(most >= 0.5)
     example = codings.respelt_class(true, detected)
     if not example and not true.keys() <= detected.keys():
         example = codings.renamed_class(+pairs, true, detected)
-    refuse_two_codings(example, "truths", "detections")
+    validation.refuse_two_codings(example, "truths", "detections")
 
 
 def _by_image(rows: list[Any]) -> dict[Hashable, list[int]]:
@@ -257,10 +250,10 @@ def _class_ap(
 ) -> float:
     if style == "coco" and all(isinstance(row[0], Integral) for row in detections):
         detections = sorted(detections, key=itemgetter(0))  # COCO's tool breaks ties by image ID.
-    scores = read_confidences([row[3] for row in detections], len(detections))
+    scores = validation.read_confidences([row[3] for row in detections], len(detections))
     ranked = [detections[index] for index in most_confident_first(scores)]
-    true_boxes = read_boxes([row[2] for row in truths], "truths")
-    boxes = read_boxes([row[2] for row in ranked], "detections")
+    true_boxes = validation.read_boxes([row[2] for row in truths], "truths")
+    boxes = validation.read_boxes([row[2] for row in ranked], "detections")
     truths_in = _by_image(truths)
     is_hit = np.zeros((len(thresholds), len(ranked)), dtype=bool)
     is_kept = np.zeros(len(ranked), dtype=bool)

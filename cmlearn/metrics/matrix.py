@@ -3,6 +3,8 @@
 Each metric is a property. `@ratio` and `@metric` give it a title, and settle 0/0 for it.
 """
 
+from __future__ import annotations
+
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -14,32 +16,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics._internal.validation import (
-    Array,
-    Label,
-    Weight,
-    amount,
-    as_weight,
-    number,
-    one_of,
-    read_probabilities,
-)
-from cmlearn.metrics.metric import (
-    ALL_FLAGGED,
-    CELLS,
-    EMPTY,
-    NO_POSITIVES,
-    NONE_FLAGGED,
-    Metric,
-    Ratio,
-    Share,
-    ZeroDivision,
-    metric,
-    odds,
-    ratio,
-)
+from cmlearn.metrics._internal import validation
+from cmlearn.metrics._internal.validation import Array, Label, Weight
+from cmlearn.metrics.metric import CELLS, Metric, Ratio, Share, ZeroDivision, metric, ratio
 from cmlearn.metrics.tables import TextTable, count_text
 
+EMPTY = "there are no records"
+NO_POSITIVES = "there are no actual positives"
+NONE_FLAGGED = "nothing was predicted positive"
+ALL_FLAGGED = "nothing was predicted negative"
 ONE_CLASS = "the actual or the predicted labels are all of one class"
 
 
@@ -88,6 +73,7 @@ class Matrix(ABC):
     @metric("Kappa", undefined_when="the actual and the predicted labels are all of one class")
     def kappa(self) -> float:
         """How far accuracy has come from chance to perfect: (accuracy - chance) / (1 - chance)."""
+        # Chance is the accuracy of guessing each class as often as the model predicts it.
         # Each term is multiplied by total², so that counts give an exact result.
         chance = sum(map(mul, self.actual_totals, self.predicted_totals))
         return (sum(self.hits) * self.total - chance) / (self.total * self.total - chance)
@@ -100,7 +86,7 @@ class Matrix(ABC):
         found = getattr(cls, name, None) if isinstance(name, str) else None
         if not isinstance(found, Metric):
             names = tuple(each for each in dir(cls) if isinstance(getattr(cls, each), Metric))
-            one_of(name, "The metric", names)
+            validation.one_of(name, "The metric", names)
         return getattr(cls, name)
 
     def value(self, name: Metric | str) -> float | None:
@@ -150,7 +136,7 @@ class ConfusionMatrix(Matrix):
     def __post_init__(self) -> None:
         # Python's integers cannot overflow, as NumPy's would in the MCC.
         for cell in CELLS:
-            object.__setattr__(self, cell, amount(getattr(self, cell), cell))
+            object.__setattr__(self, cell, validation.amount(getattr(self, cell), cell))
 
     @classmethod
     def from_rates(
@@ -161,10 +147,12 @@ class ConfusionMatrix(Matrix):
         >>> ConfusionMatrix.from_rates(prevalence=0.1, sensitivity=0.9, specificity=0.8, total=100)
         ConfusionMatrix(tp=9.0, fp=18.0, fn=1.0, tn=72.0)
         """
-        positives = amount(total, "total") * number(prevalence, "prevalence", 0, 1)
+        positives = validation.amount(total, "total") * validation.number(
+            prevalence, "prevalence", 0, 1
+        )
         negatives = total - positives
-        tp = positives * number(sensitivity, "sensitivity", 0, 1)
-        tn = negatives * number(specificity, "specificity", 0, 1)
+        tp = positives * validation.number(sensitivity, "sensitivity", 0, 1)
+        tn = negatives * validation.number(specificity, "specificity", 0, 1)
         return cls(tp=tp, fp=negatives - tn, fn=positives - tp, tn=tn)
 
     @property
@@ -206,7 +194,7 @@ class ConfusionMatrix(Matrix):
 
     @ratio("Recall", among="actual positives")
     def recall(self) -> Share:
-        """Of the actual positives, the share that was flagged: tp / (tp + fn). Or sensitivity."""
+        """Of the actual positives, the share that was flagged: tp / (tp + fn). Also TPR."""
         return Share(self.tp, of=self.tp + self.fn)
 
     @ratio("Specificity", among="actual negatives")
@@ -272,12 +260,12 @@ class ConfusionMatrix(Matrix):
     @metric("LR+", undefined_when=f"{NONE_FLAGGED} or a class is absent")
     def lr_positive(self) -> float:
         """What a positive result multiplies the odds by: recall / fpr."""
-        return odds(self.tp / self.positives, self.fp / self.negatives)
+        return _odds(self.tp / self.positives, self.fp / self.negatives)
 
     @metric("LR-", undefined_when=f"{ALL_FLAGGED} or a class is absent")
     def lr_negative(self) -> float:
         """What a negative result multiplies the odds by: fnr / specificity."""
-        return odds(self.fn / self.positives, self.tn / self.negatives)
+        return _odds(self.fn / self.positives, self.tn / self.negatives)
 
     @metric("Youden's J", undefined_when="a class is absent")
     def youden_j(self) -> float:
@@ -306,7 +294,7 @@ class ConfusionMatrix(Matrix):
         """
         return self.metric_named(name, beta)(self)
 
-    def __add__(self, other: "ConfusionMatrix") -> "ConfusionMatrix":
+    def __add__(self, other: ConfusionMatrix) -> ConfusionMatrix:
         if not isinstance(other, ConfusionMatrix):
             return NotImplemented
         named = {self.pos_label, other.pos_label} - {None}
@@ -315,13 +303,8 @@ class ConfusionMatrix(Matrix):
                 f"These matrices take different classes as positive, {self.pos_label!r} and "
                 f"{other.pos_label!r}. Count both with the same pos_label."
             )
-        return ConfusionMatrix(
-            tp=self.tp + other.tp,
-            fp=self.fp + other.fp,
-            fn=self.fn + other.fn,
-            tn=self.tn + other.tn,
-            pos_label=next(iter(named), None),
-        )
+        cells = {cell: getattr(self, cell) + getattr(other, cell) for cell in CELLS}
+        return ConfusionMatrix(**cells, pos_label=next(iter(named), None))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         whole = isinstance(self.total, int)
@@ -377,13 +360,18 @@ def fbeta_from(precision: ArrayLike, recall: ArrayLike, beta: float = 1) -> Any:
 
 def _precision_weight(beta: float) -> float:
     """Precision's share of the mean: all at beta 0, half at beta 1, none at infinity."""
-    beta = number(beta, "beta", low=0)
+    beta = validation.number(beta, "beta", low=0)
     return 1 / (1 + beta * beta)
 
 
 def _rates(values: ArrayLike, name: str) -> Any:
-    rates = read_probabilities(np.ravel(values), name).reshape(np.shape(values))
+    rates = validation.read_probabilities(np.ravel(values), name).reshape(np.shape(values))
     return np.abs(rates)  # The reciprocal of -0.0 would cancel that of 0.0.
+
+
+def _odds(numerator: float, denominator: float) -> float:
+    """A ratio with no upper limit: something over nothing is infinite, and only 0/0 undefined."""
+    return math.inf if numerator and not denominator else numerator / denominator
 
 
 def root_of_product(a: float, b: float) -> float:
@@ -408,5 +396,5 @@ def count_outcomes(
 
 def from_cells(cells: Array, pos_label: Label = None) -> ConfusionMatrix:
     """The matrix of four counts in the order of `np.asarray(matrix)`."""
-    tn, fp, fn, tp = map(as_weight, cells.ravel().tolist())
+    tn, fp, fn, tp = map(validation.as_weight, cells.ravel().tolist())
     return ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn, pos_label=pos_label)

@@ -1,7 +1,6 @@
 """A metric as an object, and what happens when it comes to 0/0."""
 
 import inspect
-import math
 import re
 import warnings
 from collections.abc import Callable
@@ -13,11 +12,6 @@ ZeroDivision = Literal["warn"] | float
 Formula = Callable[[Any], SupportsFloat]
 
 CELLS = ("tp", "fp", "fn", "tn")
-
-EMPTY = "there are no records"
-NO_POSITIVES = "there are no actual positives"
-NONE_FLAGGED = "nothing was predicted positive"
-ALL_FLAGGED = "nothing was predicted negative"
 
 
 class UndefinedMetricWarning(UserWarning):
@@ -69,11 +63,6 @@ class Share(NamedTuple):
         return self.part / self.of
 
 
-def odds(numerator: float, denominator: float) -> float:
-    """A ratio with no upper limit: something over nothing is infinite, and only 0/0 undefined."""
-    return math.inf if numerator and not denominator else numerator / denominator
-
-
 class Metric(property):
     """A formula of a matrix. It is a property, and an object that can be passed around.
 
@@ -86,6 +75,8 @@ class Metric(property):
     >>> precision(ConfusionMatrix(tp=1, fp=3, fn=0, tn=0))
     0.25
     """
+
+    __signature__ = NotImplemented  # or `m.precision??` would suggest calling the number
 
     def __init__(self, formula: Formula, title: str, undefined_when: str) -> None:
         super().__init__(formula)  # This is what lets `??` show the formula.

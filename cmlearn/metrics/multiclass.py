@@ -1,5 +1,7 @@
 """The k by k confusion matrix, and the averages of a metric over its classes."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -7,19 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics._internal import codings
-from cmlearn.metrics._internal.validation import (
-    Array,
-    Label,
-    Weight,
-    listed,
-    one_of,
-    read_class_list,
-    read_numbers,
-    refuse_two_codings,
-    sorted_classes,
-    whole_number,
-)
+from cmlearn.metrics._internal import codings, validation
+from cmlearn.metrics._internal.validation import Array, Label, Weight
 from cmlearn.metrics.matrix import ONE_CLASS, ConfusionMatrix, Matrix, root_of_product
 from cmlearn.metrics.metric import (
     CELLS,
@@ -62,7 +53,7 @@ class MulticlassMatrix(Matrix):
     ) -> None:
         self.counts, self._weighted = _read_counts(counts), weighted
         size = len(self.counts)
-        self.labels = tuple(range(size) if labels is None else read_class_list(labels))
+        self.labels = tuple(range(size) if labels is None else validation.read_class_list(labels))
         if len(self.labels) != size:
             raise ValueError(f"A {size} by {size} matrix needs {size} labels, one for each row.")
 
@@ -102,7 +93,7 @@ class MulticlassMatrix(Matrix):
         >>> MulticlassMatrix([[5, 1, 0], [2, 3, 0], [0, 0, 9]]).one_vs_rest(0)
         ConfusionMatrix(tp=5, fp=2, fn=1, tn=12)
         """
-        one_of(label, "label", self.labels)
+        validation.one_of(label, "label", self.labels)
         return self._against_the_rest[label]
 
     @cached_property
@@ -147,7 +138,7 @@ class MulticlassMatrix(Matrix):
         >>> m.average("recall", "macro"), m.average("recall", "micro")
         (0.75, 0.9)
         """
-        chosen = self.labels if labels is None else read_class_list(labels)
+        chosen = self.labels if labels is None else validation.read_class_list(labels)
         classes = [self.one_vs_rest(label) for label in chosen]
         return averaged(ConfusionMatrix.metric_named(name, beta), classes, average, zero_division)
 
@@ -161,7 +152,7 @@ class MulticlassMatrix(Matrix):
                [0.5 , 0.5 ]])
         """
         axes = {"true": 1, "pred": 0, "all": None}
-        one_of(over, "over", tuple(axes))
+        validation.one_of(over, "over", tuple(axes))
         totals = self.counts.sum(axis=axes[over], keepdims=True)
         if not totals.all():
             warn("Shares of an empty row or column are undefined (0/0), and are reported as 0.0.")
@@ -175,20 +166,20 @@ class MulticlassMatrix(Matrix):
         """
         rows, columns = np.nonzero(self._mistakes())
         order = np.argsort(-self.counts[rows, columns], kind="stable")
-        top = order[: whole_number(count, "count")]
+        top = order[: validation.whole_number(count, "count")]
         return [
             Confusion(self.labels[row], self.labels[column], self.counts[row, column].item())
             for row, column in zip(rows[top], columns[top], strict=True)
         ]
 
-    def __add__(self, other: "MulticlassMatrix") -> "MulticlassMatrix":
+    def __add__(self, other: MulticlassMatrix) -> MulticlassMatrix:
         if not isinstance(other, MulticlassMatrix):
             return NotImplemented
         labels = list(self.labels)
         if self.labels != other.labels:
-            labels = sorted_classes(self.labels + other.labels, "the two matrices")
+            labels = validation.sorted_classes(self.labels + other.labels, "the two matrices")
             example = codings.respelt_class(self.labels, other.labels)
-            refuse_two_codings(example, "one matrix", "the other")
+            validation.refuse_two_codings(example, "one matrix", "the other")
         pooled = np.zeros((len(labels), len(labels)), np.result_type(self.counts, other.counts))
         for matrix in (self, other):
             places = [labels.index(label) for label in matrix.labels]
@@ -219,7 +210,7 @@ def averaged(
     metric: Metric, classes: list[ConfusionMatrix], average: str | None, zero_division: ZeroDivision
 ) -> Any:
     """The metric over `classes`, which holds the matrix of each class against the rest."""
-    one_of(average, "average", AVERAGES)
+    validation.one_of(average, "average", AVERAGES)
     if average == "micro":
         pooled = {cell: sum(getattr(m, cell) for m in classes) for cell in CELLS}
         return metric.of(ConfusionMatrix(**pooled), zero_division)
@@ -241,7 +232,7 @@ def _values(metric: Metric, classes: list[ConfusionMatrix], zero_division: ZeroD
     check_zero_division(zero_division)
     values = np.array([metric(m) for m in classes], dtype=np.float64)
     if undefined := [classes[index].pos_label for index in np.flatnonzero(np.isnan(values))]:
-        name = f"{metric.name} of class {listed(undefined)}"
+        name = f"{metric.name} of class {validation.listed(undefined)}"
         values[np.isnan(values)] = stand_in(name, metric.undefined_when, zero_division)
     return values
 
@@ -256,7 +247,7 @@ def _read_counts(counts: ArrayLike) -> Array:
     table = np.asarray(counts)
     if table.ndim != 2 or table.shape[0] != table.shape[1]:
         raise ValueError(f"counts must be a square table, but its shape is {table.shape}.")
-    cells = read_numbers(table.ravel(), "counts")
+    cells = validation.read_numbers(table.ravel(), "counts")
     if cells.min() < 0 or cells.max() == np.inf:
         raise ValueError("counts cannot be negative or infinite.")
     table = cells.astype(np.float64 if cells.dtype.kind == "f" else np.int64).reshape(table.shape)

@@ -4,24 +4,15 @@ The keywords are scikit-learn's. `average` is "binary" (the positive class alone
 "macro", "weighted", or None for an array with a value for each class.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics._internal.validation import (
-    Array,
-    Label,
-    Predicted,
-    Records,
-    has_default_positive,
-    listed,
-    number,
-    one_of,
-    positive_label,
-    read_labels,
-    read_predicted,
-)
+from cmlearn.metrics._internal import validation
+from cmlearn.metrics._internal.validation import Array, Label, Predicted, Records, Weights
 from cmlearn.metrics.matrix import ConfusionMatrix, Matrix, count_outcomes, fbeta_metric, from_cells
 from cmlearn.metrics.metric import Metric, ZeroDivision
 from cmlearn.metrics.multiclass import AVERAGES, MulticlassMatrix
@@ -33,7 +24,7 @@ def confusion_matrix(
     *,
     labels: ArrayLike | None = None,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
 ) -> ConfusionMatrix | MulticlassMatrix:
     """A `ConfusionMatrix` for two classes, or a `MulticlassMatrix` for more.
 
@@ -44,29 +35,25 @@ def confusion_matrix(
     >>> confusion_matrix(["a", "b", "c"], ["a", "c", "c"]).labels
     ('a', 'b', 'c')
     """
-    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
     if labels is None:
         return _count(records, pos_label)
     matrix = _count_chosen(records)
     if pos_label is not None:
-        return matrix.one_vs_rest(positive_label(matrix.labels, pos_label))
-    in_usual_order = matrix.labels[1:] == (1,) and has_default_positive(matrix.labels)
+        return matrix.one_vs_rest(validation.positive_label(matrix.labels, pos_label))
+    in_usual_order = matrix.labels[1:] == (1,) and validation.has_default_positive(matrix.labels)
     return matrix.one_vs_rest(1) if in_usual_order else matrix
 
 
 def binary_matrix(
-    y_true: ArrayLike,
-    y_pred: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, y_pred: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> ConfusionMatrix:
     """Like `confusion_matrix`, but always of two classes: a third is an error.
 
     >>> binary_matrix(["spam", "ham"], ["spam", "spam"], pos_label="spam")
     ConfusionMatrix(tp=1, fp=1, fn=0, tn=0)
     """
-    return count_binary(read_predicted(y_true, y_pred, sample_weight), pos_label)
+    return count_binary(validation.read_predicted(y_true, y_pred, sample_weight), pos_label)
 
 
 def multiclass_matrix(
@@ -74,7 +61,7 @@ def multiclass_matrix(
     y_pred: ArrayLike,
     *,
     labels: ArrayLike | None = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
 ) -> MulticlassMatrix:
     """Like `confusion_matrix`, but always k by k, with no class taken as positive.
 
@@ -82,15 +69,11 @@ def multiclass_matrix(
     array([[0, 1],
            [0, 1]])
     """
-    return _count_chosen(read_predicted(y_true, y_pred, sample_weight, labels))
+    return _count_chosen(validation.read_predicted(y_true, y_pred, sample_weight, labels))
 
 
 def accuracy(
-    y_true: ArrayLike,
-    y_pred: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, y_pred: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> float:
     """Of all records, the share predicted rightly.
 
@@ -99,7 +82,7 @@ def accuracy(
     >>> accuracy([1, 1, 0, 0], [1, 0, 0, 0])
     0.75
     """
-    records = read_predicted(y_true, y_pred, sample_weight)
+    records = validation.read_predicted(y_true, y_pred, sample_weight)
     return _of_all_classes(records, pos_label).accuracy
 
 
@@ -110,7 +93,7 @@ def precision(
     labels: ArrayLike | None = None,
     pos_label: Label = None,
     average: str | None = "binary",
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
     zero_division: ZeroDivision = "warn",
 ) -> Any:
     """Of the flagged records, the share that is positive.
@@ -120,7 +103,7 @@ def precision(
     >>> precision([1, 0, 0, 0], [1, 1, 0, 0])
     0.5
     """
-    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
     return _by_class(ConfusionMatrix.precision, records, pos_label, average, zero_division)
 
 
@@ -131,7 +114,7 @@ def recall(
     labels: ArrayLike | None = None,
     pos_label: Label = None,
     average: str | None = "binary",
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
     zero_division: ZeroDivision = "warn",
 ) -> Any:
     """Of the actual positives, the share that was flagged.
@@ -141,7 +124,7 @@ def recall(
     >>> recall(["spam", "spam", "ham"], ["spam", "ham", "ham"], pos_label="spam")
     0.5
     """
-    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
     return _by_class(ConfusionMatrix.recall, records, pos_label, average, zero_division)
 
 
@@ -152,7 +135,7 @@ def specificity(
     labels: ArrayLike | None = None,
     pos_label: Label = None,
     average: str | None = "binary",
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
     zero_division: ZeroDivision = "warn",
 ) -> Any:
     """Of the actual negatives, the share that was cleared.
@@ -162,7 +145,7 @@ def specificity(
     >>> specificity([0, 0, 0, 0, 1], [0, 0, 0, 1, 1])
     0.75
     """
-    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
     return _by_class(ConfusionMatrix.specificity, records, pos_label, average, zero_division)
 
 
@@ -173,7 +156,7 @@ def f1(
     labels: ArrayLike | None = None,
     pos_label: Label = None,
     average: str | None = "binary",
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
     zero_division: ZeroDivision = "warn",
 ) -> Any:
     """The harmonic mean of precision and recall.
@@ -183,7 +166,7 @@ def f1(
     >>> f1([0, 1, 2, 2], [0, 1, 1, 2], average=None).round(2)
     array([1.  , 0.67, 0.67])
     """
-    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
     return _by_class(ConfusionMatrix.f1, records, pos_label, average, zero_division)
 
 
@@ -195,7 +178,7 @@ def fbeta(
     labels: ArrayLike | None = None,
     pos_label: Label = None,
     average: str | None = "binary",
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
     zero_division: ZeroDivision = "warn",
 ) -> Any:
     """The harmonic mean of precision and recall, with recall `beta` times as important.
@@ -205,16 +188,12 @@ def fbeta(
     >>> fbeta([1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 1, 1, 0], beta=2)
     0.5
     """
-    records = read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
     return _by_class(fbeta_metric(beta), records, pos_label, average, zero_division)
 
 
 def balanced_accuracy(
-    y_true: ArrayLike,
-    y_pred: ArrayLike,
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    y_true: ArrayLike, y_pred: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> float:
     """The mean recall of the classes that occur.
 
@@ -223,7 +202,7 @@ def balanced_accuracy(
     >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
     0.5
     """
-    records = read_predicted(y_true, y_pred, sample_weight)
+    records = validation.read_predicted(y_true, y_pred, sample_weight)
     return _of_all_classes(records, pos_label).balanced_accuracy
 
 
@@ -232,7 +211,7 @@ def mcc(
     y_pred: ArrayLike,
     *,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
     zero_division: ZeroDivision = "warn",
 ) -> float:
     """The correlation of predicted with actual classes: Matthews's, from -1 to 1.
@@ -242,7 +221,7 @@ def mcc(
     >>> mcc([1, 1, 0, 0], [0, 0, 1, 1])
     -1.0
     """
-    records = read_predicted(y_true, y_pred, sample_weight)
+    records = validation.read_predicted(y_true, y_pred, sample_weight)
     matrix = _of_all_classes(records, pos_label)
     return type(matrix).mcc.of(matrix, zero_division)
 
@@ -252,7 +231,7 @@ def kappa(
     y_pred: ArrayLike,
     *,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
     zero_division: ZeroDivision = "warn",
 ) -> float:
     """How far accuracy has come from chance to perfect: Cohen's kappa.
@@ -264,7 +243,7 @@ def kappa(
     >>> kappa([1, 1, 0, 0], [1, 0, 0, 0])
     0.5
     """
-    records = read_predicted(y_true, y_pred, sample_weight)
+    records = validation.read_predicted(y_true, y_pred, sample_weight)
     return Matrix.kappa.of(_of_all_classes(records, pos_label), zero_division)
 
 
@@ -274,7 +253,7 @@ def group_matrices(
     groups: ArrayLike,
     *,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
 ) -> dict[Label, ConfusionMatrix]:
     """The matrix of each group, in sorted order. They add up to the matrix of all records.
 
@@ -284,8 +263,8 @@ def group_matrices(
     """
     records = Records(y_true, sample_weight)
     actual, predicted, classes, weights, _ = records.predicted(y_pred, "y_pred")
-    label = positive_label(classes, pos_label)
-    members = read_labels(*records.column(groups, "groups"))
+    label = validation.positive_label(classes, pos_label)
+    members = validation.read_labels(*records.column(groups, "groups"))
     group = members.positions_in(members.classes)
     cells = 4 * group + 2 * actual.equal_to(label) + predicted.equal_to(label)
     counts = np.bincount(cells, weights, 4 * len(members.classes)).reshape(-1, 4)
@@ -293,7 +272,7 @@ def group_matrices(
 
 
 def majority_baseline(
-    y_true: ArrayLike, *, pos_label: Label = None, sample_weight: ArrayLike | None = None
+    y_true: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
 ) -> ConfusionMatrix | MulticlassMatrix:
     """The matrix of always answering the commonest class; on a tie, the negative or first one.
 
@@ -310,7 +289,7 @@ def random_baseline(
     *,
     rate: float | None = None,
     pos_label: Label = None,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
 ) -> ConfusionMatrix | MulticlassMatrix:
     """The counts to expect from guessing each class as often as it occurs.
 
@@ -324,7 +303,7 @@ def random_baseline(
         return _guessing(perfect, np.array(perfect.actual_totals) / perfect.total)
     if not isinstance(perfect, ConfusionMatrix):
         raise ValueError("rate is the share of records to flag, so it needs two classes.")
-    rate = number(rate, "rate", 0, 1)
+    rate = validation.number(rate, "rate", 0, 1)
     return _guessing(perfect, np.array([1 - rate, rate]))
 
 
@@ -351,7 +330,7 @@ def _by_class(
     zero_division: ZeroDivision,
 ) -> Any:
     """A metric of the positive class, or of each class in turn against the rest."""
-    one_of(average, "average", ("binary", *AVERAGES))
+    validation.one_of(average, "average", ("binary", *AVERAGES))
     if average == "binary":
         return metric.of(count_binary(records, pos_label), zero_division)
     matrix = count_classes(records, records.chosen)
@@ -371,7 +350,7 @@ def _count(records: Predicted, pos_label: Label) -> ConfusionMatrix | Multiclass
 
 
 def count_binary(records: Predicted, pos_label: Label) -> ConfusionMatrix:
-    label = positive_label(records.classes, pos_label)
+    label = validation.positive_label(records.classes, pos_label)
     positive, flagged = records.actual.equal_to(label), records.predicted.equal_to(label)
     return count_outcomes(positive, flagged, records.weights, label)
 
@@ -394,8 +373,8 @@ def _count_chosen(records: Predicted) -> MulticlassMatrix:
         return matrix
     if set(chosen).isdisjoint(records.actual.classes):
         raise ValueError(
-            f"None of labels ({listed(chosen)}) is in y_true. "
-            f"Choose from {listed(records.classes)}."
+            f"None of labels ({validation.listed(chosen)}) is in y_true. "
+            f"Choose from {validation.listed(records.classes)}."
         )
     size = len(chosen)
     return MulticlassMatrix(matrix.counts[:size, :size], chosen, weighted=matrix.weighted)

@@ -6,7 +6,7 @@ between the columns is not enough. Each function gives an example, (truth's, mod
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Hashable
 from typing import Any
 
@@ -23,7 +23,7 @@ def spelling(label: Any) -> Any:
     if not isinstance(label, str):
         return label
     text = re.sub(
-        r"[\s_]+|(?<=[a-z])-(?=[a-z])", "", unicodedata.normalize("NFKC", label).casefold()
+        r"\s+|(?<=[a-z])[-_](?=[a-z])", "", unicodedata.normalize("NFKC", label).casefold()
     )
     return int(whole[1]) if (whole := re.fullmatch(r"([-+]?\d{1,99})(\.0*)?", text)) else text
 
@@ -73,27 +73,27 @@ def renamed_class(
 def renamed_image(true: Collection[Hashable], given: Collection[Hashable]) -> Example:
     """An image with detections and no true boxes, which has them under another name."""
     unknown = [image for image in given if image not in true]
+    if not unknown:
+        return None
     none_in_common = len(unknown) == len(given)
-    by_stem = defaultdict(list)
-    for image in true if unknown else ():
-        by_stem[_path(image)[-1]].append(image)
+    by_path = {_endings(image)[0]: image for image in true}
+    by_ending = {ending: image for image in true for ending in _endings(image)}
     for image in unknown:
-        path = _path(image)
-        for twin in by_stem[path[-1]]:
-            # day1/a.jpg and day2/a.jpg are two images, unless no name at all is shared.
-            same_ending = all(a == b for a, b in zip(path[::-1], _path(twin)[::-1], strict=False))
-            if same_ending or none_in_common:
-                return twin, image
-    if unknown and none_in_common:
-        first, other = next(iter(true)), unknown[0]
-        of_two_kinds = isinstance(first, str) != isinstance(other, str)
-        if of_two_kinds or min(len(true), len(given)) >= ENOUGH_IMAGES:
-            return first, other
-    return None
+        # day1/a.jpg and day2/a.jpg are two images, unless no name at all is shared.
+        for folders_cut, ending in enumerate(_endings(image)):
+            twins = by_path if folders_cut and not none_in_common else by_ending
+            if ending in twins:
+                return twins[ending], image
+    first, other = next(iter(true)), unknown[0]
+    of_two_kinds = isinstance(first, str) != isinstance(other, str)
+    enough = min(len(true), len(given)) >= ENOUGH_IMAGES
+    return (first, other) if none_in_common and (of_two_kinds or enough) else None
 
 
-def _path(image: Hashable) -> list[Any]:
-    """The folders and the file's name, without its extension."""
-    name = re.sub(r"\.[A-Za-z]\w{1,3}$", "", str(image))
-    parts = re.split(r"[/\\]", name.strip().casefold())
-    return [re.sub(r"^0*(\d+)(\.0)?$", r"\1", part) for part in parts if part != "."] or [name]
+def _endings(image: Hashable) -> list[tuple[str, ...]]:
+    """An image's path without its extension, and then without each of its folders in turn."""
+    name = re.sub(r"^\.[/\\]|\.[A-Za-z]\w{1,3}$", "", str(image))
+    parts = tuple(
+        re.split(r"[/\\]", re.sub(r"(?<![^/\\])0+(?=\d)|\.0$", "", name.strip().casefold()))
+    )
+    return [parts[start:] for start in range(len(parts))]

@@ -17,6 +17,7 @@ from cmlearn.metrics._internal import codings, kernels
 from cmlearn.metrics._internal.kernels import Array
 
 Label = Any
+Weights = ArrayLike | None
 
 NUMBER_TYPES = (Real, Decimal, np.bool_)
 LARGEST_EXACT_FLOAT = 2**53
@@ -60,7 +61,7 @@ class Predicted(NamedTuple):
 def read_predicted(
     y_true: ArrayLike,
     y_pred: ArrayLike,
-    sample_weight: ArrayLike | None = None,
+    sample_weight: Weights = None,
     labels: ArrayLike | None = None,
 ) -> Predicted:
     """The input of every metric of predicted labels."""
@@ -73,7 +74,7 @@ def read_predicted(
 
 
 def read_scored(
-    y_true: ArrayLike, scores: ArrayLike, pos_label: Label, sample_weight: ArrayLike | None = None
+    y_true: ArrayLike, scores: ArrayLike, pos_label: Label, sample_weight: Weights = None
 ) -> tuple[Array, Array, Array | None]:
     """The input of every metric of scores: which records are positive, scores and weights."""
     records = Records(y_true, sample_weight)
@@ -82,7 +83,7 @@ def read_scored(
 
 
 def read_forecasts(
-    y_true: ArrayLike, y_prob: ArrayLike, pos_label: Label, sample_weight: ArrayLike | None = None
+    y_true: ArrayLike, y_prob: ArrayLike, pos_label: Label, sample_weight: Weights = None
 ) -> tuple[Array, Array, Array | None]:
     """Like `read_scored`, for scores that are probabilities."""
     records = Records(y_true, sample_weight)
@@ -102,7 +103,7 @@ class Records:
     when every other record counts once.
     """
 
-    def __init__(self, y_true: ArrayLike, sample_weight: ArrayLike | None = None) -> None:
+    def __init__(self, y_true: ArrayLike, sample_weight: Weights = None) -> None:
         truth = column(y_true, "y_true")
         self.rows = len(truth)
         self.present, self.weights = read_weights(sample_weight, self.rows)
@@ -246,7 +247,7 @@ def read_probabilities(values: ArrayLike, name: str, rows: int | None = None) ->
     return array
 
 
-def read_weights(sample_weight: ArrayLike | None, rows: int) -> tuple[Array | None, Array | None]:
+def read_weights(sample_weight: Weights, rows: int) -> tuple[Array | None, Array | None]:
     """The records whose weight is not 0, and their weights in float64. None is all, and all 1."""
     if sample_weight is None:
         return None, None
