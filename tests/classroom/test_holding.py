@@ -129,6 +129,11 @@ HELD = {
         "saved pass",
         "ZeroDivisionError",
     ),
+    "saved_pass_and_an_error_inside": (
+        lambda n: ran(n.write("accuracy", f"{RIGHT}.gone"), "accuracy-check", PASS),
+        "saved pass",
+        "AttributeError",
+    ),
     "saved_pass_in_another_cell": (
         lambda n: ran(
             n.write("accuracy", WRONG).add(check := "cm.check('accuracy', accuracy)"), check, PASS

@@ -162,7 +162,7 @@ class Run:
             error = ": ".join(first)
         if answer and mark.status is not ItemStatus.PARTIAL:
             mark = _in_view_of(mark, answer, error)
-        hold = None
+        hold, hidden = None, test.failed_on and test.failed_on.hidden
         if answer is None or answer.is_students or self._answered_elsewhere(answer):
             if self.fault:
                 return replace(mark, hold=Hold(HoldReason.MACHINE_FAULT, self.fault))
@@ -170,11 +170,12 @@ class Run:
                 if reason := _excuse(cause):
                     hold = hold or Hold(reason, f"{where}: {cause}")
             if reason := _excuse(test.error):
-                hidden = test.failed_on and test.failed_on.hidden
                 hold = hold or Hold(reason, "In a hidden test." if hidden else test.error)
-        in_sight = test.failed_on and not test.failed_on.hidden
-        if hold is None and (cell.saw_pass or (cell.saw_no_error and in_sight)):
-            here = ": ".join(first or ()) or mark.detail or (mark.verdict and mark.verdict.headline)
+        if hold is None and (
+            cell.saw_pass or (cell.saw_no_error and test.failed_on and not hidden)
+        ):
+            told = mark.detail or (mark.verdict and mark.verdict.headline)
+            here = ": ".join(first or ()) or error or (not hidden and test.error) or told
             hold = Hold(HoldReason.SAVED_PASS, f"The saved notebook shows a pass. Here: {here}")
         return replace(mark, hold=hold)
 

@@ -5,6 +5,7 @@ import re
 import threading
 import warnings
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -44,7 +45,7 @@ class Block(NamedTuple):
 
 
 def _without_magics(source: str) -> str:
-    may_have_some = re.search(r"^\s*[%!?]|= *[%!]|\?\s*$|\A\s*([ \t]\S|>>>|In \[)", source, re.M)
+    may_have_some = re.search(r"^[ \t]*[%!?]|= *[%!]|\? *$|\A\s*([ \t]\S|>>>|In \[)", source, re.M)
     return TransformerManager().transform_cell(source) if may_have_some else source
 
 
@@ -126,12 +127,14 @@ def changed(statement: ast.stmt) -> set[str]:
 
 def sources_of(names: Iterable[str], statements: Sequence[ast.stmt], fixed: set[str]) -> set[str]:
     """These names, and those that their values are made from. `fixed` ones are made from none."""
-    found = {*names, "*"}  # `from library import *` may set any.
-    waiting = {statement: changed(statement) - fixed for statement in statements}
-    while relevant := [statement for statement, names in waiting.items() if names & found]:
-        for statement in relevant:
-            del waiting[statement]
-            found |= mentioned([statement]) - _local_names(statement)
+    made_from: dict[str, set[str]] = defaultdict(set)
+    for statement in statements:
+        for name in changed(statement) - fixed:
+            made_from[name] |= mentioned([statement]) - _local_names(statement)
+    found, waiting = set(), [*names, "*"]  # `from library import *` may set any.
+    while waiting:
+        found.add(name := waiting.pop())
+        waiting += made_from.pop(name, ())
     return found
 
 
