@@ -67,11 +67,12 @@ def run_cases(
         return [CallResult("unattempted", message="the starter")] * len(cases)
     if not callable(function):
         return [CallResult("uncallable", to_plain(function))] * len(cases)
+    watch = _Watch(off_limits)
     with _silenced() as sink:
-        results = list(_calls(function, cases, _Watch(off_limits), sink))
-    if results and results[-1].kind == "borrowed":
-        del results[:-1]
-    return results + results[-1:] * (len(cases) - len(results))
+        results = list(_calls(function, cases, watch, sink))
+    if watch.borrowed:
+        return [CallResult("borrowed", message=watch.borrowed)] * len(cases)
+    return results + results[-1:] * (len(cases) - len(results)) if watch.limit_passed else results
 
 
 def fresh_arguments(case: Case) -> list[Any]:
@@ -96,7 +97,7 @@ def _calls(
             steps = traceback.walk_tb(error.__traceback__)
             own = [step for step in steps if _is_learners(step[0].f_code.co_filename)]
             result = CallResult("error", None, message, *(_line(*own[-1]) if own else (0, "")))
-        yield CallResult("borrowed", message=watch.borrowed) if watch.borrowed else result
+        yield result
         if watch.borrowed or watch.limit_passed:
             return
 

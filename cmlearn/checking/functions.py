@@ -173,5 +173,6 @@ def _verdict(status: Status, found: Diagnosis, trial: Trial) -> Verdict:
         advice = (
             "This input is too long to follow. Does your function assume a size, or stop early?"
         )
-    line = f"line {result.line_number}: {result.line}".rstrip(": ") if result.line_number else None
-    return Verdict(status, found.explanation or advice, found.name, example, line)
+    text = found.explanation or advice
+    line = f"line {result.line_number}: {result.line}".removesuffix(": ")
+    return Verdict(status, text, found.name, example, line if result.line_number else None)

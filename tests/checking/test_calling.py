@@ -69,6 +69,14 @@ def test_the_cases_before_a_stopped_call_keep_their_results(monkeypatch):
     assert (first.value, second.kind, second.line_number) == (1, "stopped", 2)
 
 
+def test_cases_that_run_out_early_get_no_results():
+    class OneAtATime(list):  # as the sandbox's do, for a slow function
+        def __iter__(self):
+            yield self[0]
+
+    assert len(run_cases(function_of("return n"), OneAtATime(CASES))) == 1
+
+
 def test_only_the_code_that_was_handed_out_is_unattempted():
     starter = 'def answer(n):\n    """Count."""\n    return len([n for _ in "ab"])'
     kinds = [
