@@ -1,7 +1,7 @@
 """Time the widgets: python -m benchmarks.widgets
 
-The first table is from a key press on the slider to the next frame that shows the new picture,
-in real JupyterLab, beside `interact` with matplotlib. The second is Python's time alone.
+A repaint is timed from a key press on a control to the next frame that shows the new picture, in
+real JupyterLab. The first table has `interact` with matplotlib beside it; the second, every widget.
 """
 
 import tempfile
@@ -30,49 +30,49 @@ def records(size):
     y_true = rng.random(size) < 0.3
     return y_true, rng.normal(size=size) + 1.5 * y_true
 """
-TIME_ONE_MOVE = """async (cell, key) => {
-    const picture = () => cell.querySelector(".cm-picture svg, .jp-RenderedImage img");
+PICTURE = ".cm-picture svg, .jp-RenderedImage img"
+CONTROL = ".cm-controls input, .noUi-handle"
+WATCH_FOR_A_MOVE = """(cell, selector) => {
+    const picture = () => cell.querySelector(selector);
     const before = picture();
-    const changed = new Promise(done => {
-        const watcher = new MutationObserver(() => {
-            if (picture() && picture() !== before) { watcher.disconnect(); done(); }
+    let start;
+    addEventListener("keydown", () => start = performance.now(), {capture: true, once: true});
+    window.repaint = new Promise(done => {
+        const watcher = new MutationObserver(async () => {
+            if (!picture() || picture() === before) return;
+            watcher.disconnect();
+            await picture().decode?.();
+            requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
         });
         watcher.observe(cell, {subtree: true, childList: true});
     });
-    const start = performance.now();
-    cell.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", {key}));
-    await changed;
-    await picture().decode?.();
-    await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
-    return performance.now() - start;
 }"""
 
 
-def repaint_times(notebook, call):
-    cell = notebook.cells.nth(1)
+def repaint_times(notebook, call, moves=MOVES, keys=("ArrowLeft", "ArrowRight")):
+    cell, page = notebook.cells.nth(1), notebook.page
     notebook.run(cell, call)
-    cell.locator(".cm-picture svg, .jp-RenderedImage img").wait_for()
+    cell.locator(CONTROL).first.focus()
+    cell.locator(PICTURE).wait_for()
     times = []
-    for move in range(WARM_UP + MOVES):
-        notebook.page.wait_for_timeout(100 + move % 17)  # at every phase of a frame
-        times.append(cell.evaluate(TIME_ONE_MOVE, "ArrowRight" if move // 10 % 2 else "ArrowLeft"))
+    for move in range(WARM_UP + moves):
+        page.wait_for_timeout(100 + move % 17)  # at every phase of a frame
+        cell.evaluate(WATCH_FOR_A_MOVE, PICTURE)
+        page.keyboard.press(keys[move % 2])
+        times.append(page.evaluate("window.repaint"))
     return times[WARM_UP:]
 
 
-def print_browser_table():
+def print_comparison(notebook):
     print("| Rows | cmlearn, ms (90th percentile) | interact and matplotlib, ms | Times faster |")
     print("|--:|--:|--:|--:|")
-    with tempfile.TemporaryDirectory() as folder, jupyterlab(folder) as lab, chromium() as browser:
-        lab.write("timing.ipynb", SETUP, "")
-        with lab.open(browser, "timing.ipynb") as notebook:
-            notebook.run(notebook.cells.first)
-            for size in SIZES:
-                ours, theirs = (
-                    repaint_times(notebook, f"{explorer}(*records({size}))")
-                    for explorer in ("cm.widgets.threshold_explorer", "matplotlib_explorer")
-                )
-                shown = (f"{median(t):.0f} ({quantiles(t, n=10)[-1]:.0f})" for t in (ours, theirs))
-                print(f"| {size:,} | {' | '.join(shown)} | {median(theirs) / median(ours):.1f} |")
+    for size in SIZES:
+        ours, theirs = (
+            repaint_times(notebook, f"{explorer}(*records({size}))")
+            for explorer in ("cm.widgets.threshold_explorer", "matplotlib_explorer")
+        )
+        shown = (f"{median(t):.0f} ({quantiles(t, n=10)[-1]:.0f})" for t in (ours, theirs))
+        print(f"| {size:,} | {' | '.join(shown)} | {median(theirs) / median(ours):.1f} |")
 
 
 def milliseconds(work):
@@ -81,25 +81,32 @@ def milliseconds(work):
     return 1000 * (process_time() - start)
 
 
-def print_python_table():
-    print("| Widget | Build, ms | Draw, median ms | Draw, slowest ms | Picture, kB |")
-    print("|:--|--:|--:|--:|--:|")
+def print_every_widget(notebook):
+    print("| Widget | Repaint, ms | Build, ms | Draw, median ms | Draw, slowest ms | Picture, kB |")
+    print("|:--|--:|--:|--:|--:|--:|")
     for name in cm.widgets.__all__:
         build = getattr(cm.widgets, name)
         widget = build()
-        start = {key: control.value for key, control in widget.controls.items()}
+        start, first = widget.settings, next(iter(widget.controls.values()))
+        at_the_top = first.value == settings(first)[-1]
+        keys = ("ArrowDown", "ArrowUp") if at_the_top else ("ArrowUp", "ArrowDown")
+        repaints = repaint_times(notebook, f"cm.widgets.{name}()", 10, keys)
         draws = [
             milliseconds(partial(widget.draw, **start | {key: value}))
             for key, control in widget.controls.items()
             for value in settings(control, 15)
         ]
         print(
-            f"| `{name}` | {milliseconds(build):.0f} | {median(draws):.1f} | {max(draws):.1f} "
-            f"| {len(widget.picture.value) / 1000:.0f} |"
+            f"| `{name}` | {median(repaints):.0f} | {milliseconds(build):.0f} | {median(draws):.1f} "
+            f"| {max(draws):.1f} | {len(widget.figure.html) / 1000:.0f} |"
         )
 
 
 if __name__ == "__main__":
-    print_browser_table()
-    print()
-    print_python_table()
+    with tempfile.TemporaryDirectory() as folder, jupyterlab(folder) as lab, chromium() as browser:
+        lab.write("timing.ipynb", SETUP, "")
+        with lab.open(browser, "timing.ipynb") as notebook:
+            notebook.run(notebook.cells.first)
+            print_comparison(notebook)
+            print()
+            print_every_widget(notebook)

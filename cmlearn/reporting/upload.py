@@ -1,25 +1,27 @@
 """A widget that opens a learner's own file in the threshold explorer."""
 
-import math
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from cmlearn.drawing.canvas import Figure
+from cmlearn.drawing.words import plural
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.thresholds import threshold_view
 from cmlearn.reporting.labels import Classes, read_classes
-from cmlearn.tables import Column, Table, parse_table
-from cmlearn.tables.table import number
+from cmlearn.tables import Column, SeveralSheetsError, Table, parse_table
+from cmlearn.tables.table import is_number
 from cmlearn.widgets.controls import Choice, Control, Gesture, Slider, threshold_slider
 from cmlearn.widgets.explorer import Explorer
+
+Result = TypeVar("Result")
 
 MOST_MEGABYTES = 200
 _TRUTH = ("y_true", "truth", "label", "actual", "target", "class", "outcome", "y")
 _SCORE = ("score", "scores", "y_score", "y_prob", "probability", "prob", "proba", "risk", "p")
-_INVITATION = f"Open a CSV, TSV or xlsx file of true labels and scores, up to {MOST_MEGABYTES} MB."
+_INVITATION = f"Open a CSV file or workbook of true labels and scores, up to {MOST_MEGABYTES} MB."
 
 
 class FilePicker(Control):
@@ -30,7 +32,7 @@ class FilePicker(Control):
         self._received = bytearray()
 
     def state(self) -> dict[str, Any]:
-        return {"kind": "file", "accept": ".csv,.tsv,.txt,.xlsx"}
+        return {"kind": "file"}
 
     def read(self, gesture: Gesture) -> tuple[str, bytes] | None:
         name, size = gesture["name"], gesture["size"]
@@ -53,12 +55,17 @@ class FileExplorer(Explorer):
 
     def __init__(self) -> None:
         self._picker = FilePicker()
-        self._opened, self._classes, self._swept = (
-            lru_cache(maxsize=1)(step) for step in (_open, self._offer_classes, self._sweep)
-        )
+        self._kept: dict[Callable, tuple[tuple, Any]] = {}
         super().__init__(self._draw, file=self._picker)
 
+    def _once(self, step: Callable[..., Result], *arguments: object) -> Result:
+        """A step is taken again only when its arguments change."""
+        if step not in self._kept or self._kept[step][0] != arguments:
+            self._kept[step] = arguments, step(*arguments)
+        return self._kept[step][1]
+
     def _draw(self, **_: object) -> Figure:
+        """The controls that depend on the file are read as they are made."""
         self.controls = {"file": self._picker}
         try:
             return self._draw_file() if self._picker.value else _message(_INVITATION)
@@ -66,41 +73,43 @@ class FileExplorer(Explorer):
             return _message(str(error))
 
     def _draw_file(self) -> Figure:
-        self._table, truth, score = self._opened(*self._picker.value)
+        table = self._once(_table_or_sheets, *self._picker.value)
+        if isinstance(table, Choice):
+            self.controls["sheet"] = table
+            if table.value is None:
+                return _message("Several sheets could hold the records. Choose one.")
+            table = self._once(_table, *self._picker.value, table.value)
+        truth, score = self._once(_column_choices, table)
         self.controls |= {"truth": truth, "score": score}
         if truth.value is not None:
-            self.controls["positive"] = positive = self._classes(truth, truth.value)
-        found = f"{self._table.source} has {len(self._table):,} records."
+            self.controls["positive"] = positive = self._once(_class_choice, table, truth.value)
+        found = " ".join([f"{table.source} has {plural(len(table), 'record')}.", *table.notes])
         for control in self.controls.values():
             if control.value is None:
                 return _message(f"{found} Choose the {control.label.lower()}.")
         if truth.value == score.value:
             return _message(f"{found} Choose different columns for the true labels and the scores.")
-        sweep, threshold = self._swept(positive, truth.value, score.value, positive.value)
-        self.controls["threshold"] = threshold
+        sweep, slider, notes = self._once(_sweep, table, truth.value, score.value, positive.value)
+        self.controls["threshold"] = slider
         names = dict(zip(positive.values, positive.names, strict=True))
         positive_name = names.pop(positive.value)
-        figure = threshold_view(sweep, threshold.value, (", ".join(names.values()), positive_name))
-        return replace(figure, caption=f"{found} {figure.caption}")
-
-    # The control that leads each of these is there to tell one file's results from another's.
-    def _offer_classes(self, _truth: Choice, column: int) -> Choice:
-        classes = Classes(self._table.at(column))
-        options = {name or "(blank)": key for key, name in classes.names.items()}
-        return _choice("Positive class", options, classes.yes)
-
-    def _sweep(
-        self, _classes: Choice, truth: int, score: int, positive: str
-    ) -> tuple[Sweep, Slider]:
-        (y_true,), label = read_classes([self._table.at(truth)], positive, two_only=True)
-        scores = self._table.at(score)
-        sweep = Sweep(y_true == label, scores.numbers(), score_name=scores.name)
-        return sweep, threshold_slider(sweep)
+        figure = threshold_view(sweep, slider.value, (", ".join(names.values()), positive_name))
+        return replace(figure, caption=" ".join([found, *notes, figure.caption]))
 
 
-def _open(name: str, content: bytes) -> tuple[Table, Choice, Choice]:
+def _table(name: str, content: bytes, sheet: str | None = None) -> Table:
+    return parse_table(content, name, hints=_TRUTH + _SCORE, sheet=sheet)
+
+
+def _table_or_sheets(name: str, content: bytes) -> Table | Choice:
+    try:
+        return _table(name, content)
+    except SeveralSheetsError as doubt:
+        return _choice("Sheet", {sheet: sheet for sheet in doubt.sheets}, None)
+
+
+def _column_choices(table: Table) -> tuple[Choice, Choice]:
     """A column is chosen beforehand if its heading names its part, or no other could play it."""
-    table = parse_table(content, name, hints=_TRUTH + _SCORE)
     uses = Counter(table.header)
     columns = {
         heading if heading and uses[heading] == 1 else f"{heading} (column {at + 1})".strip(): at
@@ -114,6 +123,19 @@ def _open(name: str, content: bytes) -> tuple[Table, Choice, Choice]:
     return table, _choice("True labels", columns, truth), _choice("Scores", columns, score)
 
 
+def _class_choice(table: Table, truth: int) -> Choice:
+    classes = Classes(table.at(truth))
+    options = {name or "(blank)": key for key, name in classes.names.items()}
+    return _choice("Positive class", options, classes.yes)
+
+
+def _sweep(table: Table, truth: int, score: int, positive: str) -> tuple[Sweep, Slider, list[str]]:
+    notes: list[str] = []
+    (y_true,), label = read_classes([table.at(truth)], positive, two_only=True, notes=notes)
+    sweep = Sweep(y_true == label, table.at(score).numbers(), score_name=table.header[score])
+    return sweep, threshold_slider(sweep), notes
+
+
 def _is_binary(column: Column) -> bool:
     with suppress(ValueError):
         return len(Classes(column).sizes) == 2
@@ -122,7 +144,7 @@ def _is_binary(column: Column) -> bool:
 
 def _is_numeric(column: Column) -> bool:
     """Whether any cell is a number, so that one bad score cannot hand the part to the IDs."""
-    return any(not math.isnan(number(cell)) for cell in column.cells[:1000])
+    return any(map(is_number, column.cells[:1000]))
 
 
 def _only(positions: list[int]) -> int | None:

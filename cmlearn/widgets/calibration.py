@@ -25,10 +25,7 @@ from cmlearn.metrics import (
     roc_auc,
     threshold_counts,
 )
-from cmlearn.widgets.controls import (
-    Slider,
-    own_records,
-)
+from cmlearn.widgets.controls import Slider, own_records
 from cmlearn.widgets.explorer import Explorer
 
 BOLDNESS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.2, 1.4, 1.6, 1.8, 2, 2.5, 3, 3.5, 4)

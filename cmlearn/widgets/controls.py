@@ -10,6 +10,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import multiples, plain
+from cmlearn.drawing.words import count
 from cmlearn.figures.confusion import CLASS_NAMES
 from cmlearn.figures.sweep import Sweep
 from cmlearn.metrics import Label
@@ -88,14 +89,14 @@ class Count(Control):
         self.whole, self.most = value == int(value), max(value, LARGEST_COUNT)
 
     def state(self) -> dict[str, Any]:
-        return {"kind": "count", "text": plain(self.value)}
+        return {"kind": "count", "text": count(self.value)}
 
     def read(self, gesture: Gesture) -> float:
         if "step" in gesture:
             return min(max(self.value + gesture["step"], 0), self.most)
         value = parse_number(gesture["typed"])
         if not 0 <= value <= self.most or (self.whole and not value.is_integer()):
-            raise _refusal(gesture["typed"], self.whole, "0", f"{self.most:,.0f}")
+            raise _refusal(gesture["typed"], self.whole, "0", count(self.most))
         return int(value) if self.whole else value
 
 

@@ -20,6 +20,7 @@ const heading = (label) => element("span", { class: "cm-label" }, label);
 function textBox(label, ask) {
   const node = element("input", { type: "text", "aria-label": label, enterkeyhint: "done" });
   let typing = false;
+  let characters = 5;
   const send = () => {
     if (typing) ask({ typed: node.value });
     typing = false;
@@ -31,7 +32,8 @@ function textBox(label, ask) {
   const show = (text) => {
     if (typing) return;
     node.value = text;
-    node.style.setProperty("--characters", text.length);
+    characters = Math.max(characters, text.length); // Shrinking would shift a slider in mid-drag.
+    node.style.setProperty("--characters", characters);
   };
   return { node, send, show };
 }
@@ -98,8 +100,8 @@ const KINDS = {
     return { parts: [heading(label), menu], show };
   },
 
-  file({ label, accept }, ask) {
-    const picker = element("input", { type: "file", accept });
+  file({ label }, ask) {
+    const picker = element("input", { type: "file" });
     const progress = element("progress", { "aria-label": "Reading the file", hidden: "" });
     picker.onchange = async () => {
       const [file] = picker.files;
@@ -176,7 +178,9 @@ function controlPanel(ask) {
       return built.get(key).row;
     });
     for (const row of [...node.children]) if (!rows.includes(row)) row.remove();
-    rows.forEach((row, at) => node.children[at] === row || node.insertBefore(row, node.children[at]));
+    rows.forEach((row, at) => {
+      if (node.children[at] !== row) node.insertBefore(row, node.children[at]);
+    });
   };
   return { node, show };
 }
@@ -196,7 +200,9 @@ function stage(ask) {
       ask({ region, x: (clientX - left) * scale, y: (clientY - top) * scale });
     };
     pane.onclick = (event) => dragged() || point(event);
-    pane.onpointermove = (event) => dragged() && pane.hasPointerCapture(event.pointerId) && point(event);
+    pane.onpointermove = (event) => {
+      if (dragged() && pane.hasPointerCapture(event.pointerId)) point(event);
+    };
     pane.onpointerdown = (event) => {
       if (!dragged() || event.button) return;
       pane.setPointerCapture(event.pointerId);
@@ -248,7 +254,9 @@ function render({ model, el }) {
 
   let width = 0;
   const resizing = new ResizeObserver(() => {
-    if (widget.clientWidth && widget.clientWidth !== width) ask({ width: (width = widget.clientWidth) });
+    if (!widget.clientWidth || widget.clientWidth === width) return;
+    width = widget.clientWidth;
+    ask({ width });
   });
   if (model.get("frame").wants_width) resizing.observe(widget);
 

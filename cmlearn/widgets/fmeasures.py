@@ -13,10 +13,7 @@ from cmlearn.drawing.palette import ACCENT, DASHES, INK, MUTED, SERIES
 from cmlearn.drawing.words import decimal
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import fbeta_from
-from cmlearn.widgets.controls import (
-    HUNDREDTHS,
-    Slider,
-)
+from cmlearn.widgets.controls import HUNDREDTHS, Slider
 from cmlearn.widgets.explorer import Explorer
 
 # Precision, then recall.

@@ -12,17 +12,8 @@ from cmlearn.drawing.palette import GRID, INK, MUTED
 from cmlearn.drawing.words import count, decimal, percent, plural
 from cmlearn.figures.multiclass import HeatMap, describe_classes
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
-from cmlearn.metrics import (
-    Array,
-    ConfusionMatrix,
-    Metric,
-    MulticlassMatrix,
-    multiclass_matrix,
-)
-from cmlearn.widgets.controls import (
-    Choice,
-    Slider,
-)
+from cmlearn.metrics import Array, ConfusionMatrix, Metric, MulticlassMatrix, multiclass_matrix
+from cmlearn.widgets.controls import Choice, Slider
 from cmlearn.widgets.explorer import Explorer
 
 AVERAGED = (ConfusionMatrix.f1, ConfusionMatrix.precision, ConfusionMatrix.recall)

@@ -22,12 +22,7 @@ from cmlearn.figures.confusion import (
     require_two_classes,
 )
 from cmlearn.metrics import RATIOS, ConfusionMatrix, Ratio, count_outcomes, one_of
-from cmlearn.widgets.controls import (
-    Choice,
-    Control,
-    Count,
-    Slider,
-)
+from cmlearn.widgets.controls import Choice, Control, Count, Slider
 from cmlearn.widgets.explorer import Explorer
 
 Cells = tuple[str, ...]

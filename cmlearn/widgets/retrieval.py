@@ -18,12 +18,7 @@ from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.thresholds import draw_ranking
 from cmlearn.metrics import ConfusionMatrix, Label, threshold_counts
-from cmlearn.widgets.controls import (
-    Slider,
-    names_of_classes,
-    own_records,
-    threshold_slider,
-)
+from cmlearn.widgets.controls import Slider, names_of_classes, own_records, threshold_slider
 from cmlearn.widgets.explorer import Explorer
 
 QUERY = "jaguar, the animal"

@@ -14,9 +14,7 @@ from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.confusion import OUTCOMES, PEOPLE, describe_matrix, draw_matrix
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import ConfusionMatrix, number
-from cmlearn.widgets.controls import (
-    Slider,
-)
+from cmlearn.widgets.controls import Slider
 from cmlearn.widgets.explorer import Explorer
 
 PPV, NPV = ConfusionMatrix.precision, ConfusionMatrix.npv

@@ -22,12 +22,7 @@ from cmlearn.figures.readouts import Reading, draw_readouts
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.thresholds import draw_ranking, threshold_view
 from cmlearn.metrics import Label, ThresholdCounts, roc_auc, roc_curve, roc_of, threshold_counts
-from cmlearn.widgets.controls import (
-    Slider,
-    names_of_classes,
-    own_records,
-    threshold_slider,
-)
+from cmlearn.widgets.controls import Slider, names_of_classes, own_records, threshold_slider
 from cmlearn.widgets.explorer import Explorer
 
 MOST_STEPS = 5000

@@ -11,8 +11,9 @@ from cmlearn.drawing.axis import Axis
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
-from cmlearn.drawing.palette import ACCENT, INK, MUTED, NEGATIVE, POSITIVE, SERIES
+from cmlearn.drawing.palette import ACCENT, INK, MUTED, SERIES
 from cmlearn.drawing.words import decimal, percent, plural
+from cmlearn.figures.confusion import OUTCOMES
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import (
     ConfusionMatrix,
@@ -22,10 +23,7 @@ from cmlearn.metrics import (
     wald_interval,
     wilson_interval,
 )
-from cmlearn.widgets.controls import (
-    Choice,
-    Slider,
-)
+from cmlearn.widgets.controls import Choice, Slider
 from cmlearn.widgets.explorer import Explorer
 
 Recipe = Callable[[int, int], Interval]
@@ -36,13 +34,8 @@ RESAMPLES = (1, 2, 3, 4, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
 FEWEST_FOR_AN_INTERVAL = 20
 
 MISS = SERIES[1]
-# The order in which a resample lists its records: each outcome's colour, and whether it is wrong.
-OUTCOMES = {
-    "tp": (POSITIVE, False),
-    "fn": (POSITIVE, True),
-    "fp": (NEGATIVE, True),
-    "tn": (NEGATIVE, False),
-}
+# The order in which a resample lists its records.
+LISTED = ("tp", "fn", "fp", "tn")
 # Centred on multiples of 0.02, where the accuracies of 50 records fall.
 BIN_EDGES = np.linspace(0.29, 1.01, 37)
 
@@ -85,12 +78,12 @@ def bootstrap_explorer() -> Explorer:
     m = binary_matrix(example.y_true, example.y_pred)
     size = len(example)
     copies = np.random.default_rng(0).multinomial(size, [1 / size] * size, max(RESAMPLES))
-    starts = np.cumsum([0, *(getattr(m, outcome) for outcome in OUTCOMES)])[:-1]
+    starts = np.cumsum([0, *(getattr(m, outcome) for outcome in LISTED)])[:-1]
     cells = np.add.reduceat(copies, starts, axis=1).tolist()
 
     @cache
     def value(metric: Metric, resample: int) -> float | None:
-        return metric(ConfusionMatrix(**dict(zip(OUTCOMES, cells[resample], strict=True))))
+        return metric(ConfusionMatrix(**dict(zip(LISTED, cells[resample], strict=True))))
 
     def draw(resamples: int, metric: Metric) -> Figure:
         values = np.array([value(metric, resample) for resample in range(resamples)])
@@ -98,12 +91,7 @@ def bootstrap_explorer() -> Explorer:
         interval = middle if resamples >= FEWEST_FOR_AN_INTERVAL else None
         return bootstrap_view(m, metric, copies[resamples - 1], values, interval)
 
-    metrics = (
-        ConfusionMatrix.f1,
-        ConfusionMatrix.accuracy,
-        ConfusionMatrix.precision,
-        ConfusionMatrix.recall,
-    )
+    metrics = map(ConfusionMatrix.metric_named, ("f1", "accuracy", "precision", "recall"))
     return Explorer(
         draw,
         resamples=Slider("Resamples", 200, RESAMPLES),
@@ -185,12 +173,13 @@ def bootstrap_view(
 def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: np.ndarray) -> None:
     plot = box.inset(left=54, right=12, bottom=42)
     gap = 22
-    pitch = (plot.width - gap * (len(OUTCOMES) - 1)) / m.total
+    pitch = (plot.width - gap * (len(LISTED) - 1)) / m.total
     rise = min(12, plot.height / copies.max())
     canvas.text(box.x, plot.bottom + 14, "Test set", MUTED, size=12)
     canvas.text(box.x, plot.bottom + 32, "Drawn", size=12)
     first = 0
-    for column, (outcome, (colour, wrong)) in enumerate(OUTCOMES.items()):
+    for column, outcome in enumerate(LISTED):
+        colour, wrong = OUTCOMES[outcome].colour, OUTCOMES[outcome].wrong
         records = np.arange(first, first + getattr(m, outcome))
         xs, times = plot.x + (records + 0.5) * pitch + column * gap, copies[records]
         levels = np.concatenate([np.arange(n) for n in times])

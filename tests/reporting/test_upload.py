@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 
 from cmlearn.reporting.upload import explore_file
@@ -6,7 +9,7 @@ COUNTED = "1 true positive, 0 false negatives, 1 false positive"
 
 
 def upload(widget, text, piece=10**6):
-    content = text.encode()
+    content = text.encode() if isinstance(text, str) else text
     for offset in range(0, len(content) + 1, piece):
         gesture = {"control": "file", "name": "mine.csv", "size": len(content), "offset": offset}
         widget.respond([gesture], buffers=[memoryview(content[offset : offset + piece])])
@@ -52,6 +55,27 @@ def test_other_files_wait_for_each_choice():
     assert "1 true positive, 1 false negative, 1 false positive" in widget.figure.alt
     choose(widget, score="kind")
     assert "different columns" in widget.figure.caption
+
+
+def test_without_a_header_every_row_is_a_record():
+    widget = upload(explore_file(), "1,0.9\n0,0.6\n0,0.1\n")
+    assert COUNTED in widget.figure.alt
+    assert "3 records. There is no header row" in widget.figure.caption
+
+
+def test_a_workbook_with_several_sheets_waits_for_a_choice():
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for name, labels in {"Train": (1, 1, 0), "Test": (1, 0, 0)}.items():
+        sheet = book.create_sheet(name)
+        for row in [("label", "score"), *zip(labels, (0.9, 0.6, 0.1), strict=True)]:
+            sheet.append(row)
+    book.save(content)
+    widget = upload(explore_file(), content.getvalue())
+    assert chosen(widget) == [None]
+    choose(widget, sheet="Test")
+    assert COUNTED in widget.figure.alt
+    choose(widget, sheet="Train")
+    assert "2 true positives" in widget.figure.alt
 
 
 def test_a_second_file_with_the_same_name_replaces_the_first():

@@ -64,6 +64,11 @@ def test_a_million_is_read_and_shown_whole(typed):
     assert shown(type_in(cm.widgets.metric_explorer(), tn=typed), "tn")["text"] == "1,000,000"
 
 
+@pytest.mark.parametrize("text", ["10,000,000", "123,456,789", "1,000,000,000"])
+def test_larger_counts_are_shown_whole(text):
+    assert shown(type_in(cm.widgets.metric_explorer(), tn=text), "tn")["text"] == text
+
+
 def test_a_count_steps_down_to_zero_and_no_further():
     widget = cm.widgets.metric_explorer()
     widget.respond([{"control": "fn", "step": -1}] * 9 + [{"control": "fn", "step": 1}])
