@@ -97,8 +97,8 @@ def print_every_widget(notebook):
             for value in settings(control, 15)
         ]
         print(
-            f"| `{name}` | {median(repaints):.0f} | {milliseconds(build):.0f} | {median(draws):.1f} "
-            f"| {max(draws):.1f} | {len(widget.figure.html) / 1000:.0f} |"
+            f"| `{name}` | {median(repaints):.0f} | {milliseconds(build):.0f} "
+            f"| {median(draws):.1f} | {max(draws):.1f} | {len(widget.figure.html) / 1000:.0f} |"
         )
 
 

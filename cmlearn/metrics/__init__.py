@@ -84,6 +84,7 @@ from cmlearn.metrics.detection import (
 from cmlearn.metrics.intervals import (
     Interval,
     ZeroWidthWarning,
+    coverage,
     sample_size,
     standard_error,
     wald_interval,

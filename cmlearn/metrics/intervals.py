@@ -1,8 +1,11 @@
 """How far a share measured on one test set may be from the truth."""
 
 import math
+from collections.abc import Callable
 from statistics import NormalDist
 from typing import NamedTuple
+
+import numpy as np
 
 from cmlearn.metrics._internal.validation import Weight, fraction, number, whole_number
 from cmlearn.metrics.metric import warn
@@ -84,6 +87,19 @@ def wald_interval(successes: float, trials: float, confidence: float = 0.95) -> 
     """
     margin = z_score(confidence) * standard_error(successes, trials)
     return Interval(successes / trials - margin, successes / trials + margin)
+
+
+def coverage(recipe: Callable[[int, int], Interval], truth: float, trials: int) -> float:
+    """The exact chance that a recipe's interval holds the true share, over every possible result.
+
+    >>> round(coverage(wald_interval, 0.98, 20), 2)
+    0.33
+    """
+    rate, k = fraction(truth, "truth"), np.arange(trials + 1)
+    lows, highs = np.array([recipe(successes, trials) for successes in range(trials + 1)]).T
+    log_ways = np.append(0, np.log(k[:0:-1] / k[1:]).cumsum())
+    chances = np.exp(log_ways + k * np.log(rate) + (trials - k) * np.log1p(-rate))
+    return float(chances[(lows <= rate) & (rate <= highs)].sum())
 
 
 def _read_share(successes: float, trials: float) -> tuple[int, int]:

@@ -120,7 +120,7 @@ def _column_choices(table: Table) -> tuple[Choice, Choice]:
         truth = _only([at for at in columns.values() if at != score and _is_binary(table.at(at))])
     if score is None and truth is not None:
         score = _only([at for at in columns.values() if at != truth and _is_numeric(table.at(at))])
-    return table, _choice("True labels", columns, truth), _choice("Scores", columns, score)
+    return _choice("True labels", columns, truth), _choice("Scores", columns, score)
 
 
 def _class_choice(table: Table, truth: int) -> Choice:

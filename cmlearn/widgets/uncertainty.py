@@ -20,6 +20,7 @@ from cmlearn.metrics import (
     Interval,
     Metric,
     binary_matrix,
+    coverage,
     wald_interval,
     wilson_interval,
 )
@@ -42,13 +43,13 @@ BIN_EDGES = np.linspace(0.29, 1.01, 37)
 
 def interval_coverage() -> Explorer:
     """Test one made-up model many times, and count the intervals that catch its true recall."""
+    exact_coverage = cache(coverage)
 
     def draw(truth: float, positives: int, recipe: Recipe, batch: int) -> Figure:
         found = np.random.default_rng([SEED, batch]).binomial(positives, truth, TEST_SETS)
-        intervals = _every_interval(recipe, positives)[found]
-        return coverage_view(
-            truth, found / positives, intervals, coverage(recipe, truth, positives)
-        )
+        intervals = np.array([recipe(successes, positives) for successes in found.tolist()])
+        in_the_long_run = exact_coverage(recipe, truth, positives)
+        return coverage_view(truth, found / positives, intervals, in_the_long_run)
 
     return Explorer(
         draw,
@@ -57,19 +58,6 @@ def interval_coverage() -> Explorer:
         batch=Slider("Draw again", 1, range(1, 21)),
         recipe=Choice("Recipe", {"Simple": wald_interval, "Wilson": wilson_interval}),
     )
-
-
-@cache
-def _every_interval(recipe: Recipe, trials: int) -> np.ndarray:
-    return np.array([recipe(successes, trials) for successes in range(trials + 1)])
-
-
-def coverage(recipe: Recipe, truth: float, trials: int) -> float:
-    """The exact chance that an interval holds the truth, summed over every possible result."""
-    k = np.arange(trials + 1)
-    log_ways = np.append(0, np.log(k[:0:-1] / k[1:]).cumsum())
-    chances = np.exp(log_ways + k * np.log(truth) + (trials - k) * np.log1p(-truth))
-    return float(chances[catches(_every_interval(recipe, trials), truth)].sum())
 
 
 def bootstrap_explorer() -> Explorer:
@@ -99,16 +87,11 @@ def bootstrap_explorer() -> Explorer:
     )
 
 
-def catches(intervals: np.ndarray, truth: float) -> np.ndarray:
-    """Whether each row, a low and a high, holds the true value."""
-    return (intervals[:, 0] <= truth) & (truth <= intervals[:, 1])
-
-
 def coverage_view(
-    truth: float, estimates: np.ndarray, intervals: np.ndarray, coverage: float
+    truth: float, estimates: np.ndarray, intervals: np.ndarray, long_run: float
 ) -> Figure:
-    """One bar a test set. `coverage` is the share of all possible test sets that would catch."""
-    caught, tests = catches(intervals, truth), len(estimates)
+    """One bar a test set. `long_run` is the share of all possible test sets that would catch."""
+    caught, tests = (intervals[:, 0] <= truth) & (truth <= intervals[:, 1]), len(estimates)
     canvas = Canvas(360)
     left, right = canvas.box.columns(540, 176, gap=24)
     floor = min(math.floor(10 * intervals.min()) / 10, truth - 0.4)
@@ -124,14 +107,14 @@ def coverage_view(
     _draw_key(canvas, right.inset(top=right.height - 116), truth)
     meters = [
         Reading("Caught here", caught.mean(), f"{caught.sum()} of {tests} test sets"),
-        Reading("Coverage", coverage, "in the long run; 0.95 promised"),
+        Reading("Coverage", long_run, "in the long run; 0.95 promised"),
         Reading("Width", np.diff(intervals).mean(), "of the average bar", MUTED),
     ]
     draw_readouts(canvas, right.inset(top=30, bottom=120), meters)
     return canvas.figure(
         f"{tests} intervals for a true recall of {percent(truth)}. {describe_readings(meters)}",
         f"The true recall is missed by {tests - caught.sum()} of these {tests} intervals; in the "
-        f"long run this recipe catches it {percent(coverage)} of the time.",
+        f"long run this recipe catches it {percent(long_run)} of the time.",
     )
 
 

@@ -7,8 +7,7 @@ import pytest
 from scipy import stats
 
 import cmlearn as cm
-from cmlearn.metrics import standard_error, wald_interval, z_score
-from cmlearn.widgets.uncertainty import coverage
+from cmlearn.metrics import coverage, standard_error, wald_interval, z_score
 from tests.lessons.notebooks import assert_prose_says
 
 LESSON = "10-uncertainty"

@@ -8,8 +8,7 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import cmlearn as cm
-from cmlearn.metrics import wald_interval
-from cmlearn.widgets.uncertainty import coverage
+from cmlearn.metrics import coverage, wald_interval
 from tests.widgets.settings import set_to
 
 
