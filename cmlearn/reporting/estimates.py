@@ -39,7 +39,9 @@ class Estimate(NamedTuple):
     baseline: float | None
 
     def written(self, number: float | None) -> str:
-        return decimal(number, places(self.value, self.baseline, *(self.interval or ())))
+        """With the digits that tell the value from its interval, and nearly from its baseline."""
+        digits = places(self.value, *(self.interval or ()))
+        return decimal(number, max(digits, min(places(self.value, self.baseline), digits + 2)))
 
     @property
     def span(self) -> str:

@@ -101,7 +101,8 @@ class Scored:
         def is_near(m: ConfusionMatrix) -> bool:
             return abs(m.recall - found.recall) < 0.01 and abs(m.flagged / found.flagged - 1) < 0.05
 
-        rounded = (float(f"{exact:.{digits}g}") for digits in range(2, 6))
+        below = exact - abs(exact) / 200
+        rounded = (float(f"{t:.{digits}g}") for digits in range(2, 6) for t in (exact, below))
         return next((t for t in rounded if is_near(counts.at(t))), short_threshold(counts, exact))
 
 
