@@ -100,7 +100,7 @@ def roc_auc_interval(auc: float, counts: ThresholdCounts) -> Interval:
     variance = positives @ (wins - auc) ** 2 / counts.positives**2
     variance += negatives @ (losses - auc) ** 2 / counts.negatives**2
     extra = auc + (0.5 - auc) / (min(counts.positives, counts.negatives) + 1)
-    low, high = _with_one_more(auc, variance, extra, extra)
+    low, high = _with_one_more(auc, float(variance), extra, extra)
     smooth = newcombe_interval(auc, counts.positives, counts.negatives)
     return Interval(min(low, smooth.low), max(high, smooth.high))
 
@@ -130,7 +130,8 @@ def _with_one_more(
     Each end is read off the beta distribution with that mean and variance, which is skewed as an
     estimate is near the end of its range. Tiwari, Clegg and Zou (2006) do the same for rates.
     """
-    width = highest - lowest
+    if not (width := highest - lowest):
+        return Interval(value, value)
 
     def end(moved: float, tail: float) -> float:
         mean, spread = (moved - lowest) / width, (variance + (moved - value) ** 2) / width**2

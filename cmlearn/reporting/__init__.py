@@ -4,6 +4,7 @@
 what they mean, `sections` lays out tables and figures, and `document` holds the finished report.
 """
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,6 +87,8 @@ def report_on_file(file: PredictionsFile, settings: Settings) -> Report:
             "only on records of both."
         ) from None
     except ValueError as error:
-        columns = f" (y_true is column {file.truth!r}, and y_pred {file.pred!r}.)"
-        raise UserError(f"{error}{columns * ('y_pred' in str(error))}") from None
+        # The library speaks of its own arguments, and a command has no labels= to offer.
+        message = re.sub(r"(?<=\.) [^.]*labels=[^.]*\.", "", str(error))
+        columns = {"y_true": f"column {file.truth!r}", "y_pred": f"column {file.pred!r}"}
+        raise UserError(re.sub(r"y_true|y_pred", lambda name: columns[name[0]], message)) from None
     return Report(evaluation, file.path.name, notes)

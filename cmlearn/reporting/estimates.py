@@ -142,7 +142,7 @@ def _of_two_classes(evaluation: TwoClasses) -> Iterator[Estimate]:
             m,
             "cost",
             costs.of(m),
-            lambda: metrics.mean_interval(losses, max(costs) or 1, sizes),
+            lambda: metrics.mean_interval(losses, max(costs), sizes),
             evaluation.cost_baseline[0],
         )
 

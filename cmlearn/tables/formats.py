@@ -26,7 +26,7 @@ Row = Sequence[str]
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
 _ZIP, _XLS, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*[{[]|\{\s*")')
-_COMMENTS = re.compile(rb"(?:#.*\n){0,99}# +")
+_COMMENT = re.compile(rb"((?:#.*\n){0,99})# +(.*\n)(.*)")
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
 
@@ -52,9 +52,11 @@ def readings(data: bytes, source: str, only: Collection[str], sheet: str | None)
     _refuse_other_bytes(data, source)
     if _JSON.match(data):
         return [Reading(partial(_json_rows, data, source), names_first=True)]
-    # np.savetxt writes its header as the last line of a comment.
-    if comments := _COMMENTS.match(data):
-        data = b"\n" * comments[0].count(b"\n") + data[comments.end() :]
+    # np.savetxt writes its header as the last line of a comment, with whatever commas were typed.
+    if comment := _COMMENT.match(data):
+        titles, header, record = comment.groups()
+        header = header.replace(b",", b" ") if b" " in record and b"," not in record else header
+        data = b"\n" * titles.count(b"\n") + header + data[comment.end(2) :]
     lines = list(filter(str.strip, islice(_lines(data), SEARCHED_ROWS)))
     # Spaces part the cells of R's and NumPy's tables, but not the words of a list of names.
     spaced = all(line[0] == '"' or any(map(is_number, line.split())) for line in lines[1:][-3:])
@@ -62,7 +64,7 @@ def readings(data: bytes, source: str, only: Collection[str], sheet: str | None)
     quoted = all(line[0] == '"' for line in lines)
     return [
         Reading(partial(_text_rows, data, source, mark), may_name_rows=quoted or mark != ",")
-        for mark in SEPARATORS + " " * spaced
+        for mark in SEPARATORS + " " * bool(spaced or only)
     ]
 
 
@@ -129,7 +131,8 @@ def _text_rows(data: bytes, source: str, separator: str, strict: bool) -> Iterat
         return
     reader = csv.reader(_lines(data), delimiter=separator, skipinitialspace=True, strict=strict)
     padded = f"{separator} " in next(_lines(data), "")
-    line_number, previous = 0, []
+    line_number = 0
+    previous: Row = ()
     try:
         for row in reader:
             line_number += 1
@@ -163,18 +166,25 @@ def _unquoted(cell: str) -> str:
 
 def _holds_records(row: Row, model: Row, separator: str, padded: bool) -> bool:
     """Whether most lines of a row that spans several are shaped like the record `model`."""
-    pairs = enumerate(zip(row, model, strict=False))
-    numeric = [at for at, cells in pairs if all(map(is_number, cells))]
+    lines = list(filter(str.strip, separator.join(row).splitlines()))
+    numeric = [
+        at for at, cell in enumerate(row if len(row) == len(model) else model) if is_number(cell)
+    ]
 
     def is_record(line: str) -> bool:
         cells = line.split(separator)
-        if len(cells) != len(model):
-            return False
-        # With no number to go by, a space after a comma marks a line as prose.
-        is_prose = not padded and separator != "\t" and f"{separator} " in line
-        return any(is_number(cells[at]) for at in numeric) if numeric else not is_prose
+        if not numeric:  # Then a space after a comma marks a line as prose.
+            is_prose = not padded and separator != "\t" and f"{separator} " in line
+            return len(cells) == len(model) and not is_prose
+        if len(cells) == len(model):
+            return any(is_number(cells[at]) for at in numeric)
+        # A text that lacks quotes may add cells, before the numbers or after them. One number on
+        # one further line is too little to go by.
+        cell = dict(enumerate(cells)).get
+        shifts = (0, len(cells) - len(model)) if len(cells) > 1 else ()
+        fits = all(any(is_number(cell(at + shift, "")) for shift in shifts) for at in numeric)
+        return fits and len(numeric) + len(lines) > 3
 
-    lines = list(filter(str.strip, separator.join(row).splitlines()))
     return len(model) > 1 and sum(map(is_record, lines)) > max(1, len(lines) / 2)
 
 

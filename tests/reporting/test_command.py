@@ -94,7 +94,11 @@ def test_many_classes_keep_their_order_and_stay_apart(run, labels):
         (["spam,1", "ham,0"], ["--score", "out"], "Choose from 'spam', 'ham' with --positive"),
         (["1,1", "0,0"], ["--score", "out", "--positive", "spam"], "'spam' is not a label"),
         (["spam,1", "ham,0"] * 2, ["--pred", "out"], "must use the same labels"),
-        (["1,1", "0,-1"] * 9, ["--pred", "out"], "y_pred 'out'"),
+        (
+            ["1,1", "0,-1"] * 9,
+            ["--pred", "out"],
+            "0 in column 'y' and -1 in column 'out'. Write them the same way in both.\n",
+        ),
         (["1,0.9", "0,0.2"] * 9 + ["1,85"], ["--score", "out"], "row 20, column 'out' is 85"),
         (["CO,CO", "Co,Co", "Ni,Ni"], ["--pred", "out"], "spellings 'CO', 'Co'"),
         (["CO,CO", "Co,CO", "Ni,Ni"] * 9, ["--pred", "out"], "spellings 'CO', 'Co'"),

@@ -167,6 +167,7 @@ WRITERS = {
     "a.parquet": FRAME.assign(embedding=[[1], [2], [3]]).to_parquet,
     "a.jsonl.gz": lambda p: FRAME.to_json(p, orient="records", lines=True, double_precision=5),
     "a.txt": lambda p: np.savetxt(p, FRAME, "%.3e", header="Run 1\nlabel score"),
+    "a.out": lambda p: np.savetxt(p, FRAME, "%.3e", header="label, score"),
     "a.csv": lambda p: np.savetxt(p, FRAME, "%.3e", ",", header="label,score"),
     # Written once with xlwt.
     "a.xls": lambda p: p.write_bytes(Path(__file__).with_name("predictions.xls").read_bytes()),
@@ -231,6 +232,23 @@ def test_stray_quotation_marks_never_swallow_records(column, first, last, score)
     for separator in (",", ";", ", ", "|"):
         with pytest.raises(UserError, match=f"lines {first} and {last} "):
             parse(with_stray_quotes(separator, column, first, last, score))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'y,p,t\n1,.9,x\n1,.9,"a\n0,.1,b, c\n1,.8,c, d, e\n0,.3,d, f"\n1,.4,e\n',
+        't,y,p\nx,1,.9\n"a,1,.9\nb, c,0,.1\nc, d, e,1,.8\nd, f",0,.3\ne,1,.4\n',
+        'Title\ny\tp\tt\n1\t.9\t"a\n0\t.1\n1\t.8\n0\t.3\td"\n1\t.4\te\n',
+    ],
+)
+def test_nor_do_they_swallow_records_of_uneven_length(text):
+    with pytest.raises(UserError, match="lines 3 and 6 "):
+        parse(text, only=["y", "p"])
+
+
+def test_labels_may_be_parted_by_spaces():
+    assert parse("y p\ncat dog\nowl owl\n", only=["y", "p"]).column("p").cells == ["dog", "owl"]
 
 
 @pytest.mark.parametrize("score", [0.5, "no"])
