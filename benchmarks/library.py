@@ -193,7 +193,6 @@ def kernel_cases(y, scores):
             lambda a, b: (b.searchsorted(a) + b.searchsorted(a, side="right")) / 2,
         ),
         tuned.counts_from_the_top: ((positive, scores), plain_counts),
-        tuned.counts_at_positives: ((positive, scores), tuned.counts_from_the_top),
     }
 
 
@@ -205,12 +204,12 @@ def kernels(sizes):
     for kernel in cases[0]:
         races = (race(kernel, each[kernel][1], 0, *each[kernel][0]) for each in cases)
         row(f"`{kernel.__name__}`", *races)
-    # This one pays in the passes that follow it, so the whole matrix is timed.
-    pairs = [each[:2] for each in data for _ in range(2)]
-    ours = [seconds(cm.confusion_matrix, *pair) for pair in pairs]
-    with patch.object(tuned, "zeros_and_ones_as_bytes", np.asarray):
-        plain = [seconds(cm.confusion_matrix, *pair) for pair in pairs]
-    row("`zeros_and_ones_as_bytes`", *map(partial(versus, target=0), ours, plain))
+    # This one also shortens the arithmetic that follows it, so all of average precision is timed.
+    pairs = [(each.y, scores) for each in data for scores in (each.distinct, each.tied)]
+    ours = [seconds(cm.average_precision, *pair) for pair in pairs]
+    with patch.object(tuned, "counts_at_positives", tuned.counts_from_the_top):
+        plain = [seconds(cm.average_precision, *pair) for pair in pairs]
+    row("`counts_at_positives`", *map(partial(versus, target=0), ours, plain))
 
 
 def bootstrap(sizes):

@@ -225,7 +225,7 @@ def _of_predictions(
 def _of_labels(
     metric: Callable[..., float], models: list[Predicted], options: dict[str, Any]
 ) -> Experiment:
-    """Records that are alike form a cell, which stands as one record weighted by its count."""
+    """A resample is the same records, each weighted by how often it was drawn."""
     first, pos_label = models[0], options.get("pos_label")
     is_binary = pos_label is not None or validation.has_default_positive(first.classes)
     is_plain = len(models) == 1 and first.weights is None and set(options) <= {"pos_label"}
@@ -235,19 +235,23 @@ def _of_labels(
         metric = predictions.recall
         options = options | {"average": "macro", "labels": first.actual.classes}
     columns = [first.actual, *(model.predicted for model in models)]
-    codes = [each.positions_in(each.classes) for each in columns]
-    weights = np.ones(len(codes[0])) if first.weights is None else first.weights
-    if first.weights is not None:
-        codes.append(np.unique(weights, return_inverse=True)[1])
-    cells = reduce(lambda cells, more: cells * np.int64(more.max() + 1) + more, codes)
-    _, examples, counts = np.unique(cells, return_index=True, return_counts=True)
-    actual, *predicted = (Labels(each.values[examples], each.classes) for each in columns)
-    weights = weights[examples]
+    weights = first.weights
 
     def measure(drawn: Array) -> float:
-        extra = {**options, "sample_weight": drawn * weights}
+        actual, *predicted = columns
+        extra = {**options, "sample_weight": drawn if weights is None else drawn * weights}
         return reduce(sub, [metric(actual, each, **extra) for each in predicted])
 
+    if weights is not None:
+        n = len(weights)
+        return Experiment(
+            np.ones(n), lambda rng: np.bincount(rng.integers(n, size=n), None, n), measure
+        )
+    # Records that are alike form a cell, and one of them stands for all.
+    codes = [each.positions_in(each.classes) for each in columns]
+    cells = np.ravel_multi_index(codes, [len(each.classes) for each in columns])
+    _, examples, counts = np.unique(cells, return_index=True, return_counts=True)
+    columns = [Labels(each.values[examples], each.classes) for each in columns]
     return _of_cells(counts, measure)
 
 

@@ -20,11 +20,6 @@ def label_columns():
             yield rng.choice(classes, 30).astype(kind)
 
 
-def test_zeros_and_ones_as_bytes():
-    for labels in label_columns():
-        assert_array_equal(kernels.zeros_and_ones_as_bytes(labels), labels)
-
-
 def test_distinct_numbers():
     for labels in label_columns():
         assert kernels.distinct_numbers(labels) == sorted(set(labels.tolist()))

@@ -20,12 +20,6 @@ LOPSIDED = 8
 BLOCK = 2**15
 
 
-def zeros_and_ones_as_bytes(labels: Array) -> Array:
-    """The same labels. If they are 0s and 1s, in a type that later passes read more quickly."""
-    zeros_and_ones = labels.dtype.kind in "iu" and np.bitwise_or.reduce(labels) == 1
-    return (labels == 1).view(np.int8) if zeros_and_ones else labels
-
-
 def distinct_numbers(labels: Array) -> list[Any]:
     """`np.unique(labels).tolist()`, with no sort for two classes or for small integers."""
     low, high = labels.min().item(), labels.max().item()

@@ -273,10 +273,8 @@ def read_labels(values: ArrayLike, name: str, rows: int | None = None) -> Labels
     array = column(values, name, rows)
     if array.dtype.kind not in "biufU":
         array = array.astype(object, copy=False)
-    if len(array) > FIRST_LOOK:
-        array = kernels.zeros_and_ones_as_bytes(array)
-        if len(first := _distinct(array[:FIRST_LOOK], name)) > MAX_CLASSES:
-            _check_classes(first, array, name)
+    if len(array) > FIRST_LOOK and len(first := _distinct(array[:FIRST_LOOK], name)) > MAX_CLASSES:
+        _check_classes(first, array, name)
     return Labels(array, _check_classes(_distinct(array, name), array, name))
 
 
