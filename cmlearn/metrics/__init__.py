@@ -22,7 +22,6 @@ from cmlearn.metrics._internal.validation import (
 )
 from cmlearn.metrics.bootstrap import (
     Bootstrap,
-    TooFewRecordsError,
     bootstrap_difference,
     bootstrap_interval,
     bootstrap_matrix,
@@ -45,7 +44,6 @@ from cmlearn.metrics.comparisons import (
     mcnemar,
 )
 from cmlearn.metrics.costs import (
-    ROUNDING,
     CostCurve,
     Costs,
     OperatingPoint,

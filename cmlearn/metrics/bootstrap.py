@@ -22,7 +22,7 @@ from cmlearn.metrics._internal import validation
 from cmlearn.metrics._internal.validation import Array, Labels, Predicted, Records
 from cmlearn.metrics.intervals import WEIGHTED, tail_share, warn_of_zero_width
 from cmlearn.metrics.matrix import ConfusionMatrix, Matrix, from_cells
-from cmlearn.metrics.metric import OneClassError, UndefinedMetricWarning
+from cmlearn.metrics.metric import Metric, OneClassError, UndefinedMetricWarning
 from cmlearn.metrics.multiclass import MulticlassMatrix
 
 MAX_RESAMPLES = 1_000_000
@@ -37,10 +37,6 @@ OF_MATRIX: dict[Callable[..., float], Callable[[Any], float | None]] = {
     predictions.specificity: ConfusionMatrix.specificity,
 }
 OF_LABELS = (*OF_MATRIX, predictions.fbeta)
-
-
-class TooFewRecordsError(ValueError):
-    """The metric is undefined in so many resamples that the ends of its interval are unknown."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +135,7 @@ def _run(experiment: Experiment, resamples: int, confidence: float, seed: int | 
     samples = values[~np.isnan(values)]
     undefined = len(values) - len(samples)
     if undefined >= tail * len(values):
-        raise TooFewRecordsError(
+        raise ValueError(
             f"The metric is undefined (0/0) in {undefined:,} of {len(values):,} resamples, so it "
             "has no sound interval. Some class has too few records, actual or predicted: collect "
             "more, or merge rare classes. For a share, wilson_interval needs only one."
@@ -182,7 +178,9 @@ def _of_matrix(matrix: Matrix, metric: str | Callable[[Any], float | None]) -> E
         raise ValueError(f"Only whole records can be redrawn, not a weighted matrix. {WEIGHTED}")
     if not counts.any():
         raise ValueError("The matrix is empty, so there are no records to redraw.")
-    formula = matrix.metric_named(metric) if isinstance(metric, str) else metric
+    if metric in OF_LABELS:
+        raise ValueError("That function takes labels. Pass its name, or use bootstrap_interval.")
+    formula = matrix.metric_named(metric) if isinstance(metric, str | Metric) else metric
 
     def measure(cells: Array) -> float | None:
         if formula is Matrix.balanced_accuracy and (cells.any(1) != counts.any(1)).any():

@@ -81,7 +81,7 @@ class Matrix(ABC):
     @classmethod
     def metric_named(cls, name: Metric | str) -> Metric:
         """The metric that a user has named. Code passes the metric itself, which is kept."""
-        if isinstance(name, Metric):
+        if isinstance(name, Metric) and hasattr(cls, name.name):
             return name
         found = getattr(cls, name, None) if isinstance(name, str) else None
         if not isinstance(found, Metric):

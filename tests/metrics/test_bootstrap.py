@@ -139,6 +139,12 @@ def test_a_perfect_model_warns_and_a_model_does_not_differ_from_itself():
         (partial(cm.bootstrap_interval, cm.f1, ["a"], ["b"]), "pos_label"),
         (partial(cm.bootstrap_interval, "f1", *LABELS), "must be a function"),
         (partial(cm.bootstrap_matrix, cm.random_baseline([0, 1]), "f1"), "whole records"),
+        (partial(cm.bootstrap_matrix, cm.confusion_matrix(*LABELS), cm.f1), "takes labels"),
+        (partial(cm.bootstrap_matrix, cm.multiclass_matrix(*LABELS), "f1"), "must be one of"),
+        (
+            partial(cm.bootstrap_matrix, cm.multiclass_matrix(*LABELS), cm.ConfusionMatrix.f1),
+            "must be one of",
+        ),
     ],
 )
 def test_errors_name_the_cause(call, message):
