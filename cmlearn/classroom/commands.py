@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +10,10 @@ from cmlearn.classroom.course import Course, log
 from cmlearn.classroom.gradebook.database import guarded
 from cmlearn.classroom.gradebook.scores import load_results, note_answers, save
 from cmlearn.classroom.grading.grader import Grader, grade_all
-from cmlearn.classroom.grading.records import Record, write_record
 from cmlearn.classroom.publishing.exports import export
 from cmlearn.classroom.publishing.pages import publish
 from cmlearn.classroom.releasing import release, release_if_changed
-from cmlearn.classroom.results import AssignmentResults, Submission
+from cmlearn.classroom.results import AssignmentResults
 from cmlearn.errors import UserError
 
 
@@ -50,7 +48,7 @@ def grade_assignment(
         for remark in collection.remarks:
             log.warning(remark)
         present = [each for each in collection.submissions if each.folder]
-        count = grade_all(grader, present, partial(_keep, grader))
+        count = grade_all(grader, present)
         results = _results(grader, collection)
         publish(course, results)
     return Graded(results, count)
@@ -86,10 +84,6 @@ def prepared_grader(course: Course, assignment: str) -> Grader:
         note_answers(course, gradebook, gradebook.find_assignment(assignment))
         gradebook.db.commit()
     return Grader(course, assignment)
-
-
-def _keep(grader: Grader, submission: Submission, record: Record) -> None:
-    write_record(grader.course.record(grader.assignment, submission.student.id), record)
 
 
 def _up_to_date_results(grader: Grader) -> AssignmentResults:

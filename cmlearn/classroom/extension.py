@@ -26,7 +26,6 @@ from cmlearn.classroom.gradebook.scores import (
     students_in_doubt,
 )
 from cmlearn.classroom.grading.grader import Grader
-from cmlearn.classroom.grading.records import write_record
 from cmlearn.classroom.releasing import remember_release
 from cmlearn.classroom.sandbox import Sandbox
 from cmlearn.errors import UserError
@@ -83,7 +82,7 @@ class Grade(NotebookExporter):
             deadline = deadline_of(self._course, grader.assignment)
             submission = submission_in(self._course, grader.assignment, student, deadline)
             record = grader.grade(submission, self._sandbox)
-            write_record(self._course.record(grader.assignment, student), record)
+            grader.keep(submission, record)
             save(self._course, grader.assignment, [(submission, record)])
         self._graded = folder
         if folder == Path(max(self._autograde.assignments)):

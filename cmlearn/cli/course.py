@@ -38,7 +38,7 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
     grade.add_argument(
         "--unconfined",
         action="store_true",
-        help="run students' code in ordinary kernels, with all of your rights",
+        help="run students' code with no sandbox, with all of your rights",
     )
     grade.set_defaults(run=_grade)
 

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -85,13 +85,13 @@ class Grader:
         return bool(stale) or not self.is_done(submission)
 
     def grade(self, submission: Submission, sandbox: Sandbox) -> Record:
-        """Until the result is given to `write_record`, the submission counts as not done."""
+        """Until the result is given to `keep`, the submission counts as not done."""
         folder = self.course.autograded(self.assignment, submission.student.id)
         record = Record()
         try:
             with _machine_faults():
                 if (earlier := self.record(submission)).fingerprint:
-                    write_record(self._record_path(submission), replace(earlier, fingerprint=""))
+                    self.keep(submission, replace(earlier, fingerprint=""))
                 record.fingerprint = self._fingerprint(submission)
                 files = {**self._files_in(submission.folder), **self._supplied}
                 if submission.problem:
@@ -110,6 +110,9 @@ class Grader:
             # With no fingerprint, the next run tries it again.
             return self._flag(folder, Record(problem=f"The grader failed on it: {error!r}."))
         return record
+
+    def keep(self, submission: Submission, record: Record) -> None:
+        write_record(self._record_path(submission), record)
 
     def rehearse(self, notebooks: Mapping[str, Path], sandbox: Sandbox) -> Rehearsal:
         """Grade the instructor's own notebooks, running every cell and writing nothing."""
@@ -236,24 +239,21 @@ def _machine_faults() -> Iterator[None]:
         raise
 
 
-Keep = Callable[[Submission, Record], None]
-
-
-def grade_all(grader: Grader, submissions: Sequence[Submission], keep: Keep) -> int:
+def grade_all(grader: Grader, submissions: Sequence[Submission]) -> int:
     """Gives the number that needed grading."""
     with _machine_faults():
         if due := list(filter(grader.is_due, submissions)):
-            _grade(grader, due, keep)
+            _grade(grader, due)
     return len(due)
 
 
-def _grade(grader: Grader, due: Sequence[Submission], keep: Keep) -> None:
+def _grade(grader: Grader, due: Sequence[Submission]) -> None:
     """Threads are enough: each waits on a student's process for most of its time."""
     with ThreadPoolExecutor(_workers(grader)) as pool, closing(grader.sandbox()) as sandbox:
         try:
             jobs = {pool.submit(grader.grade, each, sandbox): each for each in due}
             for job in tqdm(as_completed(jobs), "Grading", len(due), unit="file", disable=None):
-                keep(jobs.pop(job), job.result())
+                grader.keep(jobs.pop(job), job.result())
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 

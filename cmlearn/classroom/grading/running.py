@@ -49,7 +49,7 @@ class Run:
         self.notes: list[str] = []
         self.fault = ""
         steps = (step for cell in master.cells for step in cell.steps)
-        self._harmless = {"cm", "print", *filter(None, map(_function_checked, steps))}
+        self._harmless = frozenset({"cm", "print", *filter(None, map(_function_checked, steps))})
 
     def complete(self, every_cell: bool = False) -> None:
         every_cell = every_cell or bool(self._results_used)

@@ -44,12 +44,12 @@ class Block(NamedTuple):
         return set(defined or re.findall(r"\w+", " ".join(assigned)))
 
 
-def _without_magics(source: str) -> str:
+def without_magics(source: str) -> str:
     may_have_some = re.search(r"^[ \t]*[%!?]|= *[%!]|\? *$|\A\s*([ \t]\S|>>>|In \[)", source, re.M)
     return TransformerManager().transform_cell(source) if may_have_some else source
 
 
-def blocks(source: str, as_python: Callable[[str], str] = _without_magics) -> Iterator[Block]:
+def blocks(source: str, as_python: Callable[[str], str] = without_magics) -> Iterator[Block]:
     """A cell cut around its syntax errors, so that the statements that parse can still count."""
     source = _TIMED_OR_SILENCED.sub(r"\1", source)
     if not (whole := _block(source, as_python)).error:
@@ -208,7 +208,8 @@ def imports(sources: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(ast.unparse(node) for node in nodes if isinstance(node, _IMPORTS)))
 
 
-def only_shows(source: str, harmless: set[str]) -> bool:
+@lru_cache(maxsize=256)
+def only_shows(source: str, harmless: frozenset[str]) -> bool:
     """Whether the cell binds nothing, and calls only what is reached from the `harmless` names."""
     statements = parse(source)
     return bool(statements) and all(

@@ -32,7 +32,12 @@ from traitlets.config import Config
 from cmlearn.checking.calling import Case, run_cases
 from cmlearn.checking.plain import MAX_TEXT, Plain, to_plain
 from cmlearn.classroom.notebooks.parsing import MAX_PICTURE_CHARACTERS, MAX_TEXT_CHARACTERS
-from cmlearn.classroom.notebooks.syntax import CHECK_MUST_STAND_ALONE, blocks, changed
+from cmlearn.classroom.notebooks.syntax import (
+    CHECK_MUST_STAND_ALONE,
+    blocks,
+    changed,
+    without_magics,
+)
 
 _MAX_OUTPUTS = 50
 _MOMENT_SECONDS = 0.2
@@ -104,7 +109,9 @@ class Interpreter:
         if number - 1 in results:
             names["_"] = results[number - 1]
         try:
-            value = self._execute(source, self._shell.transform_cell, supplied, relocate=True)
+            # Only a cell of one line can be a magic with no `%`, such as `pip install x`.
+            as_python = without_magics if "\n" in source.strip() else self._shell.transform_cell
+            value = self._execute(source, as_python, supplied, relocate=True)
             if value is not None and not source.rstrip().endswith(";"):
                 names.update(_=value, __=names.get("_"), ___=names.get("__"))
                 if number:

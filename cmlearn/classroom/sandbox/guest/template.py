@@ -17,6 +17,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import NoReturn
 
+import numpy as np
+
 from cmlearn.classroom.sandbox.guest.interpreter import Interpreter
 
 _MAX_MESSAGE = 4096
@@ -33,6 +35,7 @@ def main(folder: str, private: list[str], memory_bytes: int, libraries: list[str
         interpreter = Interpreter()
         interpreter.load([f"import {name}" for name in (*_ALWAYS_USED, *libraries)])
         interpreter.answer("", "cell", _WARM_UP)
+        interpreter.answer("", "call", "lambda x: x.sum()", [{"x": np.ones(2)}])
         gc.freeze()  # A collection would touch, and so copy, every page that a fork shares.
         _serve(socket.socket(fileno=0), folder, forks, confine, interpreter)
     finally:
