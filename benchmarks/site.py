@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 from benchmarks.widgets import TIME_ONE_MOVE, repaint_times
 from cmlearn import exercises
 from cmlearn.syllabus import LESSONS
-from cmlearn.website.building import build_site, size
+from cmlearn.website import build_site, size
 from tests.browser.chromium import chromium
 from tests.website.visiting import serving, visiting
 

@@ -1,5 +1,5 @@
-# Publishes the self-study course. In the repository's settings, set Pages > Source to
-# "GitHub Actions".
+# Publishes the self-study course, once the tests have passed.
+# In the repository's settings, set Pages > Source to "GitHub Actions".
 name: Pages
 
 on:
@@ -15,6 +15,9 @@ concurrency:
   cancel-in-progress: false
 
 jobs:
+  tests:
+    uses: ./.github/workflows/tests.yml
+
   build:
     runs-on: ubuntu-latest
     timeout-minutes: 15
@@ -33,7 +36,7 @@ jobs:
           path: site
 
   deploy:
-    needs: build
+    needs: [tests, build]
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:

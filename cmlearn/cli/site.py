@@ -28,7 +28,7 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
 
 def run(options: argparse.Namespace) -> None:
     try:
-        from cmlearn.website.building import build_site, size
+        from cmlearn.website import build_site, size
     except ModuleNotFoundError as error:
         raise UserError(
             f"Building a site needs the `site` extra ({error.name} is missing). "

@@ -28,18 +28,18 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from cmlearn import workspace
+    from cmlearn.workspace import layout
 
-    folder = (options.folder or workspace.choose_folder(DEFAULT_FOLDER)).expanduser().resolve()
-    lesson = None if options.fresh is None else workspace.find_lesson(options.fresh)
-    changes = workspace.lay_out(folder)
+    folder = (options.folder or layout.choose_folder(DEFAULT_FOLDER)).expanduser().resolve()
+    lesson = None if options.fresh is None else layout.find_lesson(options.fresh)
+    changes = layout.lay_out(folder)
     print(f"Your lessons are in {folder}")
-    for change in workspace.Change:
+    for change in layout.Change:
         if names := [name for name in changes if changes[name] is change]:
             print(change.value.format(", ".join(names)))
-    notebook = folder / workspace.WELCOME
+    notebook = folder / layout.WELCOME
     if lesson:
-        notebook = workspace.fresh_copy(lesson, folder)
+        notebook = layout.fresh_copy(lesson, folder)
         print(f"Made a fresh copy: {notebook.name}")
     if not options.no_launch:
         _launch(notebook)
@@ -49,8 +49,8 @@ def _launch(notebook: Path) -> None:
     from cmlearn.workspace.lab import lab_server
 
     print("Opening JupyterLab. Keep this window open; press Ctrl+C twice to stop.", flush=True)
-    server = lab_server(notebook)
-    # Jupyter prints the address itself only along with a token of its own making.
-    if not server.identity_provider.token_generated:
-        print(f"It is at {server.connection_url}", flush=True)
-    server.start()
+    with lab_server(notebook) as server:
+        # Jupyter prints the address itself only along with a token of its own making.
+        if not server.identity_provider.token_generated:
+            print(f"It is at {server.connection_url}", flush=True)
+        server.start()

@@ -9,9 +9,8 @@ import nbformat
 from nbformat.v4 import new_markdown_cell
 
 from cmlearn.errors import UserError
-from cmlearn.workspace import WELCOME, lay_out
-from cmlearn.workspace.layout import ASSIGNMENTS
-from cmlearn.workspace.manifest import STATE
+from cmlearn.tutor.journal import STATE
+from cmlearn.workspace.layout import ASSIGNMENTS, WELCOME, lay_out
 
 _TEXTS = Path(__file__).with_name("texts")
 _KERNEL = {"kernelspec": {"name": "python", "display_name": "Python", "language": "python"}}

@@ -9,11 +9,12 @@ from string import Template
 from jupyterlite_pyodide_kernel.constants import PYODIDE_KERNEL_NPM_NAME, PYODIDE_KERNEL_PLUGIN_ID
 
 from cmlearn.website import runtime
-from cmlearn.website.programs import run
-from cmlearn.workspace import WELCOME
+from cmlearn.workspace import TWO_TABS
+from cmlearn.workspace.layout import WELCOME
 
 _SETTINGS = Path(__file__).with_name("settings")
 _STARTUP = Path(__file__).with_name("page_startup.js")
+_WITH_EXTENSIONS = ("anywidget-", "jupyterlab_widgets-")
 _KERNEL = Path(sys.prefix, "share", "jupyter", "labextensions", PYODIDE_KERNEL_NPM_NAME)
 
 
@@ -24,10 +25,10 @@ def build(site: Path, project: Path, pyodide: Path, wheels: list[Path]) -> None:
     kernel_wheels += _KERNEL.glob("static/pypi/piplite-*.whl")
     packages = runtime.assemble(project / "static" / "pyodide", pyodide, wheels + kernel_wheels)
     _load_at_start(packages, project / "jupyter-lite.json")
-    (widgets,) = (wheel for wheel in wheels if wheel.name.startswith("jupyterlab_widgets-"))
-    run(
+    widgets = [wheel for wheel in wheels if wheel.name.startswith(_WITH_EXTENSIONS)]
+    runtime.run(
         *(sys.executable, "-m", "jupyterlite_core", "build", "--output-dir", site),
-        *(f"--LiteBuildConfig.federated_extensions={path}" for path in (_KERNEL, widgets)),
+        *(f"--LiteBuildConfig.federated_extensions={path}" for path in (_KERNEL, *widgets)),
         purpose="build JupyterLite",
         folder=project,
     )
@@ -45,5 +46,5 @@ def _load_at_start(packages: list[str], config: Path) -> None:
 
 def _add_startup_script(page: Path) -> None:
     script = Template(_STARTUP.read_text(encoding="utf-8")).substitute(welcome=WELCOME)
-    head = f"<script>{{\n{script}}}</script></head>"
+    head = f"<script>{{\n{script}}}</script>{TWO_TABS}</head>"
     page.write_bytes(page.read_bytes().replace(b"</head>", head.encode(), 1))

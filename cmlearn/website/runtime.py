@@ -1,31 +1,73 @@
-"""A Pyodide distribution that holds our wheels and no others, so that it needs no other host."""
+"""A Pyodide distribution of our own, from downloads that are pinned by hash and cached."""
 
 import json
+import os
+import re
 import shutil
+import subprocess
+import sys
 import tarfile
+import tempfile
 from pathlib import Path
 
 import pooch
+from jupyter_builder.constants import JPBLD_NPM_URL
 from packaging.utils import parse_wheel_filename
 
+from cmlearn.errors import UserError
+
+# The release of jupyterlite-pyodide-kernel in pyproject.toml is made for this Pyodide.
+PYODIDE_VERSION = "314.0.8"
+PYODIDE_SHA256 = "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb"
+PINS = Path(__file__).with_name("wheels.txt")
+_BROWSER = ("--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32", "--platform=win32")
 _LOCK = "pyodide-lock.json"
 _FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", _LOCK)
+_LINES_SHOWN = 12
+
+
+def pyodide() -> Path:
+    """The runtime, as the npm registry packs it."""
+    archive = _cache() / f"pyodide-{PYODIDE_VERSION}.tgz"
+    if archive.exists() and pooch.file_hash(archive) == PYODIDE_SHA256:
+        return archive
+    with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
+        download = Path(scratch, archive.name)
+        _fetch_pyodide(download)
+        if pooch.file_hash(download) != PYODIDE_SHA256:
+            raise UserError(
+                f"The npm registry sent a {archive.name} with the wrong SHA-256, so it was not "
+                "used. Try again, or use another registry."
+            )
+        return download.replace(archive)
+
+
+def wheels() -> list[Path]:
+    """The pinned wheels, from the index that pip is set to use."""
+    wanted = re.findall(r"--hash=sha256:(\w+)", PINS.read_text(encoding="utf-8"))
+    if not _cached_wheels().keys() >= set(wanted):
+        run(
+            *(sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check"),
+            *("--only-binary=:all:", *_BROWSER, "--no-deps", "--require-hashes"),
+            *("--requirement", PINS, "--dest", _cache()),
+            purpose="download the browser's Python packages with pip",
+        )
+    cached = _cached_wheels()
+    return [cached[digest] for digest in wanted]
 
 
 def assemble(folder: Path, archive: Path, wheels: list[Path]) -> list[str]:
     """Gives the packages' names. A kernel loads them all at once, so the lock lists no needs."""
     folder.mkdir(parents=True)
     with tarfile.open(archive) as npm_package:
-        members = [npm_package.getmember(f"package/{name}") for name in _FILES]
-        npm_package.extractall(folder, map(_flattened, members), filter="data")
+        for name in _FILES:
+            packed = npm_package.extractfile(f"package/{name}")
+            assert packed
+            (folder / name).write_bytes(packed.read())
     packages = dict(_add(wheel, folder) for wheel in wheels)
     lock = json.loads((folder / _LOCK).read_bytes()) | {"packages": packages}
     (folder / _LOCK).write_text(json.dumps(lock, indent=1), encoding="utf-8")
     return list(packages)
-
-
-def _flattened(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    return member.replace(name=Path(member.name).name)
 
 
 def _add(wheel: Path, folder: Path) -> tuple[str, dict[str, object]]:
@@ -45,3 +87,37 @@ def _add(wheel: Path, folder: Path) -> tuple[str, dict[str, object]]:
         "imports": [],
         "depends": [],
     }
+
+
+def run(*command: str | Path, purpose: str, folder: Path | None = None) -> None:
+    """Run quietly. A failure says what was being done, and the program's last words."""
+    done = subprocess.run(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+    )
+    if done.returncode:
+        last_words = "\n".join(done.stdout.strip().splitlines()[-_LINES_SHOWN:])
+        raise UserError(f"Could not {purpose}:\n{last_words}")
+
+
+def _cache() -> Path:
+    folder = pooch.os_cache("cmlearn")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _cached_wheels() -> dict[str, Path]:
+    return {pooch.file_hash(wheel): wheel for wheel in _cache().glob("*.whl")}
+
+
+def _fetch_pyodide(target: Path) -> None:
+    purpose = "download Pyodide from the npm registry"
+    # Where npm is installed, only it knows all of its settings: mirror, proxy, credentials.
+    if npm := shutil.which("npm"):
+        run(npm, "pack", f"pyodide@{PYODIDE_VERSION}", purpose=purpose, folder=target.parent)
+        return
+    registry = os.getenv("npm_config_registry") or os.getenv("NPM_CONFIG_REGISTRY")  # noqa: SIM112
+    url = f"{(registry or JPBLD_NPM_URL).rstrip('/')}/pyodide/-/{target.name}"
+    try:
+        pooch.HTTPDownloader()(url, target, None)
+    except OSError as error:
+        raise UserError(f"Could not {purpose}: {error}") from error

@@ -1,6 +1,7 @@
-"""A learner's workspace: a folder that holds a welcome page and their copy of each lesson."""
+"""A learner's workspace: the folder of lessons, and JupyterLab on it."""
 
-from cmlearn.workspace.layout import Change, choose_folder, find_lesson, fresh_copy, lay_out
-from cmlearn.workspace.welcome import WELCOME
+from pathlib import Path
 
-__all__ = ["WELCOME", "Change", "choose_folder", "find_lesson", "fresh_copy", "lay_out"]
+_SCRIPT = Path(__file__).with_name("two_tabs.js").read_text(encoding="utf-8")
+# For the head of a JupyterLab page, served by `cmlearn start` or from the site.
+TWO_TABS = f'<script type="module">{_SCRIPT}</script>'

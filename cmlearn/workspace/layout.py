@@ -1,16 +1,24 @@
-"""Put the lessons in a folder and keep them up to date, without ever writing over work."""
+"""A learner's workspace: a welcome page and their copy of each lesson, kept up to date without
+ever writing over work."""
 
 import json
 from contextlib import suppress
+from copy import deepcopy
 from enum import Enum
+from hashlib import sha256
 from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
 
 from cmlearn import bundled
 from cmlearn.errors import UserError
 from cmlearn.files import free_name, write_whole
-from cmlearn.workspace.manifest import Manifest
-from cmlearn.workspace.welcome import WELCOME, refresh_welcome
+from cmlearn.tutor.journal import STATE, progress_table
 
+WELCOME = "00-welcome.ipynb"
+_TEMPLATE = Path(__file__).with_name(WELCOME)
+_PROGRESS_CELL = "progress"
 # An assignment has the file name of its lesson, so the two cannot share a folder.
 ASSIGNMENTS = "assignments"
 _FRESH = "To get the latest version beside yours, start with --fresh and the lesson's number."
@@ -26,6 +34,28 @@ class Change(Enum):
     DAMAGED = "Kept, but damaged, so Jupyter cannot open them: {}. " + _FRESH
 
 
+class Manifest:
+    """The SHA-256 of each notebook as it was given. If it is lost, each one counts as work."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / STATE / "lessons.json"
+        try:
+            self._digests = dict(json.loads(self._path.read_bytes()))
+        except (FileNotFoundError, TypeError, ValueError):
+            self._digests = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._digests
+
+    def gave(self, name: str, content: bytes) -> bool:
+        return self._digests.get(name) == sha256(content).hexdigest()
+
+    def record(self, name: str, content: bytes) -> None:
+        if not self.gave(name, content):
+            self._digests[name] = sha256(content).hexdigest()
+            write_whole(self._path, json.dumps(self._digests, indent=1).encode())
+
+
 def choose_folder(default: str) -> Path:
     """The current folder if it is a workspace already, so that none is made inside another."""
     return Path() if Path(WELCOME).exists() else Path(default)
@@ -36,7 +66,7 @@ def lay_out(folder: Path) -> dict[str, Change]:
     _refuse_unfit(folder)
     manifest = Manifest(folder)
     changes = {lesson.stem: _bring_in(lesson, folder, manifest) for lesson in _lessons()}
-    refresh_welcome(folder, manifest)
+    _refresh_welcome(folder, manifest)
     with suppress(OSError):  # Lessons open without it.
         (folder / ASSIGNMENTS).mkdir()
     return {name: change for name, change in changes.items() if change}
@@ -98,3 +128,45 @@ def _news_of_work(name: str, theirs: bytes, latest: bytes, manifest: Manifest) -
     if name not in manifest:
         return Change.UNKNOWN_VERSION
     return None if manifest.gave(name, latest) else Change.OUTDATED
+
+
+def _refresh_welcome(folder: Path, manifest: Manifest) -> None:
+    """Bring the table up to date, and the text too unless the learner has written in it."""
+    path = folder / WELCOME
+    latest = _read(_TEMPLATE)
+    saved = _read_or_set_aside(path)
+    page = latest if saved is None or manifest.gave(WELCOME, _text(saved)) else deepcopy(saved)
+    _show_progress(page, folder)
+    if page != saved:
+        write_whole(path, nbformat.writes(page).encode())
+    if _text(page) == _text(latest):
+        manifest.record(WELCOME, _text(latest))
+
+
+def _read(path: Path) -> NotebookNode:
+    return nbformat.read(path, as_version=4)
+
+
+def _read_or_set_aside(path: Path) -> NotebookNode | None:
+    """The course opens on this page, so a damaged one makes way, keeping whatever it holds."""
+    if not path.exists():
+        return None
+    try:
+        return _read(path)
+    # nbformat has no one error for a file that is not a notebook.
+    except (ValueError, TypeError, AttributeError, nbformat.ValidationError):
+        path.rename(free_name(path, "damaged"))
+        return None
+
+
+def _text(page: NotebookNode) -> bytes:
+    """What was typed. Merely running this page is not work, as it would be in a lesson."""
+    return "".join(cell.get("source", "") for cell in page.cells).encode()
+
+
+def _show_progress(page: NotebookNode, folder: Path) -> None:
+    # JupyterLab renders Markdown output, links included, even in a notebook it does not trust.
+    table = {"text/markdown": progress_table(folder)._repr_markdown_()}
+    for cell in page.cells:
+        if cell.get("id") == _PROGRESS_CELL and cell.cell_type == "code":
+            cell.outputs = [nbformat.v4.new_output("display_data", table)]

@@ -6,14 +6,17 @@ import numpy as np
 import pytest
 
 import cmlearn as cm
+from cmlearn import tutor
 from cmlearn.checking import feedback
-from cmlearn.tutor import commands, journal
+from cmlearn.syllabus import LESSONS
+from cmlearn.tutor import journal
+from tests.lessons.notebooks import grading, master
 
 
 @pytest.fixture(autouse=True)
 def workspace(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(commands, "_self_study", True)
+    monkeypatch.setattr(tutor, "_self_study", True)
     monkeypatch.setattr(journal, "_unsaved", journal.Counter())
 
 
@@ -99,3 +102,11 @@ def test_the_reference_is_the_manuals_page(capsys):
 def test_a_misspelt_name_gets_a_suggestion(command):
     with pytest.raises(ValueError, match="Did you mean 'precision'"):
         command("precison")
+
+
+def test_every_written_answer_has_a_hint(capsys):
+    cells = (cell for lesson in LESSONS for cell in master(lesson).cells)
+    written = [c for c in cells if c.cell_type == "markdown" and grading(c).get("solution")]
+    for cell in written:
+        cm.hint(grading(cell)["grade_id"])
+    assert capsys.readouterr().out.count("rubric") == len(written) == len(LESSONS)

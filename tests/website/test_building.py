@@ -12,12 +12,12 @@ from cmlearn import bundled
 from cmlearn.cli import main
 from cmlearn.errors import UserError
 from cmlearn.syllabus import LESSONS
-from cmlearn.website import contents, downloads
+from cmlearn.website import contents, runtime
 from cmlearn.website.destination import INVENTORY, replacing
-from cmlearn.workspace import WELCOME
+from cmlearn.workspace.layout import WELCOME
 from tests.website.visiting import serving
 
-ARCHIVE = f"pyodide-{downloads.PYODIDE_VERSION}.tgz"
+ARCHIVE = f"pyodide-{runtime.PYODIDE_VERSION}.tgz"
 
 
 def write(folder, files):
@@ -45,7 +45,7 @@ def site(tmp_path):
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(downloads.pooch, "os_cache", lambda name: tmp_path / "cache")
+    monkeypatch.setattr(runtime.pooch, "os_cache", lambda name: tmp_path / "cache")
     return tmp_path / "cache"
 
 
@@ -107,7 +107,7 @@ def test_a_failed_download_leaves_the_earlier_site_whole(site, cache, monkeypatc
 
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "cmlearn.website.building", None)
+    monkeypatch.setitem(sys.modules, "cmlearn.website", None)
     assert main(["site", str(tmp_path)]) == 1
     assert "[site]" in capsys.readouterr().err
 
@@ -117,7 +117,7 @@ def mirror(tmp_path, cache, monkeypatch):
     """The runtime's place in an npm registry of our own, on a machine without npm."""
     archive = tmp_path / "registry" / "pyodide" / "-" / ARCHIVE
     write(archive.parent, {ARCHIVE: "runtime"})
-    monkeypatch.setattr(downloads, "PYODIDE_SHA256", hashlib.sha256(b"runtime").hexdigest())
+    monkeypatch.setattr(runtime, "PYODIDE_SHA256", hashlib.sha256(b"runtime").hexdigest())
     with serving(tmp_path / "registry") as url:
         monkeypatch.setenv("npm_config_registry", url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -126,29 +126,29 @@ def mirror(tmp_path, cache, monkeypatch):
 
 
 def test_the_runtime_is_downloaded_once_and_again_if_damaged(mirror):
-    downloads.pyodide().write_text("damaged")
-    assert downloads.pyodide().read_text() == "runtime"
+    runtime.pyodide().write_text("damaged")
+    assert runtime.pyodide().read_text() == "runtime"
     mirror.unlink()
-    assert downloads.pyodide().read_text() == "runtime"
+    assert runtime.pyodide().read_text() == "runtime"
 
 
 def test_a_changed_runtime_is_refused(mirror, cache):
     mirror.write_text("something else")
     with pytest.raises(UserError, match="wrong SHA-256"):
-        downloads.pyodide()
+        runtime.pyodide()
     assert list(cache.iterdir()) == []
 
 
 def test_a_registry_without_the_runtime_is_named(mirror):
     mirror.unlink()
     with pytest.raises(UserError, match=r"npm registry: 404"):
-        downloads.pyodide()
+        runtime.pyodide()
 
 
 def test_the_runtime_is_the_one_that_the_kernel_was_made_for():
     from jupyterlite_pyodide_kernel.constants import PYODIDE_VERSION
 
-    assert downloads.PYODIDE_VERSION == PYODIDE_VERSION
+    assert runtime.PYODIDE_VERSION == PYODIDE_VERSION
 
 
 @pytest.fixture

@@ -11,11 +11,12 @@ from cmlearn.classroom.course import SEED
 from cmlearn.classroom.creating import create_course
 from cmlearn.cli import main
 from cmlearn.syllabus import LESSONS
-from cmlearn.workspace import WELCOME
+from cmlearn.workspace.layout import WELCOME
 from tests.browser.chromium import chromium
 from tests.browser.lab import PATIENCE
 from tests.lessons.notebooks import cell_named, grading, master
-from tests.website.visiting import PANEL, serving, visiting
+from tests.website.visiting import PANEL, Visit, serving, visiting
+from tests.workspace.two_tabs import type_at_the_end, type_in_both
 
 expect.set_options(timeout=PATIENCE * 1000)
 FIRST = LESSONS[0]
@@ -43,8 +44,34 @@ def wait_for_autosave(visit):
     visit.page.wait_for_function(f"!{PANEL}.context.model.dirty")
 
 
-def test_a_learner_studies_from_a_link(tmp_path):
-    site = built(tmp_path / "course")
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    return built(tmp_path_factory.mktemp("public") / "course")
+
+
+def test_a_second_tab_an_endless_loop_and_a_reload_lose_nothing(site):
+    with serving(site) as url, chromium() as browser, visiting(browser, url) as visit:
+        visit.arrive(FIRST.notebook)
+        second = Visit(visit.page.context, url)
+        second.arrive(FIRST.notebook)
+        typed = type_in_both(visit.page, second.page)
+        second.page.close()
+
+        # No cell above this one has been run.
+        type_at_the_end(visit.page, "really spam", "\nwhile True: print(cm.__name__)")
+        visit.page.keyboard.press("ControlOrMeta+Enter")
+        expect(visit.front.get_by_text("choose Kernel > Restart Kernel")).to_be_visible()
+        visit.page.get_by_role("menuitem", name="Kernel").click()
+        visit.page.get_by_text("Restart Kernel…").click()
+        visit.page.get_by_role("button", name="Confirm Kernel Restart").click()
+        wait_for_autosave(visit)
+        visit.page.reload()
+        visit.wait_for(FIRST.notebook)
+        kept = "".join(cell["source"] for cell in visit.notebook()["cells"])
+        assert [words for words in [*typed, "while True"] if words not in kept] == []
+
+
+def test_a_learner_studies_from_a_link(site):
     with serving(site) as url, chromium() as browser, visiting(browser, url) as visit:
         visit.arrive()
         visit.front.get_by_role("table").get_by_role("link", name=FIRST.title).click()
@@ -112,7 +139,7 @@ def test_a_courses_site_holds_nothing_private(course, course_site):
         (course / SEED).read_bytes().strip(),
         max(model_answer.split("\n"), key=len).encode(),
     ]
-    assert "cmlearn/tutor/commands.py" in contents
+    assert "cmlearn/tutor/journal.py" in contents
     assert [name for name, data in contents.items() if any(p in data for p in private)] == []
     assert [name for name in contents if "solutions" in name or "classroom" in name] == []
     notebooks = {name for name in contents if name.endswith(".ipynb")} - {"jupyter-lite.ipynb"}

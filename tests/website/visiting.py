@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 from cmlearn import exercises
-from cmlearn.workspace import WELCOME
+from cmlearn.workspace.layout import WELCOME
 from tests.browser.lab import PATIENCE, Notebook
 from tests.lessons.notebooks import master
 

@@ -10,6 +10,9 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import chromium
 from tests.browser.lab import PATIENCE
+from tests.workspace.two_tabs import save, type_at_the_end, type_in_both
+
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 @pytest.fixture
@@ -70,3 +73,25 @@ def test_a_file_above_jupyters_usual_limit_can_be_explored(address, tmp_path):
             page.get_by_role("button", name="Open a file").click()
         chooser.value.set_files(big)
         page.get_by_text("big.csv: 1,000,000 records.").wait_for()
+
+
+def open_first_lesson(context, address):
+    page = context.new_page()
+    page.goto(address)
+    page.get_by_role("link", name="1. The confusion matrix").first.click()
+    page.get_by_role("heading", name="1. The confusion matrix").wait_for()
+    page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
+    return page
+
+
+def test_a_lesson_goes_on_from_the_middle_and_in_two_tabs(address, folder):
+    with chromium() as browser, browser.new_context() as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        older = open_first_lesson(context, address)
+        type_at_the_end(older, "really spam", "\ncm.f1(example.y_true, example.y_pred)")
+        older.keyboard.press("ControlOrMeta+Enter")
+        older.locator(".jp-OutputArea", has_text="0.769").wait_for()
+        save(older)
+        typed = type_in_both(older, open_first_lesson(context, address))
+    saved = (folder / "01-confusion-matrix.ipynb").read_text(encoding="utf-8")
+    assert [words for words in typed if words not in saved] == []

@@ -6,7 +6,7 @@ import pytest
 
 from cmlearn import bundled
 from cmlearn.cli import main
-from cmlearn.workspace import WELCOME, Change, find_lesson, fresh_copy, lay_out
+from cmlearn.workspace.layout import WELCOME, Change, find_lesson, fresh_copy, lay_out
 
 FIRST, SECOND = "01-confusion-matrix", "02-precision-recall"
 

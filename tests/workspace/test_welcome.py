@@ -3,7 +3,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 import cmlearn as cm
-from cmlearn.workspace import WELCOME, lay_out, welcome
+from cmlearn.workspace import layout
+from cmlearn.workspace.layout import WELCOME, lay_out
 
 
 @pytest.fixture
@@ -17,9 +18,9 @@ def reword(tmp_path, monkeypatch):
     """Calling this publishes a newer welcome page."""
 
     def reword():
-        newer = read(welcome._TEMPLATE)
+        newer = read(layout._TEMPLATE)
         newer.cells[0].source = "Newer words"
-        monkeypatch.setattr(welcome, "_TEMPLATE", tmp_path / WELCOME)
+        monkeypatch.setattr(layout, "_TEMPLATE", tmp_path / WELCOME)
         nbformat.write(newer, tmp_path / WELCOME)
 
     return reword

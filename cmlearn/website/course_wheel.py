@@ -6,8 +6,12 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from cmlearn import bundled
 
 _PACKAGE = Path(bundled.__file__).parent
-_STARTUP = Path(__file__).with_name("kernel_startup.py")
-_NOT_FOR_THE_BROWSER = {"__main__.py", "_bundled", "classroom", "cli", "website", "workspace"}
+_HERE = Path(__file__).parent
+# A site is public, so a new part of the package stays out of it until it is named here.
+LEARNERS_SIDE = {
+    *("checking", "drawing", "exercises", "figures", "metrics", "pages", "reporting", "tables"),
+    *("tutor", "widgets", "__init__", "bundled", "datasets", "errors", "files", "syllabus"),
+}
 
 
 def course_wheel(folder: Path, *, with_masters: bool) -> Path:
@@ -22,7 +26,8 @@ def course_wheel(folder: Path, *, with_masters: bool) -> Path:
     if with_masters:
         masters = bundled.MASTERS.glob("*.ipynb")
         members |= {f"cmlearn/_bundled/solutions/{path.name}": path for path in masters}
-    members["cmlearn-0.data/data/etc/ipython/startup/cmlearn.py"] = _STARTUP
+    members["cmlearn_kernel.py"] = _HERE / "kernel_extension.py"
+    members["cmlearn-0.data/data/etc/ipython/startup/cmlearn.ipy"] = _HERE / "settings/startup.ipy"
     return _write(folder, "cmlearn", members)
 
 
@@ -33,7 +38,8 @@ def empty_jedi(folder: Path) -> Path:
 
 def _is_for_the_browser(path: Path) -> bool:
     parts = path.relative_to(_PACKAGE).parts
-    return path.is_file() and parts[0] not in _NOT_FOR_THE_BROWSER and "__pycache__" not in parts
+    is_wanted = parts[0].removesuffix(".py") in LEARNERS_SIDE and "__pycache__" not in parts
+    return is_wanted and path.is_file()
 
 
 def _write(folder: Path, name: str, members: dict[str, Path]) -> Path:
