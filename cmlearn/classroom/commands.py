@@ -92,8 +92,8 @@ def _up_to_date_results(grader: Grader) -> AssignmentResults:
     readable = (s for s in collection.submissions if s.folder and not s.problem)
     if not all(map(grader.is_done, readable)):
         raise UserError(
-            f"{grader.assignment} or its submissions have changed since grading. "
-            f"Run `cmlearn course grade {grader.assignment}` first."
+            f"{grader.assignment} or its submissions have changed since grading, or a record of "
+            f"the grading is damaged. Run `cmlearn course grade {grader.assignment}` first."
         )
     return _results(grader, collection)
 

@@ -1,9 +1,11 @@
 """Make the students' version of an assignment from its source, once it is proved to be fair."""
 
 import logging
+import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import combinations
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
@@ -14,7 +16,7 @@ from cmlearn.checking.feedback import as_text
 from cmlearn.classroom.course import Course, check_path, digest, log
 from cmlearn.classroom.gradebook.database import create_gradebook
 from cmlearn.classroom.grading.grader import Grader, Rehearsal
-from cmlearn.classroom.notebooks.masters import MasterCell, Role
+from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role
 from cmlearn.classroom.notebooks.syntax import syntax_error
 from cmlearn.classroom.results import ItemStatus
 from cmlearn.classroom.sandbox import NoConfinement, Sandbox
@@ -23,6 +25,8 @@ from cmlearn.drawing.words import count
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
 
+_PRIVATE = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)")
+
 
 def release(course: Course, assignment: str) -> None:
     """If the source has a mistake, the earlier release and the gradebook stay as they are."""
@@ -30,7 +34,8 @@ def release(course: Course, assignment: str) -> None:
     trial = _drafting(course, db_url=f"sqlite:///{course.state / 'draft' / 'gradebook.db'}")
     create_gradebook(trial)
     _generate(trial, assignment)
-    if faults := list(_faults(Grader(trial, assignment))):
+    grader = Grader(trial, assignment)
+    if faults := [*_stray_copies(grader), *_faults(grader)]:
         listed = "".join(f"\n  {fault}" for fault in faults)
         raise UserError(
             f"{assignment} was not released. Correct {course.source(assignment)}:{listed}"
@@ -40,10 +45,10 @@ def release(course: Course, assignment: str) -> None:
 
 def release_if_changed(course: Course, assignment: str) -> None:
     """So that a corrected test is never left out of grading."""
-    stamp = _stamp(course, assignment)
-    with course.gradebook() as gradebook:
-        known = assignment in (each.name for each in gradebook.assignments if each.notebooks)
-    current = known and stamp.exists() and stamp.read_text() == _version(course, assignment)
+    stamp, version = _stamp(course, assignment), _version(course, assignment)
+    # Version 0.1.0 noted only the source's digest.
+    noted = stamp.read_text().split() if stamp.exists() else []
+    current = len(version) == 2 and noted in (version, version[:1])
     if not current or not any(course.release(assignment).glob("*.ipynb")):
         log.warning("Bringing the release of %s up to date with its source.", assignment)
         release(course, assignment)
@@ -60,13 +65,28 @@ def hand_out(course: Course, assignment: str) -> None:
     shutil.rmtree(target, ignore_errors=True)
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(draft.release(assignment), target)
-    write_whole(stamp, _version(course, assignment).encode())
+    write_whole(stamp, " ".join(_version(course, assignment)).encode())
 
 
 def remember_release(course: Course, assignment: str, name: str, notebook: str) -> None:
     """Students may hand in any version, and its text must not be taken for theirs."""
     folder = course.earlier_releases(assignment) / digest(notebook)[:16]
     write_whole(folder / f"{name}.ipynb", notebook.encode())
+
+
+def _stray_copies(grader: Grader) -> Iterator[str]:
+    """Everything in the source's folder is released, a forgotten export or duplicate too."""
+    course = grader.course
+    for name, path in course.files_in(course.release(grader.assignment)).items():
+        if path.suffix != ".ipynb" and _PRIVATE.search(path.read_bytes()):
+            yield f"{name} holds solutions or hidden tests. Move it out of that folder."
+    for one, other in combinations(grader.masters, 2):
+        if one.graded and _tests(one) == _tests(other):
+            yield f"{one.file_name} and {other.file_name} set the same exercises. Remove one."
+
+
+def _tests(master: Master) -> list[tuple[str, str, str]]:
+    return [(cell.name, cell.question, cell.source) for cell in master.graded]
 
 
 def _faults(grader: Grader) -> Iterator[str]:
@@ -156,7 +176,16 @@ def _stamp(course: Course, assignment: str) -> Path:
     return course.state / "released" / f"{assignment}.txt"
 
 
-def _version(course: Course, assignment: str) -> str:
-    """The course's own modules, its configuration among them, may declare exercises."""
+def _version(course: Course, assignment: str) -> list[str]:
+    """Digests of the source, and of the gradebook's tests if any: a restored one has old ones."""
     files = course.files_in(course.source(assignment))
-    return digest(*files, *files.values(), *sorted(course.root.glob("*.py")))
+    modules = sorted(course.root.glob("*.py"))  # the configuration, and any declared exercises
+    with course.gradebook() as gradebook:
+        tests = sorted(
+            f"{notebook.name} {cell.name} {cell.checksum}"
+            for each in gradebook.assignments
+            if each.name == assignment
+            for notebook in each.notebooks
+            for cell in notebook.source_cells
+        )
+    return [digest(*files, *files.values(), *modules), *([digest(*tests)] if tests else [])]

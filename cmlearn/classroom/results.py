@@ -141,7 +141,6 @@ class StudentResult:
     repairs: Sequence[str] = ()  # What was mended inside the notebook, a sentence each.
     problem: str = ""  # Why the notebook could not be graded.
     late_penalty: float = 0.0
-    absent: Sequence[str] = ()  # Libraries that it imports, and may have failed for want of.
 
     @property
     def student(self) -> Student:

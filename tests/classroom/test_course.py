@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,7 @@ def test_the_master_earns_full_marks_and_the_release_none(whole_course, monkeypa
     assert (results["blank"].score, results["blank"].status) == (0, GradeStatus.GRADED)
     assert {each.status for each in results["blank"].items} == {ItemStatus.NOT_ATTEMPTED}
     assert results["blank"].repairs == []
+    assert all(each.heading and each.question.strip() for each in results["master"].items)
 
 
 def test_a_release_gives_nothing_away(whole_course):
@@ -109,6 +111,31 @@ def test_a_course_that_is_moved_to_such_a_path_is_refused(course):
     moved = course.root.rename(course.root.with_name("why?"))
     with pytest.raises(UserError, match="another name"):
         Course.around(moved)
+
+
+def test_other_odd_paths_and_renamed_folders_work(tmp_path, monkeypatch):
+    root = tmp_path / "Zoë's 100% {ML} #1 (a+b) [x"
+    create_course(root, LESSONS[:1])
+    (root / "source").rename(root / "masters")
+    shutil.rmtree(root / "release")
+    (root / "submitted").rmdir()
+    (root / "gradebook.db").rename(root / "marks.db")
+    names = {"source": "masters", "release": "out", "submitted": "in", "autograded": "run"}
+    with (root / "nbgrader_config.py").open("a") as config:
+        for step, name in (names | {"feedback": "back/pages"}).items():
+            print(f"c.CourseDirectory.{step}_directory = {name!r}", file=config)
+        print("c.CourseDirectory.db_url = 'sqlite:///marks.db'", file=config)
+    monkeypatch.chdir(root / "masters")
+    assert main(["course", "release", "1"]) == 0
+    course = Course.around(root)
+    solved(course).save(tmp_path / "download" / "ada.ipynb")
+    assert main(["course", "grade", "1", str(tmp_path / "download")]) == 0
+    assert main(["course", "export"]) == 0
+    assert grade(course)["ada"].score == 10
+    folders = {path.name for path in root.iterdir() if path.is_dir()} - {"__pycache__", ".cmlearn"}
+    assert folders == {*names.values(), "back", "backups", "collected", "grades"}
+    assert f"../back/pages/ada/{LESSON}/" in (course.grades / f"{LESSON}.html").read_text("utf-8")
+    assert {path.name for path in tmp_path.iterdir()} == {root.name, "download"}
 
 
 DECLARED = """### BEGIN HIDDEN TESTS

@@ -159,6 +159,15 @@ def test_a_lost_gradebook_is_refused_and_can_be_restored(course, cause):
     assert grade(course)["ada"].score == 13
 
 
+def test_an_old_copy_does_not_bring_old_points_back(course):
+    old = max(course.backups.iterdir()).read_bytes()
+    reweight(course, "accuracy-check", 12)
+    release_assignment(course, LESSON)
+    (course.root / "gradebook.db").write_bytes(old)
+    results = grade_assignment(course, LESSON).results
+    assert (results.scores, results.max_score) == ([23], 23)
+
+
 def test_one_can_start_again_as_the_refusal_says(course):
     (course.root / "gradebook.db").unlink()
     shutil.rmtree(course.backups)

@@ -27,8 +27,15 @@ MISTAKES = {
     f"blank notebook earns 2 from the test {TEST}": lambda n: n.write(TEST, "assert accuracy"),
     "one is not valid Python": lambda n: n.add(NO_BODY, grade_id="one", solution=True),
     "fails: NameError.*'dropped'": lambda n: n.add("print(dropped)"),
+    "export.py holds solutions": lambda n: beside(n, "export.py"),
+    "Copy1.ipynb.*set the same exercises": lambda n: beside(n, "Copy1.ipynb"),
     "fails: ZeroDivisionError": lambda n: n.append("accuracy", "1 / 0"),
 }
+
+
+def beside(notebook, name):
+    notebook.save(notebook.path.with_name(name))
+    return notebook
 
 
 def handed_out(course):

@@ -4,7 +4,6 @@ Rows are read and written for a whole class at once: nbgrader's own methods comm
 """
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -21,7 +20,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 from cmlearn.classroom.collecting import Collection
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.grading.records import Mark, Record, read_record
-from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role
+from cmlearn.classroom.notebooks.masters import Master, MasterCell
 from cmlearn.classroom.results import (
     AssignmentResults,
     Hold,
@@ -36,7 +35,6 @@ from cmlearn.drawing.words import count
 Key = tuple[str, str, str]  # student, notebook, cell
 
 _NO_MARKUP = str.maketrans("<>\"'", "‹›”’")
-_HEADING = re.compile(r"^#{2,} .*", re.MULTILINE)
 _UNMARKED = Mark(ItemStatus.PENDING, None)
 
 
@@ -293,19 +291,21 @@ def load_results(
                 excused.add(row.student_id)
         max_score = assignment.max_score
     rule = _late_rule(course)
-    questions = {cell: text for master in masters for cell, text in _questions(master)}
+    cells = {(master.name, cell.name): cell for master in masters for cell in master.cells}
 
     def items(student: str, record: Record) -> Iterator[ItemResult]:
         for master in masters:
             for cell in master.graded:
                 comment = comments.get((student, master.name, cell.answer or cell.name))
                 mark = record.mark(master.name, cell.name) or _UNMARKED
+                stub = cells[master.name, cell.answer] if cell.answer else None
                 item = _item(cell, mark, grades[student, master.name, cell.name])
                 yield replace(
                     item,
                     name=f"{master.name}: {item.name}" if masters[1:] else item.name,
                     comment=(comment and comment.manual_comment) or "",
-                    question=questions[cell],
+                    # A calculation's numbers are in its answer cell, so show even a blank one.
+                    answer=mark.text or (stub.released if stub else ""),
                 )
 
     def result(submission: Submission) -> StudentResult:
@@ -346,29 +346,11 @@ def _item(cell: MasterCell, mark: Mark, grade: Any) -> ItemResult:
         written=not cell.steps,
         heading=cell.heading,
         hold=hold,
-        answer=mark.text,
+        question=cell.question,
         answer_is_code=cell.kind == "code",
         overruled=mark.points if overruled else None,
         extra_credit=grade.extra_credit or 0.0,
     )
-
-
-def _questions(master: Master) -> Iterator[tuple[MasterCell, str]]:
-    """Each graded cell with its question in Markdown: what lies between its heading and answer."""
-    above: list[str] = []
-    answered = False
-    for cell in master.cells:
-        if cell.role is Role.ANSWER:
-            answered = True
-        elif cell.kind == "markdown" and not answered:
-            *before, text = _HEADING.split(cell.released)
-            above = [text] if before else [*above, text]
-        elif cell.kind == "code" and cell.points is None and above and not answered:
-            above.append(f"```\n{cell.released}\n```")
-        if cell.points is not None:
-            # With no heading of its own, an exercise may follow a whole lesson.
-            yield cell, "\n\n".join(above if cell.heading else above[-1:]).strip()
-            above, answered = [], False
 
 
 # Rows

@@ -79,6 +79,7 @@ class MasterCell:
     answer: str = ""  # of a test: the name of the answer cell above it
     tested: frozenset[str] = frozenset()  # of a test: names it uses; of an answer: names asked for
     heading: str = ""  # of a graded cell: the last one since the graded cell before
+    question: str = ""  # of a graded cell: the Markdown between that heading and its answer
     versions: set[str] = field(default_factory=set)  # its tidied text in any release
 
     @cached_property
@@ -159,7 +160,7 @@ def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCel
             elif match.kind == "code" and utils.is_grade(match.node):
                 _read_test(match, answer, context)
         earlier += statements
-    _set_headings(cells)
+    _set_questions(cells)
     texts = _set_versions(cells, list(_earlier_cells(course, assignment, f"{name}.ipynb")))
     imports = _lasting_imports(cells, earlier)
     return Master(name, cells, released.metadata, texts, imports, context.modules)
@@ -197,13 +198,19 @@ def _lasting_imports(cells: list[MasterCell], solved: list[ast.stmt]) -> list[st
     return [statement for statement, names in kept.items() if not names & others]
 
 
-def _set_headings(cells: list[MasterCell]) -> None:
-    headings: list[str] = []
+def _set_questions(cells: list[MasterCell]) -> None:
+    heading, above, answered = "", list[str](), False
     for cell in cells:
+        answered |= cell.role is Role.ANSWER
+        if cell.kind == "markdown" and not answered:
+            *before, text = re.split(r"^#{2,} +(.+)", cell.released, flags=re.MULTILINE)
+            heading, above = (before[-1], [text]) if before else (heading, [*above, text])
+        elif heading and not answered and cell.points is None:
+            above.append(f"```\n{cell.released}\n```")
         if cell.points is not None:
-            cell.heading, headings = "".join(headings[-1:]), []
-        elif cell.kind == "markdown":
-            headings += re.findall(r"^#{2,} +(.+)", cell.released, re.MULTILINE)
+            # With no heading of its own, an exercise may follow a whole lesson.
+            cell.heading, cell.question = heading, "\n\n".join(above if heading else above[-1:])
+            heading, above, answered = "", [], False
 
 
 def _read_test(test: MasterCell, answer: MasterCell | None, context: _Context) -> None:

@@ -3,7 +3,7 @@
 import math
 import os
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
@@ -22,16 +22,13 @@ from cmlearn.classroom.results import AssignmentResults, StudentResult
 from cmlearn.drawing.axis import Axis, plain, round_step
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart
-from cmlearn.drawing.geometry import Box
-from cmlearn.drawing.palette import ACCENT, GRID, MUTED
-from cmlearn.drawing.words import count, percent, plural
+from cmlearn.drawing.words import plural
 from cmlearn.files import write_whole
 from cmlearn.pages import render
 from cmlearn.syllabus import LESSONS
 from cmlearn.tables import csv_text
 
 MOST_BARS = 30
-ROW_HEIGHT = 28
 
 # Raw HTML stays text. A picture could not load, and a heading would pass for one of the page's own.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["image", "heading", "lheading"])
@@ -86,13 +83,13 @@ def _markdown(text: str) -> str:
 
 
 def class_page(course: Course, results: AssignmentResults) -> str:
-    scores, passes = results.scores, overview.passes(results)
+    scores = results.scores
     return _render(
         "class.html",
         results,
         median=median(scores) if scores else None,
         distribution=score_distribution(scores, results.max_score) if scores else None,
-        pass_rates=pass_rates(passes) if passes else None,
+        passes=overview.passes(results),
         misconceptions=overview.misconceptions(results),
         matters=overview.matters(results),
         prose=feedback.prose,
@@ -116,7 +113,7 @@ def score_distribution(scores: Sequence[float], max_score: float) -> Figure:
     students = np.bincount(np.floor(np.divide(scores, step) + 0.5).astype(int))
     centres = step * np.flatnonzero(students)
     tallest = int(students.max())
-    canvas = Canvas(250)
+    canvas = Canvas(240, width=420)  # narrow enough to be read on a phone
     across = Axis("Points", -step / 2, step * (math.ceil(top / step) + 0.5))
     heights = range(0, tallest + 1, max(1, math.ceil(round_step(tallest, 5))))
     chart = Chart(canvas, canvas.box, across, Axis("Students", 0, tallest * 1.2, ticks=heights))
@@ -128,22 +125,3 @@ def score_distribution(scores: Sequence[float], max_score: float) -> Figure:
         f"Scores of {plural(len(scores), 'student')}, from {plain(min(scores))} to "
         f"{plain(max(scores))} of {plain(max_score)} points, with a median of {plain(middle)}."
     )
-
-
-def pass_rates(passes: Mapping[str, tuple[int, int]]) -> Figure:
-    """A bar for each exercise, given as {name: (students with full points, students marked)}."""
-    canvas = Canvas(ROW_HEIGHT * len(passes) + 20)
-    names, bars, shares, counts = canvas.box.columns(220, 340, 55, 90, gap=10)
-    described = []
-    for row, (name, (passed, marked)) in enumerate(passes.items()):
-        y = canvas.box.y + (row + 0.5) * ROW_HEIGHT
-        canvas.text(names.x, y, name, fit=names.width)
-        bar = Box(bars.x, y - 7, bars.width, 14)
-        canvas.rect(bar, GRID, opacity=0.6, radius=3)
-        if marked:
-            canvas.rect(bar._replace(width=bar.width * passed / marked), ACCENT, radius=3)
-            canvas.text(shares.right, y, percent(passed / marked), anchor="end", bold=True)
-        tally = f"{count(passed)} of {count(marked)}" if marked else "not marked"
-        canvas.text(counts.right, y, tally, MUTED, size=12, anchor="end")
-        described.append(f"{name}, {tally}")
-    return canvas.figure(f"Students with full points: {'; '.join(described)}.")
