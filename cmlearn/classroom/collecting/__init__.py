@@ -15,7 +15,6 @@ from cmlearn.classroom.collecting.downloads import (
     Attempt,
     attempts_in,
     open_download,
-    parse_timestamp,
     unzipped,
 )
 from cmlearn.classroom.collecting.identity import Register, load_roster
@@ -23,6 +22,7 @@ from cmlearn.classroom.collecting.submitted import Receipt, Submitted, load_json
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.lms import SYSTEMS, read_roster
 from cmlearn.classroom.lms.interface import HandIn, Lms, read_time, to_utc
+from cmlearn.classroom.lms.moodle import ANY_ZONE
 from cmlearn.classroom.lms.students import Enrolment, Roster, is_anonymous
 from cmlearn.classroom.results import Submission, UnmatchedFile
 from cmlearn.errors import UserError
@@ -124,11 +124,10 @@ def _roster(submitted: Submitted, path: Path | None) -> Roster:
 
 
 def _for_any_assignment(enrolment: Enrolment) -> Enrolment:
-    """All that Moodle's worksheet gives but names and addresses holds for one assignment only."""
+    """Groups, times and Moodle's participant numbers hold for one assignment only."""
     student = enrolment.student
-    if student.lms == "moodle":
-        return Enrolment(replace(student, lms="", lms_id=""), enrolment.aliases)
-    return enrolment
+    lasting = replace(student, lms="", lms_id="") if student.lms == "moodle" else student
+    return Enrolment(lasting, enrolment.aliases)
 
 
 def _take_in(
@@ -198,23 +197,25 @@ def _copy_worksheet_times(
             clock = read_time(row.time)
             receipt.clock = clock.isoformat() if clock else ""
             receipt.status, receipt.late, receipt.exact = row.status, row.late, False
+            if clock and UNDATED + ANY_ZONE < receipt.downloaded < to_utc(clock) - ANY_ZONE:
+                note = "The worksheet has a later attempt than the download. Download it again."
+                receipt.notes = [*dict.fromkeys([*receipt.notes, note])]
             submitted.save(receipt)
 
 
 def _hand_in(receipt: Receipt, deadline: Deadline, zone: tzinfo | None) -> HandIn:
     """It has a doubt only if the work may have come after the student's own deadline."""
     clock = datetime.fromisoformat(receipt.clock) if receipt.clock else None
-    downloaded = parse_timestamp(receipt.time.encode())
-    if receipt.given or not downloaded:
+    if receipt.given or not receipt.time:
         return HandIn(receipt.handed_in)
     if not (due := deadline.due):
         doubt = "The LMS marks it late, but the course has no due date." if receipt.late else ""
         return HandIn(clock and to_utc(clock, zone), receipt.late, doubt)
     lms = SYSTEMS.get(receipt.student.lms, Lms())
     hand_in = lms.hand_in(clock, receipt.status, receipt.late, due, zone)
-    latest = max(downloaded, to_utc(clock, zone)) if clock else downloaded
+    latest = max(receipt.downloaded, to_utc(clock, zone) if clock else UNDATED)
     # Late work cannot have been downloaded before it was due: such a zip's dates mean nothing.
-    meaningful = latest > (due if hand_in.late else UNDATED + timedelta(days=1))
+    meaningful = latest > (due if hand_in.late else UNDATED + ANY_ZONE)
     in_time = latest <= due + deadline.extensions.get(receipt.student.id, timedelta())
     return HandIn() if hand_in.doubt and meaningful and in_time else hand_in
 

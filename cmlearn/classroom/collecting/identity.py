@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -67,45 +67,44 @@ class Register:
         """
         rows, assignment = self._roster.match(students), self._submitted.assignment
         folders = {name.casefold(): name for name in self._submitted.everyone()}
-        shared = {re.sub(r"_\d+$", "", name) for name in self._ids.values() if "_" in name}
-        admitted, wanted = {}, {}
+        numbered = {name.rpartition("_")[0] for name in self._ids.values()}
+        ids, wanted = {}, {}
         for student in students:
-            row, keys = rows.get(student), [_account(student, assignment), _account(student)]
+            keys, row = [_account(student, assignment), _account(student)], rows.get(student)
             if known := next(filter(None, map(self._ids.get, keys)), ""):
-                admitted[student] = known
-            elif student.lms == "moodle" and row is not None and self._id_of(row):
-                admitted[student] = self._id_of(row)
-            elif student.lms == "moodle" and row is None and self._is_either(student):
-                continue
-            elif row is None or student.id.casefold() in folders or is_anonymous(student):
-                wanted[student] = student.id
-            else:
-                wanted[student] = self._id_of(row) or self._roster.enrolments[row].student.id
-        wanted = {student: folders.get(name.casefold(), name) for student, name in wanted.items()}
-        demand = Counter(name.casefold() for name in (*wanted.values(), *admitted.values()))
-        for student, name in (admitted | wanted).items():
-            namesake = student in wanted and student.lms == "moodle" and name in shared
-            rivals = demand[name.casefold()] > 1 and student in wanted
-            if student.lms and (namesake or rivals or self._is_somebody_elses(name, student)):
-                name = f"{name}_{student.lms_id}"
+                ids[student] = known
+            elif not (student.lms == "moodle" and row is None and self._is_either(student)):
+                name = self._wanted(student, row, folders, numbered)
+                wanted[student] = folders.get(name.casefold(), name)
+        demand = Counter(name.casefold() for name in (*wanted.values(), *ids.values()))
+        for student, name in wanted.items():
+            holder = self._submitted.receipt(name).student
+            taken = holder.lms == student.lms and holder.lms_id != student.lms_id
+            contested = student.lms and (taken or demand[name.casefold()] > 1)
+            ids[student] = f"{name}_{student.lms_id}" if contested else name
             if student.lms:
                 scope = assignment if student.lms == "moodle" else ""
-                if _account(student, assignment) not in self._ids:
-                    self._ids[_account(student, scope)] = name
-            admitted[student] = name
-        placed = {student: replace(student, id=name) for student, name in admitted.items()}
-        self._link([*placed.values()], self._roster)
+                self._ids[_account(student, scope)] = ids[student]
+        admitted = {student: replace(student, id=name) for student, name in ids.items()}
+        self._link([*admitted.values()], self._roster)
         self.save()
-        return placed
+        return admitted
+
+    def _wanted(
+        self, student: Student, row: int | None, folders: Container[str], numbered: Container[str]
+    ) -> str:
+        """The id that they have had before, or else the roster's, or else their usual one."""
+        if student.lms == "moodle" and row is not None and self._id_of(row):
+            return self._id_of(row)
+        if student.lms == "moodle" and student.id in numbered:  # The name is known to be shared.
+            return f"{student.id}_{student.lms_id}"
+        if row is None or student.id.casefold() in folders or is_anonymous(student):
+            return student.id
+        return self._listed(row).id
 
     def _is_either(self, student: Student) -> bool:
         rows = self._roster.namesakes(student)
         return len(rows) > 1 and all(self._roster.email(row) in self._ids for row in rows)
-
-    def _is_somebody_elses(self, student_id: str, student: Student) -> bool:
-        holder = self._submitted.receipt(student_id).student
-        other = holder.lms == student.lms and holder.lms_id != student.lms_id
-        return other and _account(student, self._submitted.assignment) not in self._ids
 
     def save(self) -> None:
         if self._ids != self._saved:
@@ -163,7 +162,8 @@ class Register:
 def _keys(roster: Roster, row: int) -> list[str]:
     """What the student in a row is known by in every assignment."""
     student = roster.enrolments[row].student
-    return [*filter(None, [roster.email(row), student.lms != "moodle" and _account(student)])]
+    account = "" if student.lms == "moodle" else _account(student)
+    return [key for key in (roster.email(row), account) if key]
 
 
 def _account(student: Student, assignment: str = "") -> str:

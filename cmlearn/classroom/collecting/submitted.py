@@ -15,6 +15,7 @@ from typing import Any
 from cmlearn.classroom.collecting.choosing import Choice, Handouts, choose, choose_in, pack
 from cmlearn.classroom.collecting.downloads import (
     TIMESTAMP,
+    UNDATED,
     Attempt,
     File,
     parse_timestamp,
@@ -48,6 +49,10 @@ class Receipt:
     @property
     def handed_in(self) -> datetime | None:
         return parse_timestamp(self.timestamp.encode()) if self.exact else None
+
+    @property
+    def downloaded(self) -> datetime:
+        return parse_timestamp(self.time.encode()) or UNDATED
 
     @property
     def given(self) -> bool:

@@ -4,6 +4,7 @@ Group work has the group's name and one member's number. Canvas passes that memb
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from datetime import datetime, tzinfo
 
@@ -109,8 +110,8 @@ def _people(table: Table) -> dict[int, list[str]]:
     whole, *others = (table.find(heading) for heading in HEADER)
     names = [table.find("LastName"), table.find("FirstName")] if whole is None else [whole]
     # A class list of one's own may well have a name, an id and a section.
-    signed = others[1:3] != [None, None] or (others[3] is not None and whole is not None)
-    if None in (*names, others[0]) or not (signed or _points(table)):
+    from_canvas = others[1:3] != [None, None] or None not in (whole, others[3])
+    if None in (*names, others[0]) or not (from_canvas or _points(table)):
         return {}
     people = {}
     for index, row in enumerate(table.rows()):
@@ -137,7 +138,9 @@ def _enrolment(person: list[str]) -> Enrolment:
 
 
 def _points(table: Table) -> list[str]:
-    return next((row for row in table.rows() if fold(POINTS) in map(fold, row[:2])), [])
+    """The row of points possible, which has numbers and no student's id."""
+    rows = (row for row in table.rows() if not row[table.find("ID") or 0])
+    return next((row for row in rows if any(number(cell) >= 0 for cell in row)), [])
 
 
 def _column(
@@ -177,21 +180,24 @@ def _position(export: Export, assignment: str, table: Table) -> int:
         for position, heading in enumerate(table.header)
         if number(points[position]) >= 0 or (_split(heading)[1] and not points[position])
     }
-    title, canvas_id = _split(export.column or export.columns.get(assignment) or assignment)
+    wanted = export.column or export.columns.get(assignment) or assignment
+    canvas_id = _split(wanted)[1]
     same_id = [at for at, each in choices.items() if canvas_id and _split(each)[1] == canvas_id]
-    whole = _spelling(export.column or "" if canvas_id else title)
-    same_title = [at for at, each in choices.items() if _spelling(_split(each)[0]) == whole]
+    # A title may itself end in a number in brackets, as "Essay (2026)" does.
+    spelled = _spelling(wanted)
+    same_title = [at for at, each in choices.items() if _spelling(_split(each)[0]) == spelled]
     if len(found := same_title or same_id) == 1:
         return found[0]
+    how_many = "several columns" if found else "no column"
     raise UserError(
-        f"{table.source} has {len(found) or 'no'} columns titled {title!r}. Choose the one for "
+        f"{table.source} has {how_many} titled {wanted!r}. Choose the one for "
         f"{assignment} with --column: {quoted([*choices.values()], most=200) or 'it has none'}."
     )
 
 
 def _split(heading: str) -> tuple[str, str]:
     """Canvas adds an assignment's number in brackets to its title."""
-    match = _HEADING.fullmatch(heading.strip())
+    match = _HEADING.fullmatch(unicodedata.normalize("NFKC", heading).strip())
     return (match["title"], match["id"] or "") if match else (heading, "")
 
 

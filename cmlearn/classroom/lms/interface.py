@@ -1,5 +1,6 @@
 """What cmlearn asks of an LMS: whose a file is, when it came, who is enrolled, where grades go."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -85,15 +86,15 @@ class Export:
         roster, scored = Roster(enrolments), results.scored
         rows = roster.place([result.student for result in scored])
         for result in scored:
-            if members := result.submission.members:
-                rows[result.student] = [
-                    *rows.get(result.student, ()),
-                    *roster.match(members).values(),
-                ]
+            if result.submission.members and not roster.members(result.student):
+                members = roster.match(result.submission.members).values()
+                rows[result.student] = [*rows.get(result.student, ()), *members]
         unplaced = [result.student for result in scored if not rows.get(result.student)]
         if scored and len(unplaced) == len(scored):
             names = quoted([student.label for student in unplaced], most=5)
             raise UserError(f"{results.assignment}: no row of the sheet is for {names}. {advice}")
+        if not 0 < maximum < math.inf:
+            raise UserError(f"{results.assignment}: grades cannot be out of {maximum:g} points.")
         scale = maximum / results.max_score if results.max_score else 1.0
         if scale != 1:
             self.say(results, f"scaled from {count(results.max_score)} points to {count(maximum)}.")
@@ -132,7 +133,8 @@ def read_time(text: str) -> datetime | None:
     import dateparser  # Slow to import, and most runs read no date.
 
     text = re.sub(r"(?i)\b([ap])\.\s?m\.?", r"\1m", text)
-    orders = ["DMY", "MDY"] if re.search(r"(?<![\d./-])\d\d?[./-]\d\d?[./-]", text) else ["YMD"]
+    day_or_month_first = re.search(r"(?<![\d./-])\d\d?[\s./-]+\d\d?[\s./-]+\d", text)
+    orders = ["DMY", "MDY"] if day_or_month_first else ["YMD"]
     strict = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
     times = {dateparser.parse(text, settings=strict | {"DATE_ORDER": order}) for order in orders}
     times.discard(None)

@@ -25,7 +25,7 @@ _PARTICIPANT = re.compile(r"\D+?(\d+)")
 _STATUS = ["Status", "Statut", "Estado", "Estatus", "Stato", "Tila", "Статус", "ステータス", "状态"]
 _LATE = re.compile(r"((?:\d+ [a-z]+ )+)late\b", re.IGNORECASE)
 _SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86_400, "year": 365 * 86_400}
-_ANY_ZONE = timedelta(hours=26)  # No two time zones are further apart.
+ANY_ZONE = timedelta(hours=26)  # No two time zones are further apart.
 
 
 class Moodle(Lms):
@@ -58,13 +58,13 @@ class Moodle(Lms):
         elif not late:
             if "extension" in status.lower():
                 return HandIn()
-            if not status and (zone or time - due > _ANY_ZONE):
+            if not status and (zone or time - due > ANY_ZONE):
                 return HandIn(time, late=True)
         elif not extended:
             least, step = _lateness(status) or (time - due, timedelta(minutes=1))
             gap = time - (due + least)
             # The status needs no zone and may have seconds, but is cut short after two units.
-            if not timedelta() <= gap < step and abs(gap) < (step if zone else _ANY_ZONE):
+            if not timedelta() <= gap < step and abs(gap) < (step if zone else ANY_ZONE):
                 return HandIn(due + least, late=True)
             if gap < step:
                 return HandIn(time, late=True)
@@ -97,6 +97,8 @@ class Moodle(Lms):
             maximum = maxima.numbers().item(0)
             # In English Moodle reads no decimal comma, whatever a spreadsheet has made of the file.
             point = "," if "," in maxima.cells[0] and table.find("Identifier") is None else "."
+        else:
+            export.say(results, "the worksheet has no maximum grade, so points are not scaled.")
         advice = "Is it this assignment's worksheet? For group work it needs its 'Group' column."
         export.say(results, f"filled the column {table.header[sheet.grade]!r}.")
         grades, rows = export.grades(results, sheet.enrolments, maximum, advice), table.rows()
@@ -105,12 +107,13 @@ class Moodle(Lms):
         export.tell(results, students, "have another grade in the worksheet, which this replaces")
         # Moodle skips a row that is dated before the grade that it holds.
         now = datetime.now(UTC).isoformat(timespec="seconds")
+        filled: list[list[Cell]] = [
+            [rows[at][sheet.identifier], f"{grade:.2f}".replace(".", point), now]
+            for at, grade in sorted(grades.items())
+        ]
         return [
-            [table.header[at] for at in (sheet.identifier, sheet.grade, sheet.graded_at)],
-            *(
-                [rows[at][sheet.identifier], f"{grade:.2f}".replace(".", point), now]
-                for at, grade in sorted(grades.items())
-            ),
+            [table.header[sheet.identifier], table.header[sheet.grade], sheet.graded_at],
+            *filled,
         ]
 
 
@@ -130,7 +133,7 @@ class _Worksheet:
     identifier: int
     grade: int
     maximum: int | None
-    graded_at: int
+    graded_at: str  # The heading
 
 
 def _worksheet(table: Table) -> _Worksheet | None:
@@ -138,15 +141,15 @@ def _worksheet(table: Table) -> _Worksheet | None:
     identifier, rows = table.find("Identifier") or 0, table.rows()
     numbers = [match[1] for row in rows if (match := _PARTICIPANT.fullmatch(row[identifier]))]
     handed_in_at, graded_at = _time_columns(table)
-    if len(numbers) < len(rows) or graded_at is None or not (found := _grade_columns(table, rows)):
+    if len(numbers) < len(rows) or not graded_at or not (found := _grade_columns(table, rows)):
         return None
     grade, status, name = found[0], table.find(*_STATUS), table.find("Full name")
     # Under anonymous submissions there are no names, and the status comes second.
     if name is None and 1 not in (status, grade):
         name = 1
     # The group follows the status, as do the marker and a student's own dates.
-    groups = [table.find("Group")] if table.find("Identifier") is not None else range(grade)
-    groups = [at for at in groups if at is not None and at not in (identifier, name, status)]
+    beside = [table.find("Group")] if table.find("Identifier") is not None else range(grade)
+    groups = [at for at in beside if at is not None and at not in (identifier, name, status)]
     # If nobody is late, Moodle may have no due date, and its statuses say nothing about time.
     if status is not None and not any(re.search(r"\d", row[status]) for row in rows):
         status = None
@@ -160,14 +163,15 @@ def _worksheet(table: Table) -> _Worksheet | None:
     return _Worksheet([*map(enrolment, numbers, rows)], identifier, *found, graded_at)
 
 
-def _time_columns(table: Table) -> tuple[int | None, int | None]:
-    """Last modified (submission) and Last modified (grade): alike up to the bracket."""
-    if (graded_at := table.find("Last modified (grade)")) is not None:
-        return table.find("Last modified (submission)"), graded_at
+def _time_columns(table: Table) -> tuple[int | None, str]:
+    """Where "Last modified (submission)" is, and this language's "Last modified (grade)"."""
+    if table.find("Identifier") is not None:
+        return table.find("Last modified (submission)"), "Last modified (grade)"
     stems = {at: fold(each).partition("(") for at, each in enumerate(table.header)}
     bracketed = {at: stem for at, (stem, bracket, _) in stems.items() if bracket}
     pairs = [(a, b) for a in bracketed for b in bracketed if a < b and bracketed[a] == bracketed[b]]
-    return pairs[-1] if pairs else (None, max(bracketed, default=None))
+    handed_in_at, graded_at = pairs[-1] if pairs else (None, max(bracketed, default=None))
+    return handed_in_at, "" if graded_at is None else table.header[graded_at]
 
 
 def _grade_columns(table: Table, rows: list[list[str]]) -> tuple[int, int | None] | None:

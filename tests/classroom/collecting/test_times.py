@@ -90,6 +90,7 @@ def test_a_time_that_a_person_gives_stays_until_a_new_attempt(course, who):
         ({"sam": "2026-03-01 18:00"}, "The ids are 'leesam_11'"),
         ({"leesam_11": "2026-03-01"}, "not one date and time"),
         ({"leesam_11": "01/03/2026 18:00"}, "not one date and time"),
+        ({"leesam_11": "3. 2. 2026, 18:00"}, "not one date and time"),
     ],
 )
 def test_a_time_that_could_be_misread_is_refused(course, handed_in, message):
@@ -138,6 +139,12 @@ def test_moodles_worksheet_gives_the_time(course, status, clock, zone, expected)
 def test_moodles_worksheet_in_german(course):
     sheet = worksheet("Abgegeben - 1 Stunde zu spät", "Sonntag, 1. März 2026, 18:00", GERMAN)
     assert lateness(course.collect(MOODLE, day=9, due=DUE, roster=sheet)) == HOUR
+
+
+def test_a_worksheet_with_a_later_attempt_than_the_download_is_listed(course):
+    sheet = worksheet("Submitted - 4 days late", "5 March 2026, 5:00 PM")
+    (sam,) = course.collect(MOODLE, day=1, due=DUE, roster=sheet).submissions
+    assert "Download it again" in sam.notes[0]
 
 
 def test_an_old_worksheet_does_not_date_a_new_attempt(course):

@@ -161,6 +161,12 @@ def test_a_canvas_groups_grade_goes_to_its_members(course, exported):
     assert [(row[1], row[5]) for row in rows[2:]] == [("2", "7"), ("4", "7")]
 
 
+def test_a_list_of_groups_holds_for_one_assignment(course):
+    course.collect(roster="name,group\nSam Lee,Red\n", assignment="ps2")
+    collection = course.collect({"red_2_900_ps1.ipynb": work("7")})
+    assert not any(each.members for each in collection.submissions)
+
+
 @pytest.mark.parametrize("lms", ["moodle", ""])
 @pytest.mark.parametrize("language", WORKSHEETS)
 def test_moodle_gets_only_the_columns_that_it_requires(exported, language, lms):
