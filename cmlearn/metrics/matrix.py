@@ -83,11 +83,11 @@ class Matrix(ABC):
         """The metric that a user has named. Code passes the metric itself, which is kept."""
         if isinstance(name, Metric) and hasattr(cls, name.name):
             return name
-        found = getattr(cls, name, None) if isinstance(name, str) else None
+        found = getattr(cls, str(name), None)
         if not isinstance(found, Metric):
             names = tuple(each for each in dir(cls) if isinstance(getattr(cls, each), Metric))
             validation.one_of(name, "The metric", names)
-        return getattr(cls, name)
+        return getattr(cls, str(name))
 
     def value(self, name: Metric | str) -> float | None:
         """The named metric, or None where it is undefined. It never warns."""
