@@ -12,7 +12,7 @@ from pathlib import Path
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
-from cmlearn.checking.feedback import as_text
+from cmlearn.checking.verdict import as_text
 from cmlearn.classroom.course import Course, check_path, digest, log
 from cmlearn.classroom.gradebook.database import create_gradebook
 from cmlearn.classroom.grading.grader import Grader, Rehearsal

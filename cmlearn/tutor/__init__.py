@@ -5,10 +5,9 @@ from contextlib import nullcontext
 
 from cmlearn import exercises
 from cmlearn.bundled import MASTERS, REFERENCE
-from cmlearn.checking import feedback
 from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.values import Numbers
-from cmlearn.checking.verdict import CheckFailed, Status, Verdict
+from cmlearn.checking.verdict import CheckFailed, Status, Verdict, as_html, as_text, card, prose
 from cmlearn.syllabus import WRITTEN_ANSWERS
 from cmlearn.tutor.journal import (
     Event,
@@ -42,9 +41,9 @@ def check(
     verdict = _judge(exercise, answer, seed)
     if verdict.status is not Status.NOT_ATTEMPTED:
         record(Event.SOLVED if verdict.passed else Event.TRIED, exercise.name)
-    text = feedback.as_text(verdict)
+    text = as_text(verdict)
     if verdict.passed or running_shell():
-        _show(text, {"text/html": feedback.as_html(verdict)})
+        _show(text, {"text/html": as_html(verdict)})
     if not verdict.passed:
         raise CheckFailed(text, verdict, f'Stuck? Run cm.hint("{exercise.name}") in a new cell.')
 
@@ -92,7 +91,7 @@ def _judge(exercise: Exercise, answer: object, seed: int) -> Verdict:
 
 
 def _say(lines: list[str]) -> None:
-    _show("\n".join(lines), {"text/html": feedback.card(list(map(feedback.prose, lines)))})
+    _show("\n".join(lines), {"text/html": card(list(map(prose, lines)))})
 
 
 def _show_markdown(markdown: str) -> None:

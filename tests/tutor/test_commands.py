@@ -7,7 +7,7 @@ import pytest
 
 import cmlearn as cm
 from cmlearn import tutor
-from cmlearn.checking import feedback
+from cmlearn.checking.verdict import as_html
 from cmlearn.syllabus import LESSONS
 from cmlearn.tutor import journal
 from tests.lessons.notebooks import grading, master
@@ -40,7 +40,7 @@ def test_a_wrong_answer_raises_with_its_name_and_smallest_example():
 def test_the_learners_text_stays_text():
     with pytest.raises(cm.CheckFailed) as raised:
         cm.check("precision", lambda t, p: int("<img src=x>"))
-    html = feedback.as_html(raised.value.verdict)
+    html = as_html(raised.value.verdict)
     assert "&lt;img src=x&gt;" in html
     assert "<img" not in html
 

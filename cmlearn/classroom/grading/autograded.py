@@ -9,7 +9,7 @@ from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from cmlearn.checking import feedback
+from cmlearn.checking.verdict import as_html, as_text
 from cmlearn.classroom.grading.records import Mark
 from cmlearn.classroom.notebooks.masters import Master
 from cmlearn.classroom.notebooks.parsing import (
@@ -86,7 +86,7 @@ def _as_saved(cell: SubmittedCell, text_too: bool) -> Iterator[dict[str, Any]]:
 
 def _of_test(mark: Mark) -> Iterator[dict[str, Any]]:
     if verdict := mark.verdict:
-        shown = {"text/plain": feedback.as_text(verdict), "text/html": feedback.as_html(verdict)}
+        shown = {"text/plain": as_text(verdict), "text/html": as_html(verdict)}
         yield _display(shown)
     if mark.status is not ItemStatus.PASSED:
         yield _error(mark.detail or "No points.")

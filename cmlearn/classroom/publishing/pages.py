@@ -13,7 +13,7 @@ from urllib.parse import quote
 import numpy as np
 from markdown_it import MarkdownIt
 
-from cmlearn.checking import feedback
+from cmlearn.checking.verdict import as_html, prose
 from cmlearn.classroom.collecting import SECRET, TIMESTAMP
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.publishing import overview
@@ -72,9 +72,7 @@ def _write_if_changed(path: Path, content: bytes) -> None:
 
 
 def feedback_page(results: AssignmentResults, result: StudentResult) -> str:
-    return _render(
-        "feedback.html", results, result=result, diagnosis=feedback.as_html, markdown=_markdown
-    )
+    return _render("feedback.html", results, result=result, diagnosis=as_html, markdown=_markdown)
 
 
 @lru_cache(maxsize=256)  # Every student has the same questions.
@@ -92,7 +90,7 @@ def class_page(course: Course, results: AssignmentResults) -> str:
         passes=overview.passes(results),
         misconceptions=overview.misconceptions(results),
         matters=overview.matters(results),
-        prose=feedback.prose,
+        prose=prose,
         link=partial(_link, course, results.assignment),
     )
 
