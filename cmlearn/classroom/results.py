@@ -47,7 +47,7 @@ HOLD_ADVICE = {
     ),
     HoldReason.MACHINE_FAULT: (
         "Answers that may have failed for a fault of this computer",
-        "Remove the cause and grade again",
+        "Remove the cause",
     ),
     HoldReason.UNKNOWN_TIME: (
         "Work that may be late by an unknown time",

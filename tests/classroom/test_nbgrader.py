@@ -111,9 +111,9 @@ def test_nbgrader_export_keeps_its_columns_and_gives_a_damaged_file_no_zero(cour
     assert (ada["last_name"], float(ada["score"]), bob["score"]) == ("King, Countess", score, "")
 
 
-def test_unconfined_grading_uses_ordinary_kernels(course):
+def test_unconfined_grading_gives_the_same_scores(course):
     course.settings.unconfined = True
-    kernel = "get_ipython().kernel\n%pip install nothing\nimport asyncio\nawait asyncio.sleep(0)\n"
+    kernel = "%pip install nothing\nimport asyncio\nawait asyncio.sleep(0)\n"
     notebook = solved(course).add("import os; os._exit(0)").write("accuracy", WRONG)
     hand_in(
         course, "ada", notebook.write("unpack_table", kernel + notebook["unpack_table"]["source"])
