@@ -7,23 +7,8 @@ from cmlearn.drawing.canvas import Canvas
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, GRID, MUTED
 from cmlearn.drawing.words import decimal
-from cmlearn.metrics import Matrix
 
 TALLEST_ROW = 68
-METRIC_NAMES = {
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "f1": "F1",
-    "fnr": "False negative rate",
-    "fpr": "False positive rate",
-    "kappa": "Kappa",
-    "mcc": "MCC",
-    "npv": "NPV",
-    "precision": "Precision",
-    "prevalence": "Prevalence",
-    "recall": "Recall",
-    "specificity": "Specificity",
-}
 
 
 class Reading(NamedTuple):
@@ -33,11 +18,6 @@ class Reading(NamedTuple):
     value: float | None
     note: str = ""
     colour: str = ACCENT
-
-
-def readings(m: Matrix, *names: str) -> list[Reading]:
-    """The library's values of the named metrics."""
-    return [Reading(METRIC_NAMES[name], m.value(name)) for name in names]
 
 
 def describe_readings(shown: Sequence[Reading]) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from cmlearn.drawing.axis import Axis, plain, round_step
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
-from cmlearn.drawing.geometry import Box
+from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
 from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.confusion import CLASS_COLOURS, CLASS_NAMES, describe_matrix, draw_matrix
@@ -75,14 +75,10 @@ def draw_histograms(
     canvas.segments(ticks, above.y, ticks, above.bottom, GRID, width=0.7)
     middle = (upper.y + lower.bottom) / 2
     canvas.text(box.x + 5, middle, "Share of the class", anchor="middle", upright=True)
-    for label, chart in enumerate(charts):
+    for label, (chart, name) in enumerate(zip(charts, class_names, strict=True)):
         _draw_bars(chart, sweep, label, threshold)
+        _name_class(chart, sweep, label, f"Actual {name}", threshold)
     _draw_threshold(charts, threshold)
-    # Last, so that the threshold passes behind a name.
-    for chart, shares, name, colour in zip(
-        charts, sweep.shares, class_names, CLASS_COLOURS, strict=True
-    ):
-        _name_class(chart, sweep.edges, shares, str(name), colour)
 
 
 def _share_axis(tallest: float) -> Axis:
@@ -107,14 +103,15 @@ def _draw_bars(chart: Chart, sweep: Sweep, label: int, threshold: float) -> None
         chart.columns(starts[some], ends[some], tops[some], CLASS_COLOURS[label], hollow=hollow)
 
 
-def _name_class(
-    chart: Chart, edges: np.ndarray, shares: np.ndarray, name: str, colour: str
-) -> None:
-    """In the corner with the lower bars under it."""
-    plot, places = chart.plot, chart.x_axis.position(edges[:-1])
+def _name_class(chart: Chart, sweep: Sweep, label: int, name: str, threshold: float) -> None:
+    """In the corner with the lower bars under it, or just past a threshold that is in the way."""
+    plot, places, shares = chart.plot, chart.x_axis.position(sweep.edges[:-1]), sweep.shares[label]
     on_left = shares[places < 1 / 3].max(initial=0) <= shares[places >= 2 / 3].max(initial=0)
-    x, anchor = (plot.x + 6, "start") if on_left else (plot.right - 6, "end")
-    name, fit = f"Actual {name}", plot.width / 2
+    x, inwards, anchor = (plot.x, 1, "start") if on_left else (plot.right, -1, "end")
+    cut, fit, colour = float(chart.x(threshold)), plot.width / 2 - 12, CLASS_COLOURS[label]
+    if abs(cut - x) < min(text_width(name, 13, bold=True), fit) + 10:
+        x = cut
+    x += 6 * inwards
     chart.canvas.text(x, plot.y + 8, name, colour, anchor=anchor, bold=True, halo=True, fit=fit)
 
 

@@ -6,13 +6,12 @@ from cmlearn.drawing.palette import ACCENT, INK, MUTED
 from cmlearn.drawing.words import UNDEFINED
 from cmlearn.figures.groups import (
     FRAME_HEIGHT,
-    RATES,
     ROW_HEIGHT,
     Groups,
     describe_groups,
     draw_group_rates,
 )
-from cmlearn.metrics import ConfusionMatrix, threshold_counts
+from cmlearn.metrics import ConfusionMatrix, Ratio, threshold_counts
 from cmlearn.widgets.controls import (
     HUNDREDTHS,
     Slider,
@@ -21,6 +20,7 @@ from cmlearn.widgets.explorer import Explorer
 
 CLOSE = 0.02
 GAP_HEIGHT = 34
+RATES = (ConfusionMatrix.fnr, ConfusionMatrix.fpr, ConfusionMatrix.precision)
 
 
 def group_explorer() -> Explorer:
@@ -45,7 +45,7 @@ def group_explorer() -> Explorer:
     )
 
 
-def gaps(groups: Groups) -> dict[str, float | None]:
+def gaps(groups: Groups) -> dict[Ratio, float | None]:
     """How far apart two groups are in each rate; None where either rate is undefined."""
     pairs = {metric: [m.value(metric) for m in groups.values()] for metric in RATES}
     return {
@@ -56,7 +56,7 @@ def gaps(groups: Groups) -> dict[str, float | None]:
 
 def group_gaps(groups: Groups) -> Figure:
     canvas = Canvas(2 * ROW_HEIGHT + FRAME_HEIGHT + GAP_HEIGHT + 34)
-    charts = draw_group_rates(canvas, canvas.box.inset(bottom=GAP_HEIGHT + 14), groups)
+    charts = draw_group_rates(canvas, canvas.box.inset(bottom=GAP_HEIGHT + 14), groups, RATES)
     apart = gaps(groups)
     closed = [metric for metric, gap in apart.items() if gap is not None and gap <= CLOSE]
     strip = canvas.box.inset(top=canvas.box.height - GAP_HEIGHT)
@@ -70,12 +70,9 @@ def group_gaps(groups: Groups) -> Figure:
             canvas.rect(badge, stroke=MUTED, width=1, radius=8)
         words = _points(gap) + (": closed" if is_closed else "")
         canvas.text(badge.centre_x, badge.centre_y, words, INK, anchor="middle", bold=True)
-    listed = ", ".join(
-        f"{ConfusionMatrix.metric_named(m).title.lower()} {_points(gap)}"
-        for m, gap in apart.items()
-    )
+    listed = ", ".join(f"{rate.title.lower()} {_points(gap)}" for rate, gap in apart.items())
     return canvas.figure(
-        f"{describe_groups(groups)} Gaps: {listed}.",
+        f"{describe_groups(groups, RATES)} Gaps: {listed}.",
         f"These thresholds close {len(closed)} of the {len(apart)} gaps to within "
         f"{100 * CLOSE:g} percentage points.",
     )

@@ -14,9 +14,10 @@ from cmlearn.drawing.palette import MUTED, NEGATIVE, POSITIVE
 from cmlearn.drawing.words import count, decimal, percent, plural
 from cmlearn.figures.confusion import OUTCOMES
 from cmlearn.figures.curves import draw_pr, draw_roc, label_baseline, label_diagonal
-from cmlearn.figures.readouts import describe_readings, draw_readouts, readings
+from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import (
     ConfusionMatrix,
+    Matrix,
     ThresholdCounts,
     average_precision,
     roc_auc,
@@ -109,7 +110,8 @@ def rival_models(models: Mapping[str, ConfusionMatrix]) -> Figure:
         )
         canvas.text(dots.x, dots.y + 6, outcome, MUTED, size=12, fit=dots.width)
         _draw_payments(canvas, dots.inset(top=22), m)
-        shown = readings(m, "accuracy", "balanced_accuracy", "kappa", "mcc")
+        metrics = Matrix.accuracy, Matrix.balanced_accuracy, Matrix.kappa, ConfusionMatrix.mcc
+        shown = [Reading(metric.title, metric(m)) for metric in metrics]
         draw_readouts(canvas, meters, shown)
         described.append(f"{name}: {outcome}. {describe_readings(shown)}")
     name, m = max(models.items(), key=lambda model: model[1].accuracy)

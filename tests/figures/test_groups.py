@@ -45,3 +45,10 @@ def test_of_many_groups_the_largest_are_shown_and_the_rest_owned_up_to():
 def test_anything_but_matrices_by_name_is_refused(groups):
     with pytest.raises(ValueError, match="group_matrices"):
         error_rates_by_group(groups)
+
+
+def test_weighted_counts_get_their_rates_but_no_interval():
+    groups = cm.group_matrices([0, 0, 1], [0, 1, 1], ["a"] * 3, sample_weight=[300, 100, 1])
+    figure = error_rates_by_group(groups)
+    assert figure.alt.endswith("false negative rate 0%, false positive rate 25%.")
+    assert "no interval" in figure.caption

@@ -13,7 +13,7 @@ from cmlearn.drawing.palette import ACCENT, INK, NEGATIVE, POSITIVE
 from cmlearn.figures.calibration import readable_curve
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.thresholds import draw_histograms
-from tests.figures.reading import axis_reader, points, texts
+from tests.figures.reading import axis_reader, points, text_at, texts
 
 pytestmark = pytest.mark.filterwarnings("error")
 FORMS = {
@@ -97,6 +97,12 @@ def test_a_threshold_beyond_the_scores_is_not_drawn_among_them(threshold, way):
     figure = histograms(Sweep(*records(0.001, "logits")), threshold)
     assert f"the threshold is {way} this range" in texts(figure)
     assert not len(points(figure, stroke=INK))
+
+
+def test_the_threshold_does_not_strike_through_a_class_name():
+    figure = histograms(Sweep(*records(0.002)), 0.5)
+    (x, _), _ = points(figure, stroke=INK)
+    assert text_at(figure, "Actual negative")[0] == pytest.approx(x - 6, abs=0.1)
 
 
 def test_each_rating_has_a_bar_centred_on_it():
