@@ -1,49 +1,41 @@
-"""Imports point one way, and a learner's side needs only what the browser has."""
+"""Imports point one way, and what ships to the browser needs only what the browser has."""
 
-import ast
+import re
 import sys
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
-import pytest
+import grimp
+from importlinter.cli import lint_imports
+from packaging.utils import canonicalize_name
 
-import cmlearn
+from cmlearn.website.course_wheel import LEARNERS_SIDE
+from cmlearn.website.runtime import PINS
 
-PACKAGE = Path(cmlearn.__file__).parent
-LAYERS = [
-    {"__main__", "cli"},
-    {"classroom", "reporting", "website", "workspace"},
-    {"pages", "tables"},
-    {"tutor", "widgets"},
-    {"exercises"},
-    {"checking"},
-    {"figures"},
-    {"drawing"},
-    {"datasets", "metrics"},
-    {"bundled", "errors", "files", "syllabus"},
-]
-DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
-IN_THE_BROWSER = {"numpy", "IPython", "ipywidgets", "anywidget", "traitlets", "drawsvg"}
-MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
+ROOT = Path(__file__).parents[1]
+# Imported only for a file of that kind, which is refused by name where the library is missing.
+OPTIONAL = {"pyarrow"}
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+def test_imports_point_down():
+    assert lint_imports(config_filename=str(ROOT / ".importlinter"), no_cache=True) == 0
 
 
-@pytest.mark.parametrize("part", sorted(DEPTH))
-def test_imports_point_down(part):
-    for path in MODULES:
-        if path.relative_to(PACKAGE).parts[0].removesuffix(".py") == part:
-            for top, *rest in imports(path):
-                if top == "cmlearn" and rest and rest[0] in DEPTH:
-                    assert DEPTH[rest[0]] >= DEPTH[part], f"{path} imports {rest[0]}"
-                elif top not in {"cmlearn", *sys.stdlib_module_names}:
-                    assert DEPTH[part] < DEPTH["tutor"] or top in IN_THE_BROWSER, f"{path}: {top}"
+def test_the_browser_has_all_that_its_code_imports():
+    graph = grimp.build_graph("cmlearn", include_external_packages=True, cache_dir=None)
+    pinned = set(re.findall(r"^([\w-]+)==", PINS.read_text(encoding="utf-8"), re.MULTILINE))
+    available = {*sys.stdlib_module_names, *OPTIONAL, "cmlearn"}
+    for package, distributions in packages_distributions().items():
+        if pinned & set(map(canonicalize_name, distributions)):
+            available.add(package)
 
+    def is_shipped(module):
+        return module.startswith("cmlearn.") and module.split(".")[1] in LEARNERS_SIDE
 
-def test_every_part_has_a_layer():
-    assert {path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in MODULES} == {*DEPTH}
+    missing = [
+        (module, imported)
+        for module in filter(is_shipped, graph.modules)
+        for imported in graph.find_modules_directly_imported_by(module)
+        if not (is_shipped(imported) or imported in available)
+    ]
+    assert missing == []
