@@ -5,6 +5,7 @@ this ends every fork and removes their folders. Its last line on standard error 
 """
 
 import gc
+import inspect
 import json
 import os
 import signal
@@ -19,11 +20,11 @@ from typing import NoReturn
 
 import numpy as np
 
+from cmlearn import datasets
 from cmlearn.classroom.sandbox.guest.interpreter import Interpreter
 
 _MAX_MESSAGE = 4096
-_ALWAYS_USED = ("cmlearn.datasets", "cmlearn.figures", "cmlearn.widgets")
-_WARM_UP = "import numpy as np\nnp.unique([1.5, 2])\ndel np"
+_ALWAYS_USED = ("cmlearn.figures", "cmlearn.widgets")
 
 Confine = Callable[[Path], None]
 
@@ -32,16 +33,26 @@ def main(folder: str, private: list[str], memory_bytes: int, libraries: list[str
     forks: dict[int, Path] = {}
     try:
         confine = _confinement(list(map(Path, private)), memory_bytes)
-        interpreter = Interpreter()
-        interpreter.load([f"import {name}" for name in (*_ALWAYS_USED, *libraries)])
-        interpreter.answer("", "cell", _WARM_UP)
-        interpreter.answer("", "call", "lambda x: x.sum()", [{"x": np.ones(2)}])
-        gc.freeze()  # A collection would touch, and so copy, every page that a fork shares.
+        interpreter = _warm_interpreter(libraries)
         _serve(socket.socket(fileno=0), folder, forks, confine, interpreter)
     finally:
         for pid in forks:
             _end(pid)
         _remove(Path(folder))
+
+
+def _warm_interpreter(libraries: list[str]) -> Interpreter:
+    """What is done once here is not done again in every fork."""
+    interpreter = Interpreter()
+    interpreter.load([f"import {name}" for name in (*_ALWAYS_USED, *libraries)])
+    for name, read in inspect.getmembers(datasets, inspect.isfunction):
+        if read.__module__ == datasets.__name__ and not name.startswith("_"):
+            with suppress(TypeError):  # It takes arguments.
+                read()
+    interpreter.answer("", "cell", "__import__('numpy').unique([1.5, 2])")
+    interpreter.answer("", "call", "lambda x: x.sum()", [{"x": np.ones(2)}])
+    gc.freeze()  # A collection would touch, and so copy, every page that a fork shares.
+    return interpreter
 
 
 def _confinement(private: list[Path], memory_bytes: int) -> Confine:
