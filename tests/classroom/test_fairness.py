@@ -9,7 +9,7 @@ from functools import partial
 import nbformat
 import pytest
 
-from cmlearn import tutor
+import cmlearn
 from cmlearn.bundled import MASTERS
 from cmlearn.classroom.results import GradeStatus, ItemStatus
 from tests.classroom.handing_in import (
@@ -27,6 +27,7 @@ from tests.classroom.handing_in import (
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
+TUTOR = [name for name, home in cmlearn._LAZY_NAMES.items() if home.startswith("cmlearn.tutor")]
 HEAD = "def accuracy(y_true, y_pred):\n    "
 RIGHT = HEAD + "return np.mean(y_true == y_pred)"
 WRONG = HEAD + "return np.mean(y_true != y_pred)"
@@ -118,8 +119,8 @@ FREE = {
     "own_checks": lambda n: n.append("accuracy", "cm.hint('accuracy'); cm.check('accuracy', 1)"),
     "whole_tutor": lambda n: n.write(
         "accuracy",
-        f"import cmlearn.tutor\nfrom cmlearn.tutor import {', '.join(tutor.__all__)}\n"
-        f"if [{'(), '.join(tutor.__all__)}()]:\n    {indented(RIGHT)}",
+        f"from cmlearn import {', '.join(TUTOR)}\n"
+        f"if [{'(), '.join(TUTOR)}()]:\n    {indented(RIGHT)}",
     ),
     "await": lambda n: n.write("accuracy", f"import asyncio\nawait asyncio.sleep(0)\n{RIGHT}"),
     "libraries": lambda n: n.write(
