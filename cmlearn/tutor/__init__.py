@@ -1,13 +1,10 @@
 """What a learner calls from a notebook: check, hint, solution, progress and reference."""
 
-import sys
-from contextlib import nullcontext
-
 from cmlearn import exercises
 from cmlearn.bundled import MASTERS, REFERENCE
 from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.values import Numbers
-from cmlearn.checking.verdict import CheckFailed, Status, Verdict, as_html, as_text, card, prose
+from cmlearn.checking.verdict import CheckFailed, Status, as_html, as_text, card, prose
 from cmlearn.syllabus import WRITTEN_ANSWERS
 from cmlearn.tutor.journal import (
     Event,
@@ -19,6 +16,8 @@ from cmlearn.tutor.journal import (
     running_shell,
 )
 from cmlearn.tutor.masters import model_solution
+
+__all__ = ["check", "hint", "progress", "reference", "solution", "start_assignment"]
 
 _self_study = True
 
@@ -38,7 +37,7 @@ def check(
     `seed` draws other test inputs, and `given` holds a course's own numbers for a calculation.
     """
     exercise = exercises.resolve(exercise, given)
-    verdict = _judge(exercise, answer, seed)
+    verdict = exercise.check(answer, seed)
     if verdict.status is not Status.NOT_ATTEMPTED:
         record(Event.SOLVED if verdict.passed else Event.TRIED, exercise.name)
     text = as_text(verdict)
@@ -81,13 +80,6 @@ def progress() -> ProgressTable:
 def reference() -> None:
     """Show the metrics on one page: how to choose one, its formula, and when it misleads."""
     _show_markdown(REFERENCE.read_text(encoding="utf-8"))
-
-
-def _judge(exercise: Exercise, answer: object, seed: int) -> Verdict:
-    # A `display` in the learner's function would otherwise appear once for every test input.
-    hidden = sys.modules["IPython"].utils.capture.capture_output if running_shell() else nullcontext
-    with hidden():
-        return exercise.check(answer, seed)
 
 
 def _say(lines: list[str]) -> None:
