@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cmlearn.classroom.collecting import Collection, Deadline, collect
 from cmlearn.classroom.course import Course, log
 from cmlearn.classroom.gradebook.database import guarded
-from cmlearn.classroom.gradebook.scores import load_results, note_answers, save
+from cmlearn.classroom.gradebook.scores import Ledger, load_results, save
 from cmlearn.classroom.grading.grader import Grader, grade_all
 from cmlearn.classroom.publishing.exports import export
 from cmlearn.classroom.publishing.pages import publish
@@ -81,7 +81,7 @@ def prepared_grader(course: Course, assignment: str) -> Grader:
     """With the gradebook and the release up to date. Call it with the course guarded."""
     release_if_changed(course, assignment)
     with course.gradebook() as gradebook:
-        note_answers(course, gradebook, gradebook.find_assignment(assignment))
+        Ledger(gradebook, assignment).note_answers(course)
         gradebook.db.commit()
     return Grader(course, assignment)
 

@@ -18,13 +18,7 @@ from cmlearn.classroom.collecting import submission_in
 from cmlearn.classroom.commands import deadline_of, prepared_grader
 from cmlearn.classroom.course import Course, log
 from cmlearn.classroom.gradebook.database import guarded
-from cmlearn.classroom.gradebook.scores import (
-    add_missing_rows,
-    note_answers,
-    outdate_reweighted,
-    save,
-    students_in_doubt,
-)
+from cmlearn.classroom.gradebook.scores import Ledger, add_missing_rows, save
 from cmlearn.classroom.grading.grader import Grader
 from cmlearn.classroom.releasing import remember_release
 from cmlearn.classroom.sandbox import Sandbox
@@ -113,10 +107,12 @@ class SaveChangedCells(SaveCells):
             for kind in ("grade", "solution", "task", "source"):
                 self._match(notebook, kind)
             add_missing_rows(self.gradebook, notebook)
-            note_answers(course, self.gradebook, notebook.assignment)
+            ledger = Ledger(self.gradebook, self.assignment_id)
+            ledger.note_answers(course)
             cells = self.new_grade_cells | self.new_task_cells
-            points = {name: cell["max_score"] for name, cell in cells.items()}
-            outdate_reweighted(self.gradebook, notebook, points)
+            for (_, name, cell), entry in ledger.entries.items():
+                if name == notebook.name and cells[cell]["max_score"] != entry.most:
+                    entry.outdate()
             self.gradebook.db.commit()
         super()._create_notebook(nb)
 
@@ -154,7 +150,9 @@ class QuotedCsvExport(CsvExportPlugin):
             if self.assignment and assignment.name not in map(str, self.assignment):
                 continue
             handed_in = {each.student_id: each for each in assignment.submissions}
-            doubted = students_in_doubt(gradebook, assignment)
+            ledger = Ledger(gradebook, assignment.name)
+            ledger.charge_lateness(self.config)
+            doubted = ledger.students_in_doubt()
             for student in students:
                 submission = handed_in.get(student.id)
                 times = (assignment.duedate, submission and submission.timestamp)

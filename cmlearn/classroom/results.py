@@ -15,6 +15,7 @@ class HoldReason(StrEnum):
     UNMARKED = "unmarked"
     ANSWER_CHANGED = "answer changed"
     REWEIGHTED = "reweighted"
+    RETESTED = "retested"
     SAVED_PASS = "saved pass"
     MISSING_LIBRARY = "missing library"
     NOT_RUNNABLE = "not runnable"
@@ -32,6 +33,10 @@ HOLD_ADVICE = {
     HoldReason.REWEIGHTED: (
         "Marks that were given out of other points",
         "In the formgrader, give a new mark or press Resolve to keep the number",
+    ),
+    HoldReason.RETESTED: (
+        "Scores that you set before their tests gave another result",
+        "In the formgrader, clear the box to take the test's score or press Resolve to keep yours",
     ),
     HoldReason.SAVED_PASS: (
         "Answers that passed for the student and fail here",

@@ -35,7 +35,7 @@ def reweight(course, cell, points):
 
 def nbgraders_export(course):
     with course.gradebook() as gradebook:
-        QuotedCsvExport(to=str(course.root / "grades.csv")).export(gradebook)
+        QuotedCsvExport(to=str(course.root / "grades.csv"), config=course.config).export(gradebook)
     with (course.root / "grades.csv").open(encoding="utf-8") as file:
         return [row["score"] for row in csv.DictReader(file)]
 
@@ -103,6 +103,38 @@ def test_an_overruled_score_is_known_to_be_a_persons(course):
     mark(course, "accuracy-check", 0.5)
     ada = grade(course)["ada"]
     assert {each.name: each.overruled for each in ada.items if each.overruled} == {"accuracy": 2}
+
+
+@pytest.mark.parametrize(("settled", "score"), [(0.5, 11.5), (None, 13)])
+def test_an_overruled_score_waits_once_its_test_gives_another(course, settled, score):
+    correct = source(course)
+    source(course).append("accuracy-check", "assert accuracy.__doc__ != 'Mine.'").save()
+    hand_in(course, "ada", solved(course).append("accuracy", "accuracy.__doc__ = 'Mine.'"))
+    assert item(grade(course)["ada"], "accuracy").points == 0
+    mark(course, "accuracy-check", 0.5)
+    assert grade(course)["ada"].score == 11.5
+    correct.save()
+    said = "It was given 0.5 by hand, and its test now gives 2."
+    for _ in range(2):
+        assert item(grade(course)["ada"], "accuracy").hold == Hold(HoldReason.RETESTED, said)
+    assert nbgraders_export(course) == [""]
+    mark(course, "accuracy-check", settled)
+    ada = grade(course)["ada"]
+    assert (ada.status, ada.score) == (GradeStatus.GRADED, score)
+
+
+def test_nbgraders_export_charges_lateness_as_things_now_stand(course):
+    course.config.LateSubmissionPlugin.penalty_method = "zero"
+    (course.submitted(LESSON, "ada") / "timestamp.txt").write_text("2020-01-02 00:00:00 UTC")
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment(LESSON, duedate=datetime(2020, 1, 1))
+    mark(course, ESSAY, 1)
+    assert grade(course)["ada"].score == 0
+    mark(course, ESSAY, 3)
+    assert nbgraders_export(course) == ["0"]
+    with course.gradebook() as gradebook:
+        gradebook.grant_extension(LESSON, "ada", days=2)
+    assert nbgraders_export(course) == ["13"]
 
 
 @pytest.mark.parametrize(("penalty", "status"), [("zero", "pending"), ("none", "graded")])

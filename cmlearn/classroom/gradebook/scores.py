@@ -5,17 +5,18 @@ Rows are read and written for a whole class at once: nbgrader's own methods comm
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbgrader import api
 from nbgrader.api import Comment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from traitlets.config import Config
 
 from cmlearn.classroom.collecting import Collection
 from cmlearn.classroom.course import Course
@@ -31,8 +32,6 @@ from cmlearn.classroom.results import (
     Submission,
 )
 from cmlearn.drawing.words import count
-
-Key = tuple[str, str, str]  # student, notebook, cell
 
 _NO_MARKUP = str.maketrans("<>\"'", "‹›”’")
 _UNMARKED = Mark(ItemStatus.PENDING, None)
@@ -57,43 +56,158 @@ class Basis(_Table):
 
     grade_id: Mapped[str] = mapped_column(primary_key=True)
     answer: Mapped[str]  # a digest of the one that the formgrader now shows
-    # A person's mark, and the answer and points that it was given for, once either has changed.
+    # A person's mark and what it was given for, once any of that has changed.
     mark: Mapped[float | None]
     marked_answer: Mapped[str | None]
     marked_out_of: Mapped[float | None]
+    marked_auto_score: Mapped[float | None]
+
+
+class Entry(NamedTuple):
+    """One student's grade for one cell."""
+
+    grade: Grade
+    basis: Basis
+    most: float
+
+    @property
+    def is_outdated(self) -> bool:
+        """The formgrader clears the flag to confirm a mark. A script may just change the mark."""
+        return self.grade.needs_manual_grade and self.grade.manual_score == self.basis.mark
+
+    def outdate(self) -> None:
+        """Call it before the answer, the cell's points or the automatic score is changed."""
+        grade, basis = self.grade, self.basis
+        if grade.manual_score is not None and not self.is_outdated:
+            basis.mark, basis.marked_answer = grade.manual_score, basis.answer
+            basis.marked_out_of, basis.marked_auto_score = self.most, grade.auto_score
+            grade.needs_manual_grade = True
+
+    def update(self, mark: Mark) -> None:
+        answer = self.basis.answer if mark is _UNMARKED else mark.answer
+        if (answer, mark.points) != (self.basis.answer, self.grade.auto_score):
+            self.outdate()
+        self.basis.answer, self.grade.auto_score = answer, mark.points
+        self.grade.needs_manual_grade = bool(self.hold(mark))
+
+    def hold(self, mark: Mark) -> Hold | None:
+        grade, basis, most = self
+        if grade.manual_score is None:
+            return Hold(HoldReason.UNMARKED) if mark.points is None else mark.hold
+        given = f"was given {count(grade.manual_score)}"
+        if self.is_outdated:
+            if basis.marked_answer != basis.answer:
+                return Hold(HoldReason.ANSWER_CHANGED, f"An earlier answer {given}.")
+            # A mark of 0 is the same out of anything.
+            if basis.marked_out_of and basis.marked_out_of != most and grade.manual_score:
+                before = f"It {given} of {count(basis.marked_out_of)}"
+                return Hold(HoldReason.REWEIGHTED, f"{before}, and is now worth {count(most)}.")
+            if grade.auto_score not in (None, basis.marked_auto_score, grade.manual_score):
+                now = f"its test now gives {count(grade.auto_score)}"
+                return Hold(HoldReason.RETESTED, f"It {given} by hand, and {now}.")
+        if grade.manual_score > most:
+            return Hold(HoldReason.REWEIGHTED, f"It {given}, and is worth {count(most)}.")
+        return None
+
+
+class Ledger:
+    """An assignment's rows, the whole class's or one student's, by student, notebook and cell."""
+
+    def __init__(self, gradebook: Gradebook, name: str, student: str | None = None) -> None:
+        self.db = gradebook.db
+        self.assignment = gradebook.find_assignment(name)
+        _Table.metadata.create_all(self.db.connection())
+        self._wanted = [SubmittedAssignment.assignment_id == self.assignment.id]
+        if student is not None:
+            self._wanted.append(SubmittedAssignment.student_id == student)
+        cells = {
+            cell.id: cell
+            for notebook in self.assignment.notebooks
+            for cell in notebook.grade_cells + notebook.solution_cells + notebook.task_cells
+        }
+        self.copies = self._rows(select(SubmittedNotebook, SubmittedAssignment))
+        whose = {copy.id: (row.student_id, copy.name) for copy, row in self.copies}
+        self.comments = {
+            (*whose[comment.notebook_id], cells[comment.cell_id].name): comment
+            for (comment,) in self._rows(select(Comment).join(SubmittedNotebook))
+        }
+        self.entries: dict[tuple[str, str, str], Entry] = {}
+        grades = select(Grade, Basis).outerjoin(Basis, Basis.grade_id == Grade.id)
+        for grade, basis in self._rows(grades.join_from(Grade, SubmittedNotebook)):
+            cell = cells[grade.cell_id]
+            entry = Entry(grade, basis or Basis(grade_id=grade.id, answer=""), cell.max_score)
+            self.entries[*whose[grade.notebook_id], cell.name] = entry
+
+    def _rows(self, query: Any) -> Sequence[Any]:
+        query = query.join_from(SubmittedNotebook, SubmittedAssignment).where(*self._wanted)
+        return self.db.execute(query).all()
+
+    def note_answers(self, course: Course) -> None:
+        """Give each grade its basis, from the student's record. Call it before that is replaced."""
+        record = cache(lambda student: read_record(course.record(self.assignment.name, student)))
+        for (student, notebook, cell), (_, basis, _) in self.entries.items():
+            if basis not in self.db:
+                mark = record(student).mark(notebook, cell) or _UNMARKED
+                # Version 0.1.0 kept an outdated mark in the record, without its answer.
+                basis.answer, basis.mark, basis.marked_answer = mark.answer, mark.outdated, "?"
+                self.db.add(basis)
+
+    def charge_lateness(self, config: Config) -> None:
+        """From the scores, due date and extensions as they now stand."""
+        rule = _late_rule(config)
+        for copy, row in self.copies:
+            late = rule and row.total_seconds_late
+            lost = rule.late_submission_penalty(row.student_id, copy.score, late) if late else None
+            copy.late_submission_penalty = lost and min(max(lost, 0), copy.score)
+
+    def students_in_doubt(self) -> set[str]:
+        """Those whose scores may be wrong, and do not merely lack the marks of written answers."""
+        held = set(self.db.scalars(select(Held.submission_id)))
+        doubted = {row.student_id for _, row in self.copies if row.id in held}
+        tested = {key[0] for key, each in self.entries.items() if each.grade.auto_score is not None}
+        unread = {row.student_id for copy, row in self.copies if copy.flagged} - tested
+        for (student, _, _), entry in self.entries.items():
+            grade = entry.grade
+            if grade.manual_score is not None:
+                if entry.hold(_UNMARKED):
+                    doubted.add(student)
+            elif student in unread or (grade.needs_manual_grade and grade.auto_score is not None):
+                doubted.add(student)
+        return doubted
 
 
 def save(course: Course, name: str, graded: Sequence[tuple[Submission, Record]]) -> None:
     """In one transaction, to the same end however often it is done, and changing no hand mark."""
     records = {submission.student.id: record for submission, record in graded}
-    only = next(iter(records)) if len(records) == 1 else None
+    rule = _late_rule(course.config)
+    held = {submission.student.id for submission, _ in graded if _holds(submission, rule)}
     with course.gradebook() as gradebook:
         assignment = gradebook.find_assignment(name)
         _enrol(gradebook, assignment, [submission for submission, _ in graded])
         for notebook in assignment.notebooks:
             add_missing_rows(gradebook, notebook)
-        note_answers(course, gradebook, assignment, only)
-        _outdate_changed_answers(gradebook, assignment, only, records)
-        _save_scores(gradebook, assignment, only, records)
-        _save_comments(gradebook, assignment, only, records)
-        scores: dict[tuple[str, str], float] = defaultdict(float)
-        for (student, notebook, _), grade in _grades(gradebook, assignment, only).items():
-            scores[student, notebook] += _points(grade)
-        rule = _late_rule(course)
-        _save_holds(gradebook, assignment, {s.student.id: _holds(s, rule) for s, _ in graded})
-        for submission, copy in _submitted_copies(gradebook, assignment):
-            student, late = submission.student_id, submission.total_seconds_late
+        ledger = Ledger(gradebook, name, next(iter(records)) if len(records) == 1 else None)
+        for (student, notebook, cell), entry in ledger.entries.items():
             if student in records:
-                copy.flagged = copy.flagged or bool(records[student].problem)
-                score = scores[student, copy.name]
-                lost = rule.late_submission_penalty(student, score, late) if rule and late else None
-                copy.late_submission_penalty = None if lost is None else min(max(lost, 0), score)
+                gradebook.db.add(entry.basis)
+                entry.update(records[student].mark(notebook, cell) or _UNMARKED)
+        for (student, notebook, cell), comment in ledger.comments.items():
+            if student in records:
+                blank = cell in records[student].untouched.get(notebook, ())
+                comment.auto_comment = "No response." if blank else None
+        for copy, row in ledger.copies:
+            if row.student_id in records and records[row.student_id].problem:
+                copy.flagged = True
+        ids = {row.id: row.student_id for _, row in ledger.copies if row.student_id in records}
+        gradebook.db.execute(delete(Held).where(Held.submission_id.in_(ids)))
+        gradebook.db.add_all(Held(submission_id=each) for each in ids if ids[each] in held)
+        ledger.charge_lateness(course.config)
         gradebook.db.commit()
 
 
-def _late_rule(course: Course) -> Any:
+def _late_rule(config: Config) -> Any:
     """The course's nbgrader plugin for late penalties, or None if lateness costs nothing."""
-    step = AssignLatePenalties(config=course.config, log=logging.Logger("", logging.ERROR))
+    step = AssignLatePenalties(config=config, log=logging.Logger("", logging.ERROR))
     step.init_plugin()
     rule = step.plugin_inst
     return None if type(rule) is LateSubmissionPlugin and rule.penalty_method == "none" else rule
@@ -101,33 +215,6 @@ def _late_rule(course: Course) -> Any:
 
 def _holds(submission: Submission, late_rule: Any) -> list[Hold]:
     return [h for h in submission.holds if late_rule or h.reason is not HoldReason.UNKNOWN_TIME]
-
-
-def _save_holds(gradebook: Gradebook, assignment: Any, holds: Mapping[str, list[Hold]]) -> None:
-    query = select(SubmittedAssignment).where(SubmittedAssignment.assignment_id == assignment.id)
-    rows = [row for row in gradebook.db.scalars(query) if row.student_id in holds]
-    gradebook.db.execute(delete(Held).where(Held.submission_id.in_(row.id for row in rows)))
-    gradebook.db.add_all(Held(submission_id=row.id) for row in rows if holds[row.student_id])
-
-
-def students_in_doubt(gradebook: Gradebook, assignment: api.Assignment) -> set[str]:
-    """Those whose scores may be wrong, and do not merely lack the marks of written answers."""
-    _Table.metadata.create_all(gradebook.db.connection())
-    held = set(gradebook.db.scalars(select(Held.submission_id)))
-    doubted = {each.student_id for each in assignment.submissions if each.id in held}
-    grades, most = _grades(gradebook, assignment, None), _most_points(assignment)
-    unread = {
-        row.student_id for row, copy in _submitted_copies(gradebook, assignment) if copy.flagged
-    }
-    unread -= {student for (student, _, _), each in grades.items() if each.auto_score is not None}
-    for (student, notebook, cell), grade in grades.items():
-        if grade.manual_score is None:
-            waits = student in unread or (grade.needs_manual_grade and grade.auto_score is not None)
-        else:
-            waits = _hold(_UNMARKED, grade, most[notebook, cell])
-        if waits:
-            doubted.add(student)
-    return doubted
 
 
 def _enrol(
@@ -172,106 +259,6 @@ def add_missing_rows(gradebook: Gradebook, notebook: api.Notebook) -> None:
         add(table, [{"notebook_id": copy, "cell_id": cell} for copy, cell in missing])
 
 
-def _save_scores(
-    gradebook: Gradebook, assignment: Any, only: str | None, records: Mapping[str, Record]
-) -> None:
-    changes, most = [], _most_points(assignment)
-    for (student, notebook, cell), grade in _grades(gradebook, assignment, only).items():
-        if student in records:
-            mark = records[student].mark(notebook, cell) or _UNMARKED
-            waits = bool(_hold(mark, grade, most[notebook, cell]))
-            if (mark.points, waits) != (grade.auto_score, grade.needs_manual_grade):
-                changes.append(
-                    {"id": grade.id, "auto_score": mark.points, "needs_manual_grade": waits}
-                )
-    gradebook.db.execute(update(Grade), changes)
-
-
-def _save_comments(
-    gradebook: Gradebook, assignment: Any, only: str | None, records: Mapping[str, Record]
-) -> None:
-    changes = []
-    for (student, notebook, cell), comment in _comments(gradebook, assignment, only).items():
-        if student in records:
-            blank = cell in records[student].untouched.get(notebook, ())
-            if (text := "No response." if blank else None) != comment.auto_comment:
-                changes.append({"id": comment.id, "auto_comment": text})
-    gradebook.db.execute(update(Comment), changes)
-
-
-# Hand marks that have gone out of date
-
-
-def note_answers(
-    course: Course, gradebook: Gradebook, assignment: api.Assignment, only: str | None = None
-) -> None:
-    """Give every grade its basis, from the student's record. Call it before that is replaced."""
-    _Table.metadata.create_all(gradebook.db.connection())
-    record = cache(lambda student: read_record(course.record(assignment.name, student)))
-    new = []
-    for (student, notebook, cell), grade in _grades(gradebook, assignment, only).items():
-        if grade.answer is None:
-            mark = record(student).mark(notebook, cell) or _UNMARKED
-            # Version 0.1.0 kept an outdated mark in the record, without its answer.
-            basis = {"answer": mark.answer, "mark": mark.outdated, "marked_answer": "unknown"}
-            new.append({"grade_id": grade.id, **basis})
-    if new:
-        gradebook.db.execute(insert(Basis), new)
-
-
-def outdate_reweighted(
-    gradebook: Gradebook, notebook: api.Notebook, points: Mapping[str, float]
-) -> None:
-    """Call it before the notebook's cells are given these points."""
-    most = _most_points(notebook.assignment)
-    for (_, name, cell), grade in _grades(gradebook, notebook.assignment, None).items():
-        # A mark of 0 is the same out of anything.
-        if name == notebook.name and grade.manual_score and points[cell] != most[name, cell]:
-            _outdate(gradebook, grade, most[name, cell])
-
-
-def _outdate_changed_answers(
-    gradebook: Gradebook, assignment: Any, only: str | None, records: Mapping[str, Record]
-) -> None:
-    changes, most = [], _most_points(assignment)
-    for (student, notebook, cell), grade in _grades(gradebook, assignment, only).items():
-        mark = records[student].mark(notebook, cell) if student in records else None
-        if mark and mark.answer != grade.answer:
-            changes.append({"grade_id": grade.id, "answer": mark.answer})
-            if grade.manual_score is not None:
-                _outdate(gradebook, grade, most[notebook, cell])
-    gradebook.db.execute(update(Basis), changes)
-
-
-def _outdate(gradebook: Gradebook, grade: Any, most: float) -> None:
-    if not _is_outdated(grade):
-        basis = {"mark": grade.manual_score, "marked_answer": grade.answer, "marked_out_of": most}
-        gradebook.db.execute(update(Basis), [{"grade_id": grade.id, **basis}])
-        gradebook.db.execute(update(Grade), [{"id": grade.id, "needs_manual_grade": True}])
-
-
-def _is_outdated(grade: Any) -> bool:
-    """The formgrader clears the flag to confirm a mark. A script may just change the mark."""
-    return grade.needs_manual_grade and grade.manual_score == grade.mark
-
-
-def _hold(mark: Mark, grade: Any, most: float) -> Hold | None:
-    if grade.manual_score is None:
-        return Hold(HoldReason.UNMARKED) if mark.points is None else mark.hold
-    given = count(grade.manual_score)
-    if _is_outdated(grade) and grade.marked_answer != grade.answer:
-        return Hold(HoldReason.ANSWER_CHANGED, f"An earlier answer was given {given}.")
-    if _is_outdated(grade) and grade.marked_out_of != most:
-        before = f"It was given {given} of {count(grade.marked_out_of)}"
-        return Hold(HoldReason.REWEIGHTED, f"{before}, and is now worth {count(most)}.")
-    if grade.manual_score > most:
-        return Hold(HoldReason.REWEIGHTED, f"It was given {given}, and is worth {count(most)}.")
-    return None
-
-
-# Results
-
-
 def load_results(
     course: Course,
     name: str,
@@ -279,34 +266,42 @@ def load_results(
     collection: Collection,
     records: Mapping[str, Record],
 ) -> AssignmentResults:
+    penalties: dict[str, float] = defaultdict(float)
+    excused = set()
     with course.gradebook() as gradebook:
-        assignment = gradebook.find_assignment(name)
-        grades = _grades(gradebook, assignment, None)
-        comments = _comments(gradebook, assignment, None)
-        penalties: dict[str, float] = defaultdict(float)
-        excused = set()
-        for row, copy in _submitted_copies(gradebook, assignment):
+        ledger = Ledger(gradebook, name)
+        for copy, row in ledger.copies:
             penalties[row.student_id] += copy.late_submission_penalty or 0.0
             if row.extension and row.timestamp and not row.total_seconds_late:
                 excused.add(row.student_id)
-        max_score = assignment.max_score
-    rule = _late_rule(course)
-    cells = {(master.name, cell.name): cell for master in masters for cell in master.cells}
+        max_score = ledger.assignment.max_score
+    rule = _late_rule(course.config)
+    stubs = {(master.name, cell.name): cell.released for master in masters for cell in master.cells}
 
-    def items(student: str, record: Record) -> Iterator[ItemResult]:
-        for master in masters:
-            for cell in master.graded:
-                comment = comments.get((student, master.name, cell.answer or cell.name))
-                mark = record.mark(master.name, cell.name) or _UNMARKED
-                stub = cells[master.name, cell.answer] if cell.answer else None
-                item = _item(cell, mark, grades[student, master.name, cell.name])
-                yield replace(
-                    item,
-                    name=f"{master.name}: {item.name}" if masters[1:] else item.name,
-                    comment=(comment and comment.manual_comment) or "",
-                    # A calculation's numbers are in its answer cell, so show even a blank one.
-                    answer=mark.text or (stub.released if stub else ""),
-                )
+    def item(student: str, notebook: str, cell: MasterCell) -> ItemResult:
+        entry = ledger.entries[student, notebook, cell.name]
+        comment = ledger.comments.get((student, notebook, cell.answer or cell.name))
+        mark = records[student].mark(notebook, cell.name) or _UNMARKED
+        grade, hold = entry.grade, entry.hold(mark)
+        overruled = cell.steps and not hold and grade.manual_score not in (None, mark.points)
+        return ItemResult(
+            (f"{notebook}: " if masters[1:] else "") + cell.name.removesuffix("-check"),
+            grade.score,
+            entry.most,
+            ItemStatus.PENDING if hold else _status(entry, mark),
+            mark.verdict,
+            mark.detail,
+            comment=(comment and comment.manual_comment) or "",
+            written=not cell.steps,
+            heading=cell.heading,
+            hold=hold,
+            question=cell.question,
+            # A calculation's numbers are in its answer cell, so show even a blank one.
+            answer=mark.text or (stubs[notebook, cell.answer] if cell.answer else ""),
+            answer_is_code=cell.kind == "code",
+            overruled=mark.points if overruled else None,
+            extra_credit=grade.extra_credit or 0.0,
+        )
 
     def result(submission: Submission) -> StudentResult:
         student = submission.student.id
@@ -315,7 +310,7 @@ def load_results(
         if submission.folder is None:
             return StudentResult(submission)
         record = records[student]
-        marked = list(items(student, record))
+        marked = [item(student, master.name, cell) for master in masters for cell in master.graded]
         if record.problem and any(item.hold for item in marked):
             return StudentResult(submission, problem=record.problem)
         # A file that could not be read has a score once a person has marked all of it.
@@ -327,84 +322,9 @@ def load_results(
     return AssignmentResults(name, max_score, students, collection.unmatched)
 
 
-def _item(cell: MasterCell, mark: Mark, grade: Any) -> ItemResult:
-    earned, most = _points(grade), cell.points or 0.0
-    hold, status = _hold(mark, grade, most), mark.status
-    if hold:
-        status = ItemStatus.PENDING
-    elif grade.manual_score is not None:
-        status = ItemStatus.PARTIAL if earned > 0 else ItemStatus.FAILED
-        status = ItemStatus.PASSED if grade.manual_score >= most else status
-    overruled = cell.steps and not hold and grade.manual_score not in (None, mark.points)
-    return ItemResult(
-        cell.name.removesuffix("-check"),
-        earned,
-        most,
-        status,
-        mark.verdict,
-        mark.detail,
-        written=not cell.steps,
-        heading=cell.heading,
-        hold=hold,
-        question=cell.question,
-        answer_is_code=cell.kind == "code",
-        overruled=mark.points if overruled else None,
-        extra_credit=grade.extra_credit or 0.0,
-    )
-
-
-# Rows
-
-
-def _points(grade: Any) -> float:
-    """As nbgrader counts them."""
-    given = grade.auto_score if grade.manual_score is None else grade.manual_score
-    return 0.0 if given is None else given + (grade.extra_credit or 0.0)
-
-
-def _most_points(assignment: api.Assignment) -> dict[tuple[str, str], float]:
-    return {
-        (notebook.name, cell.name): cell.max_score
-        for notebook in assignment.notebooks
-        for cell in notebook.grade_cells + notebook.task_cells
-    }
-
-
-def _grades(gradebook: Gradebook, assignment: Any, student: str | None) -> dict[Key, Any]:
-    query = select(*Grade.__table__.c, *Basis.__table__.c).select_from(Grade)
-    query = query.outerjoin(Basis, Basis.grade_id == Grade.id)
-    return _by_cell(gradebook, assignment, student, Grade, query)
-
-
-def _comments(gradebook: Gradebook, assignment: Any, student: str | None) -> dict[Key, Any]:
-    return _by_cell(gradebook, assignment, student, Comment, select(*Comment.__table__.c))
-
-
-def _by_cell(
-    gradebook: Gradebook, assignment: Any, student: str | None, table: Any, query: Any
-) -> dict[Key, Any]:
-    """One student's rows, or with None the whole class's."""
-    names = {
-        cell.id: (notebook.name, cell.name)
-        for notebook in assignment.notebooks
-        for cell in notebook.grade_cells + notebook.solution_cells + notebook.task_cells
-    }
-    query = (
-        query.add_columns(SubmittedAssignment.student_id)
-        .join(SubmittedNotebook, SubmittedNotebook.id == table.notebook_id)
-        .join(SubmittedAssignment, SubmittedAssignment.id == SubmittedNotebook.assignment_id)
-        .where(SubmittedAssignment.assignment_id == assignment.id)
-    )
-    if student is not None:
-        query = query.where(SubmittedAssignment.student_id == student)
-    return {(row.student_id, *names[row.cell_id]): row for row in gradebook.db.execute(query)}
-
-
-def _submitted_copies(gradebook: Gradebook, assignment: api.Assignment) -> list[tuple[Any, Any]]:
-    """Each submission with each of its notebooks."""
-    query = (
-        select(SubmittedAssignment, SubmittedNotebook)
-        .join(SubmittedNotebook, SubmittedNotebook.assignment_id == SubmittedAssignment.id)
-        .where(SubmittedAssignment.assignment_id == assignment.id)
-    )
-    return list(gradebook.db.execute(query))
+def _status(entry: Entry, mark: Mark) -> ItemStatus:
+    if entry.grade.manual_score is None:
+        return mark.status
+    if entry.grade.manual_score >= entry.most:
+        return ItemStatus.PASSED
+    return ItemStatus.PARTIAL if entry.grade.score > 0 else ItemStatus.FAILED
