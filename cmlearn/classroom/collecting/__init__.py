@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from cmlearn.classroom.collecting.choosing import BOOKKEEPING, CHECKPOINTS, SECRET, Handouts, choose
+from cmlearn.classroom.collecting.choosing import BOOKKEEPING, SECRET, Handouts, choose
 from cmlearn.classroom.collecting.downloads import (
     TIMESTAMP,
     UNDATED,
@@ -17,30 +17,23 @@ from cmlearn.classroom.collecting.downloads import (
     open_download,
     unzipped,
 )
-from cmlearn.classroom.collecting.identity import Register, load_roster
-from cmlearn.classroom.collecting.submitted import Receipt, Submitted, load_json, save_json
+from cmlearn.classroom.collecting.identity import Register
+from cmlearn.classroom.collecting.submitted import ROSTER, Receipt, Submitted, load_json, save_json
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.lms import SYSTEMS, read_roster
 from cmlearn.classroom.lms.interface import HandIn, Lms, read_time, to_utc
 from cmlearn.classroom.lms.moodle import ANY_ZONE
-from cmlearn.classroom.lms.students import Enrolment, Roster, is_anonymous
+from cmlearn.classroom.lms.students import Enrolment, Roster
 from cmlearn.classroom.results import Submission, UnmatchedFile
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
 from cmlearn.tables.table import quoted
 
-__all__ = [
-    "BOOKKEEPING",
-    "SECRET",
-    "TIMESTAMP",
-    "Collection",
-    "Deadline",
-    "collect",
-    "submission_in",
-]
+__all__ = ["BOOKKEEPING", "SECRET", "TIMESTAMP", "Deadline", "collect", "submission_in"]
 
-WORKSHEET = "worksheet"  # A copy of Moodle's, in collected/ASSIGNMENT/, for the export.
 THE_REST = "rest"
+_REAL_DATES = UNDATED + ANY_ZONE
+_STALE = "The worksheet has a later attempt than the download. Download it again."
 
 
 class Collection(NamedTuple):
@@ -70,26 +63,29 @@ def collect(
     """
     zone = _time_zone(course)
     given = {who: _given_time(text, zone) for who, text in handed_in.items()}
-    submitted, handouts = Submitted(course, assignment), Handouts(course, assignment)
-    enrolled = _roster(submitted, roster)
-    register = Register(submitted, enrolled)
+    submitted = Submitted(course, assignment)
+    if roster:
+        _save_roster(submitted, roster)
+    register = Register(submitted)
     unmatched_path = submitted.records / "unmatched.json"
     if source and source.resolve() != course.submissions.resolve():
         if course.root.resolve().is_relative_to(source.resolve()):
             raise UserError(f"{source} holds the course itself. Give the download's own folder.")
-        save_json(unmatched_path, _take_in(source, submitted, handouts, enrolled, register))
+        save_json(unmatched_path, _take_in(source, submitted, register))
     register.save()
     receipts = submitted.receipts()
     ids = [receipt.student.id for receipt in receipts]
     if unknown := sorted(given.keys() - {THE_REST, *ids}):
         raise UserError(f"No work is from {quoted(unknown)}. The ids are {quoted(ids, most=40)}.")
-    _copy_worksheet_times(submitted, receipts, enrolled, fresh=bool(roster))
+    _copy_worksheet_times(submitted, receipts, register.roster, fresh=bool(roster))
     submissions = []
     for receipt in receipts:
         hand_in = _hand_in(receipt, deadline, zone)
         if time := given.get(receipt.student.id, given.get(THE_REST) if hand_in.doubt else None):
             receipt, hand_in = replace(receipt, clock="", timestamp=""), HandIn(time)
-        submissions.append(submitted.submission(receipt, hand_in, deadline.due, handouts))
+        submission = submitted.submission(receipt, hand_in, deadline.due)
+        stale = [_STALE] if _lag(receipt, zone) > ANY_ZONE else []
+        submissions.append(replace(submission, notes=[*stale, *submission.notes]))
     everyone = sorted(register.whole_class(submissions), key=lambda each: each.student.id)
     unmatched = [UnmatchedFile(**fields) for fields in load_json(unmatched_path, [])]
     remarks = []
@@ -108,19 +104,15 @@ def submission_in(
     submitted = Submitted(course, assignment)
     receipt = submitted.receipt(student_id)
     hand_in = _hand_in(receipt, deadline, _time_zone(course))
-    return submitted.submission(receipt, hand_in, deadline.due, Handouts(course, assignment))
+    return submitted.submission(receipt, hand_in, deadline.due)
 
 
-def _roster(submitted: Submitted, path: Path | None) -> Roster:
-    """The roster just given, or else this assignment's, or else the course's latest."""
-    own, latest = submitted.records / "roster.json", submitted.records.parent / "roster.json"
-    if path:
-        enrolments = read_roster(path)
-        save_json(own, enrolments)
-        save_json(latest, list(map(_for_any_assignment, enrolments)))
-        if any(each.student.lms == "moodle" for each in enrolments):
-            write_whole(submitted.records / WORKSHEET, path.read_bytes())
-    return load_roster(own if own.exists() else latest)
+def _save_roster(submitted: Submitted, path: Path) -> None:
+    enrolments = read_roster(path)
+    save_json(submitted.records / ROSTER, enrolments)
+    save_json(submitted.course.collected / ROSTER, list(map(_for_any_assignment, enrolments)))
+    if any(each.student.lms == "moodle" for each in enrolments):
+        write_whole(submitted.worksheet, path.read_bytes())
 
 
 def _for_any_assignment(enrolment: Enrolment) -> Enrolment:
@@ -130,16 +122,15 @@ def _for_any_assignment(enrolment: Enrolment) -> Enrolment:
     return Enrolment(lasting, enrolment.aliases)
 
 
-def _take_in(
-    source: Path, submitted: Submitted, handouts: Handouts, roster: Roster, register: Register
-) -> list[UnmatchedFile]:
+def _take_in(source: Path, submitted: Submitted, register: Register) -> list[UnmatchedFile]:
     """Returns the files that were not taken in."""
     with open_download(source) as files:
-        attempts, rest = attempts_in([f for f in files if not f.escapes], handouts.titles, roster)
+        inside = [file for file in files if not file.escapes]
+        attempts, rest = attempts_in(inside, submitted.handouts.titles, register.roster)
         unmatched = [
             UnmatchedFile(str(file.path), file.refusal or "does not say whose it is")
             for file in [*rest, *(file for file in files if file.escapes)]
-            if CHECKPOINTS not in file.path.parts
+            if not file.is_checkpoint
         ]
         if not attempts:
             found = "; ".join(f"{quoted([file.path])} {file.reason}" for file in unmatched[:5])
@@ -148,25 +139,21 @@ def _take_in(
                 "download, or a notebook or folder named after each student."
             )
         students = list(dict.fromkeys(attempt.student for attempt in attempts))
-        if len(students) > 1 and (other := _meant_for(attempts, handouts)):
+        if len(students) > 1 and (other := _meant_for(attempts, submitted.handouts)):
             raise UserError(
-                f"{source} holds work for {other}, and none for {handouts.assignment}, "
+                f"{source} holds work for {other}, and none for {submitted.assignment}, "
                 "so nothing was collected."
             )
-        hidden = {r.upload: r.student.id for r in submitted.receipts() if is_anonymous(r.student)}
-        for attempt in attempts:
-            if attempt.upload and attempt.upload in hidden and not is_anonymous(attempt.student):
-                register.reveal(attempt.student, hidden[attempt.upload])
+        register.reveal(attempts)
         admitted, by_id = register.admit(students), defaultdict(list)
         for attempt in attempts:
             if student := admitted.get(attempt.student):
                 by_id[student.id].append(replace(attempt, student=student))
             else:
                 why = "is from one of two namesakes. Give this assignment's worksheet as --roster"
-                path = f"{attempt.student.name}: {attempt.files[0].path}"
-                unmatched.append(UnmatchedFile(path, why))
+                unmatched.append(attempt.passed_over(why))
         for own in by_id.values():
-            unmatched += submitted.take_latest(own, handouts)
+            unmatched += submitted.take_latest(own)
     return unmatched
 
 
@@ -197,9 +184,6 @@ def _copy_worksheet_times(
             clock = read_time(row.time)
             receipt.clock = clock.isoformat() if clock else ""
             receipt.status, receipt.late, receipt.exact = row.status, row.late, False
-            if clock and UNDATED + ANY_ZONE < receipt.downloaded < to_utc(clock) - ANY_ZONE:
-                note = "The worksheet has a later attempt than the download. Download it again."
-                receipt.notes = [*dict.fromkeys([*receipt.notes, note])]
             submitted.save(receipt)
 
 
@@ -213,11 +197,20 @@ def _hand_in(receipt: Receipt, deadline: Deadline, zone: tzinfo | None) -> HandI
         return HandIn(clock and to_utc(clock, zone), receipt.late, doubt)
     lms = SYSTEMS.get(receipt.student.lms, Lms())
     hand_in = lms.hand_in(clock, receipt.status, receipt.late, due, zone)
+    if hand_in.late and _lag(receipt, zone) > timedelta(minutes=1):
+        hand_in = HandIn(None, late=True, doubt=_STALE)
     latest = max(receipt.downloaded, to_utc(clock, zone) if clock else UNDATED)
     # Late work cannot have been downloaded before it was due: such a zip's dates mean nothing.
-    meaningful = latest > (due if hand_in.late else UNDATED + ANY_ZONE)
+    meaningful = latest > (due if hand_in.late else _REAL_DATES)
     in_time = latest <= due + deadline.extensions.get(receipt.student.id, timedelta())
     return HandIn() if hand_in.doubt and meaningful and in_time else hand_in
+
+
+def _lag(receipt: Receipt, zone: tzinfo | None) -> timedelta:
+    """How long after the download Moodle's worksheet says that the work came."""
+    if receipt.student.lms == "moodle" and receipt.clock and receipt.downloaded > _REAL_DATES:
+        return to_utc(datetime.fromisoformat(receipt.clock), zone) - receipt.downloaded
+    return timedelta()
 
 
 def _time_zone(course: Course) -> tzinfo | None:

@@ -1,26 +1,18 @@
 """Which of a student's files is the assignment, judged by its content, and where the rest go."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from cmlearn.classroom.collecting.downloads import (
-    NOTEBOOK_SUFFIX,
-    TIMESTAMP,
-    File,
-    UnusableFile,
-    in_folder,
-)
+from cmlearn.classroom.collecting.downloads import NOTEBOOK_SUFFIX, TIMESTAMP, File, UnusableFile
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.lms.students import safe_name
 from cmlearn.classroom.notebooks.parsing import START_ASSIGNMENT, cells_in
 from cmlearn.errors import UserError
 from cmlearn.tables.table import quoted
 
-CHECKPOINTS = ".ipynb_checkpoints"
 SET_ASIDE = "not-graded"
 SECRET = "submission_secret.txt"
 BOOKKEEPING = (TIMESTAMP, SECRET)  # nbgrader's exchange reads them in every copy.
@@ -57,10 +49,7 @@ class Handouts:
         self.own = self._read(assignment)
         if not self.own:
             raise UserError(f"{course.source(assignment)} holds no notebook.")
-
-    @property
-    def titles(self) -> list[str]:
-        return [self.assignment, *(Path(name).stem for name in self.own)]
+        self.titles = [assignment, *(Path(name).stem for name in self.own)]
 
     @cached_property
     def others(self) -> list[tuple[str, Fingerprint]]:
@@ -99,35 +88,28 @@ class Choice:
         return bool(self.files) or self.blocked
 
 
-class _Candidate(NamedTuple):
-    file: File
-    notebook: Fingerprint | None
-
-
 def choose(files: list[File], handouts: Handouts) -> Choice:
-    rivals: dict[str, list[_Candidate]] = {name: [] for name in handouts.own}
+    copies: dict[str, dict[File, Fingerprint | None]] = {name: {} for name in handouts.own}
     choice, rejected = Choice(), []
     for file in _possible_notebooks(files):
         try:
-            candidate = _Candidate(file, fingerprint(file.read()))
+            notebook = fingerprint(file.read())
         except UnusableFile as reason:
             if file.may_hold_work:
                 rejected.append(f"{file.path} {reason}.")
                 choice.blocked = True
             continue
-        if not candidate.notebook and not file.may_hold_work:
+        if not notebook and not file.may_hold_work:
             continue
-        if candidate.notebook and (other := handouts.other_assignment(candidate.notebook)):
+        if notebook and (other := handouts.other_assignment(notebook)):
             rejected.append(f"{file.path} is the notebook of {other}.")
             choice.belongs_to = other
-        elif name := _intended(candidate, handouts):
-            rivals[name].append(candidate)
+        elif name := _intended(file, notebook, handouts):
+            copies[name][file] = notebook
         else:
             rejected.append(f"{file.path} is not this assignment's notebook.")
-    for name, candidates in rivals.items():
-        if choice.blocked:  # An untouched copy must not earn a zero in place of the real work.
-            candidates = [each for each in candidates if _work(each, handouts.own[name])]
-        _pick(choice, name, candidates, handouts.own[name])
+    for name, handout in handouts.own.items():
+        _pick(choice, name, copies[name], handout)
     if not choice.files:
         only = f", only {quoted([file.path for file in files], most=5)}" if files else ""
         choice.problem = " ".join(rejected[:5]) or f"No notebook was handed in{only}."
@@ -135,32 +117,23 @@ def choose(files: list[File], handouts: Handouts) -> Choice:
     return choice
 
 
-def _possible_notebooks(files: list[File]) -> Iterable[File]:
-    possible = [
-        f for f in files if f.may_hold_work or f.path.suffix.lower() in ("", ".json", ".txt")
-    ]
-    saved = [file for file in possible if CHECKPOINTS not in file.path.parts]
+def _possible_notebooks(files: list[File]) -> list[File]:
+    suffixes = ("", ".json", ".txt")
+    possible = [f for f in files if f.may_hold_work or f.path.suffix.lower() in suffixes]
+    saved = [file for file in possible if not file.is_checkpoint]
     return saved if any(NOTEBOOK_SUFFIX.search(file.path.name) for file in saved) else possible
 
 
-def _intended(candidate: _Candidate, handouts: Handouts) -> str:
+def _intended(file: File, notebook: Fingerprint | None, handouts: Handouts) -> str:
     """The name of the handout that this is a copy of, if of any."""
-
-    def likeness(name: str) -> tuple[float, bool]:
-        share = handouts.own[name].share_in(candidate.notebook) if candidate.notebook else 0.0
-        return share, _is_named_after(candidate.file, name)
-
-    name = max(handouts.own, key=likeness)
+    share = {name: own.share_in(notebook) if notebook else 0 for name, own in handouts.own.items()}
+    name = max(share, key=lambda name: (share[name], _is_named_after(file, name)))
     # A broken file gives no sign either way; grading will say what is wrong with it.
-    return name if likeness(name)[0] or not candidate.notebook else ""
+    return name if share[name] or not notebook else ""
 
 
 def _is_named_after(file: File, name: str) -> bool:
     return Path(name).stem.casefold() in file.path.name.casefold()
-
-
-def _work(candidate: _Candidate, handout: Fingerprint) -> int:
-    return len(candidate.notebook.sources - handout.sources) if candidate.notebook else 0
 
 
 def _is_self_study_copy(notebook: Fingerprint, handout: Fingerprint) -> bool:
@@ -168,52 +141,36 @@ def _is_self_study_copy(notebook: Fingerprint, handout: Fingerprint) -> bool:
     return any(each.replace(START_ASSIGNMENT, "").strip() in notebook.sources for each in setups)
 
 
-def _pick(choice: Choice, name: str, candidates: list[_Candidate], handout: Fingerprint) -> None:
-    def merit(candidate: _Candidate) -> tuple:
-        file, notebook = candidate
-        untouched = bool(notebook) and not _work(candidate, handout)
-        whole = not notebook or handout.share_in(notebook) >= 0.5
-        recency = (file.upload, file.modified.replace(microsecond=0))
-        named = _is_named_after(file, name)
-        return (
-            not untouched,
-            whole,
-            named,
-            recency,
-            _work(candidate, handout),
-            file.path.name == name,
-        )
+def _pick(
+    choice: Choice, name: str, copies: dict[File, Fingerprint | None], handout: Fingerprint
+) -> None:
+    work = {file: len(own.sources - handout.sources) if own else 0 for file, own in copies.items()}
 
-    if not candidates:
+    def merit(file: File) -> tuple:
+        notebook = copies[file]
+        touched = not notebook or work[file] > 0
+        whole = not notebook or handout.share_in(notebook) >= 0.5
+        named, recency = _is_named_after(file, name), file.modified.replace(microsecond=0)
+        return touched, whole, named, file.upload, recency, work[file], file.path.name == name
+
+    # An untouched copy must not earn a zero in place of work that cannot be opened.
+    if not (rivals := [file for file in copies if work[file] or not choice.blocked]):
         choice.notes.append(f"{name} was not handed in.")
         return
-    winner = max(candidates, key=merit)
-    best = choice.files[name] = winner.file
-    if winner.notebook == handout:
+    best = choice.files[name] = max(rivals, key=merit)
+    if (notebook := copies[best]) == handout:
         choice.notes.append(f"{name} is just as it was handed out. Is it the wrong copy?")
-    if winner.notebook and _is_self_study_copy(winner.notebook, handout):
+    if notebook and _is_self_study_copy(notebook, handout):
         choice.notes.append(
             f"{name} is the lesson for self-study, whose calculations have other numbers than "
             "the assignment's. Is it the wrong copy?"
         )
-    if len(candidates) > 1:
-        others = quoted([each.file.path for each in candidates if each.file is not best], most=5)
+    if others := quoted([file.path for file in rivals if file is not best], most=5):
         choice.notes.append(f"Of several notebooks, {best.path} was graded, and not {others}.")
-    elif CHECKPOINTS in best.path.parts:
+    elif best.is_checkpoint:
         choice.notes.append(f"Only a checkpoint was handed in, and it was graded: {best.path}.")
     elif best.path.name != name:
         choice.renamings.append(f"{best.path.name} was taken to be {name}.")
-
-
-def choose_in(folder: Path, handouts: Handouts) -> Choice:
-    if folder.is_symlink() or folder.parent.is_symlink():
-        return Choice(problem="The submission's folder is a link, and links are not followed.")
-    files = [
-        file.refused("is a zip, which is not opened in submitted/") if file.is_zip else file
-        for file in in_folder(folder)
-        if file.path.parts[0] not in (SET_ASIDE, TIMESTAMP)
-    ]
-    return choose(files, handouts)
 
 
 def pack(files: list[File], choice: Choice) -> tuple[dict[PurePosixPath, bytes], list[str]]:
@@ -223,7 +180,7 @@ def pack(files: list[File], choice: Choice) -> tuple[dict[PurePosixPath, bytes],
     home = next((file.path.parent for file in choice.files.values()), PurePosixPath())
     left_out = []
     for file in files:
-        if file in choice.files.values() or CHECKPOINTS in file.path.parts:
+        if file in choice.files.values() or file.is_checkpoint:
             continue
         try:
             content = file.read()
@@ -232,15 +189,12 @@ def pack(files: list[File], choice: Choice) -> tuple[dict[PurePosixPath, bytes],
             continue
         path = file.path.relative_to(home) if home in file.path.parents else file.path
         path = PurePosixPath(*map(safe_name, path.parts))
-        if path.parts[0].casefold() in BOOKKEEPING or _may_be_a_rival(file, content):
+        may_be_a_rival = file.may_hold_work or b'"cell_type"' in content[:1000]
+        if may_be_a_rival or path.parts[0].casefold() in BOOKKEEPING:
             path = SET_ASIDE / path
         packed[_free(path, taken)] = content
     more = f", and {len(left_out) - 3:,} more" if len(left_out) > 3 else ""
     return packed, [f"Left out: {'; '.join(left_out[:3])}{more}."] if left_out else []
-
-
-def _may_be_a_rival(file: File, content: bytes) -> bool:
-    return file.may_hold_work or b'"cell_type"' in content[:1000]
 
 
 def _free(path: PurePosixPath, taken: set[str]) -> PurePosixPath:

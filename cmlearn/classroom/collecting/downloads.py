@@ -15,14 +15,14 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO
 
 from nbgrader.utils import parse_utc
 
 from cmlearn.classroom.lms import SYSTEMS
 from cmlearn.classroom.lms.interface import Label, read_time, to_utc
 from cmlearn.classroom.lms.students import Roster, safe_id, student_of, words
-from cmlearn.classroom.results import Student
+from cmlearn.classroom.results import Student, UnmatchedFile
 from cmlearn.errors import UserError
 
 MAX_FILE_BYTES = 100_000_000
@@ -81,6 +81,10 @@ class File:
     def may_hold_work(self) -> bool:
         return self.is_zip or bool(NOTEBOOK_SUFFIX.search(self.path.name))
 
+    @property
+    def is_checkpoint(self) -> bool:
+        return ".ipynb_checkpoints" in self.path.parts
+
     def at(self, *parts: str | PurePosixPath) -> "File":
         return replace(self, path=PurePosixPath(*parts))
 
@@ -95,6 +99,11 @@ class File:
                 return file.read(self.size + 1)
         except (*_DAMAGE, NotImplementedError) as error:
             raise UnusableFile(f"cannot be read ({error})") from None
+
+    def read_or_nothing(self) -> bytes:
+        with suppress(UnusableFile):
+            return self.read()
+        return b""
 
 
 @contextmanager
@@ -139,10 +148,10 @@ def in_folder(folder: Path) -> Iterator[File]:
 def _on_disk(path: Path, name: PurePosixPath) -> File:
     status = path.lstat()
     modified = datetime.fromtimestamp(status.st_mtime, UTC).replace(tzinfo=None)
-    return File(name, status.st_size, modified, lambda: path.open("rb"), _kind(status.st_mode))
+    return File(name, status.st_size, modified, lambda: path.open("rb"), _fault(status.st_mode))
 
 
-def _kind(mode: int) -> str:
+def _fault(mode: int) -> str:
     return "" if stat.S_IFMT(mode) in (0, stat.S_IFREG) else "is a link, not an ordinary file"
 
 
@@ -162,7 +171,7 @@ def _in_zip(archive: zipfile.ZipFile) -> Iterator[File]:
         path = PurePosixPath(name.lstrip("/"))
         if name.endswith("/") or not path.parts or any(map(_is_litter, path.parts)):
             continue
-        fault = _kind(member.external_attr >> 16)
+        fault = _fault(member.external_attr >> 16)
         if name.startswith("/") or ".." in path.parts:
             fault = _ESCAPES
         elif member.flag_bits & _ENCRYPTED:
@@ -194,7 +203,7 @@ def unzipped(files: list[File]) -> list[File]:
     """The files with their zips unpacked. Whatever is past a limit is marked, not read."""
     kept: list[File] = []
     room = MAX_ATTEMPT_BYTES
-    queue = [(file, 0) for file in sorted(files, key=_priority)]
+    queue = [(file, 0) for file in sorted(files, key=_notebooks_first)]
     for file, depth in queue:
         if file.refusal:
             kept.append(file)
@@ -206,7 +215,7 @@ def unzipped(files: list[File]) -> list[File]:
         elif file.is_zip:
             room -= file.size
             try:
-                queue += [(inner, depth + 1) for inner in sorted(unpack(file), key=_priority)]
+                queue += [(each, depth + 1) for each in sorted(unpack(file), key=_notebooks_first)]
             except UnusableFile as reason:
                 kept.append(file.refused(str(reason)))
         else:
@@ -215,8 +224,8 @@ def unzipped(files: list[File]) -> list[File]:
     return kept
 
 
-def _priority(file: File) -> tuple[bool, str]:
-    """Notebooks come first, so that a pile of data cannot crowd them out."""
+def _notebooks_first(file: File) -> tuple[bool, str]:
+    """A pile of data must not crowd them out."""
     return not file.may_hold_work, str(file.path)
 
 
@@ -240,6 +249,9 @@ class Attempt:
     def upload(self) -> int:
         return max(file.upload for file in self.files)
 
+    def passed_over(self, reason: str) -> UnmatchedFile:
+        return UnmatchedFile(f"{self.student.label}: {self.files[0].path}", reason)
+
 
 def attempts_in(
     files: list[File], titles: list[str], roster: Roster
@@ -262,69 +274,57 @@ def attempts_in(
     return attempts, rest
 
 
-class _Labelled(NamedTuple):
-    lms: str
-    label: Label
-    file: File
-    depth: int  # Of the labelled name in the file's path.
-
-    @property
-    def as_handed_in(self) -> File:
-        part, *below = self.file.path.parts[self.depth :]
-        path = (self.label.file, *below) if self.label.file or below else (part,)
-        return replace(self.file.at(*path), upload=self.label.upload)
-
-
 def _by_label(
     files: list[File], assignment: str, roster: Roster
 ) -> tuple[list[Attempt], list[File]]:
     """The attempts that an LMS has labelled, and the files that it has not."""
-    labelled = list(map(_labelled, files))
-    rest = [file for file, each in zip(files, labelled, strict=True) if not each]
-    found = [each for each in labelled if each]
-    systems = {each.lms for each in found}
+    labels = {file: label for file in files if (label := _label(file))}
+    rest = [file for file in files if file not in labels]
+    systems = {label.lms for label in labels.values()}
     for lms in systems:
-        SYSTEMS[lms].settle([each.label for each in found if each.lms == lms], assignment, roster)
+        own = [label for label in labels.values() if label.lms == lms]
+        SYSTEMS[lms].settle(own, assignment, roster)
         rest = [file for file in rest if file.path.name not in SYSTEMS[lms].own_files]
+    found = [(label, _as_handed_in(file, label)) for file, label in labels.items()]
     if systems == {"canvas"} and _fit_by_chance(found, rest):
         return [], files
     attempts: dict[tuple[str, str, str], Attempt] = {}
-    for each in sorted(found, key=lambda each: each.label.upload):
-        label = each.label
-        if (key := (each.lms, label.account or label.name, label.time)) not in attempts:
+    for label, file in sorted(found, key=lambda each: each[0].upload):
+        if (key := (label.lms, label.account or label.name, label.time)) not in attempts:
             clock = read_time(label.time)
-            student = student_of(label.name, each.lms, label.account)
+            student = student_of(label.name, label.lms, label.account)
             attempts[key] = Attempt(student, clock, clock and to_utc(clock))
             if label.time and not clock:
                 attempts[key].notes.append(f"Its time, {label.time!r}, cannot be read.")
-        attempts[key].files.append(each.as_handed_in)
+        attempts[key].files.append(file)
         attempts[key].notes += filter(None, [label.note])
         attempts[key].late = label.late
     return list(attempts.values()), rest
 
 
-def _labelled(file: File, start: int = 0) -> _Labelled | None:
-    def content() -> bytes:
-        with suppress(UnusableFile):
-            return file.read()
-        return b""
-
+def _label(file: File, start: int = 0) -> Label | None:
     for depth, part in enumerate(file.path.parts[start:], start):
         if part.startswith(".") or depth > MAX_FOLDER_DEPTH:
             return None
         for name, lms in SYSTEMS.items():
             if label := lms.label(part):
                 # A folder such as course_2026_01_downloads wraps the download; it is no student.
-                inner = name == "canvas" and _labelled(file, depth + 1)
-                return inner or _Labelled(name, replace(label, read=content), file, depth)
+                inner = name == "canvas" and _label(file, depth + 1)
+                return inner or replace(label, lms=name, depth=depth, read=file.read_or_nothing)
     return None
 
 
-def _fit_by_chance(found: list[_Labelled], rest: list[File]) -> bool:
+def _as_handed_in(file: File, label: Label) -> File:
+    part, *below = file.path.parts[label.depth :]
+    path = (label.file, *below) if label.file or below else (part,)
+    return replace(file.at(*path), upload=label.upload)
+
+
+def _fit_by_chance(found: list[tuple[Label, File]], rest: list[File]) -> bool:
     """Names such as sam_2026_03_ps1 and hw_2_1_sam must not turn a class into one student."""
-    accounts = {(each.label.account, each.label.name) for each in found}
-    uploads = {(each.label.account, each.label.upload) for each in found}
-    work = {each.as_handed_in.path.parts[0] for each in found if each.as_handed_in.may_hold_work}
+    accounts = {(label.account, label.name) for label, _ in found}
+    uploads = {(label.account, label.upload) for label, _ in found}
+    work = {file.path.parts[0] for _, file in found if file.may_hold_work}
     return (
         len(found) < sum(file.may_hold_work for file in rest)
         or len(accounts) >= 2 * len(dict(accounts))
@@ -397,8 +397,7 @@ def _as_nbgrader_left_it(attempt: Attempt, assignment: str) -> Attempt:
     """In a copy of another submitted/ folder, take this assignment and its timestamp."""
     for file in attempt.files:
         if file.path.parts == (assignment, TIMESTAMP):
-            with suppress(UnusableFile):
-                attempt.submitted = parse_timestamp(file.read())
+            attempt.submitted = parse_timestamp(file.read_or_nothing())
             attempt.files = [file for file in attempt.files if file.path.parts[0] == assignment]
             break
     return attempt

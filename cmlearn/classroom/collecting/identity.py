@@ -5,35 +5,30 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import count
-from pathlib import Path
 
-from cmlearn.classroom.collecting.submitted import Submitted, load_json, save_json
-from cmlearn.classroom.lms.students import Enrolment, Roster, is_anonymous
+from cmlearn.classroom.collecting.downloads import Attempt
+from cmlearn.classroom.collecting.submitted import ROSTER, Submitted, load_json, save_json
+from cmlearn.classroom.lms.students import Roster, is_anonymous
 from cmlearn.classroom.results import Student, Submission
-
-
-def load_roster(path: Path) -> Roster:
-    rows = load_json(path, [])
-    return Roster([Enrolment(**row | {"student": Student(**row["student"])}) for row in rows])
 
 
 class Register:
     """The ids given out so far, by LMS account, by email address and by the roster's id."""
 
-    def __init__(self, submitted: Submitted, roster: Roster) -> None:
-        self._submitted, self._roster = submitted, roster
+    def __init__(self, submitted: Submitted) -> None:
+        self._submitted, self.roster = submitted, submitted.roster()
         self._path = submitted.course.collected / "students.json"
         self._ids: dict[str, str] = load_json(self._path, {})
-        self._saved = dict(self._ids)
         # Version 0.1 kept Moodle's numbers without their assignment, and kept no addresses.
         if outdated := [key for key in self._ids if re.fullmatch(r"moodle:\d+", key)]:
             for name in submitted.course.assignments():
                 other = Submitted(submitted.course, name)
                 students = [receipt.student for receipt in other.receipts()]
                 self._ids |= {_account(s, name): s.id for s in students if s.lms == "moodle"}
-                self._link(students, load_roster(other.records / "roster.json"))
+                if (other.records / ROSTER).exists():
+                    self._link(students, other.roster())
             self._ids = {key: name for key, name in self._ids.items() if key not in outdated}
-        self._link([receipt.student for receipt in submitted.receipts()], roster)
+        self._link([receipt.student for receipt in submitted.receipts()], self.roster)
         self._enrol()
 
     def _link(self, students: Sequence[Student], roster: Roster) -> None:
@@ -44,28 +39,32 @@ class Register:
 
     def _enrol(self) -> None:
         """Only their addresses tell Moodle's namesakes apart from one assignment to the next."""
-        demand = Counter(row.student.id for row in self._roster.enrolments)
+        demand = Counter(row.student.id for row in self.roster.enrolments)
         taken = {name for key, name in self._ids.items() if "@" in key}
-        for row, listed in enumerate(each.student for each in self._roster.enrolments):
-            if listed.lms == "moodle" and (email := self._roster.email(row)):
+        for row, listed in enumerate(each.student for each in self.roster.enrolments):
+            if listed.lms == "moodle" and (email := self.roster.email(row)):
                 shared = demand[listed.id] > 1 or listed.id in taken
                 usual = f"{listed.id}_{listed.lms_id}" if shared else listed.id
                 self._ids.setdefault(email, self._ids.get(email.partition("@")[0], usual))
 
     def _id_of(self, row: int) -> str:
         """The id that the student in this row has had before, if any."""
-        return next((self._ids[key] for key in _keys(self._roster, row) if key in self._ids), "")
+        return next((self._ids[key] for key in _keys(self.roster, row) if key in self._ids), "")
 
-    def reveal(self, student: Student, student_id: str) -> None:
+    def reveal(self, attempts: list[Attempt]) -> None:
         """Work that was collected anonymously keeps its id, and so its marks."""
-        self._ids[_account(student, self._submitted.assignment)] = student_id
+        receipts, assignment = self._submitted.receipts(), self._submitted.assignment
+        hidden = {r.upload: r.student.id for r in receipts if r.upload and is_anonymous(r.student)}
+        for attempt in attempts:
+            if attempt.upload in hidden and not is_anonymous(attempt.student):
+                self._ids[_account(attempt.student, assignment)] = hidden[attempt.upload]
 
     def admit(self, students: list[Student]) -> dict[Student, Student]:
         """Each student of a download, under the id that is theirs from now on.
 
         Left out is anybody who could be either of two students that only a worksheet tells apart.
         """
-        rows, assignment = self._roster.match(students), self._submitted.assignment
+        rows, assignment = self.roster.match(students), self._submitted.assignment
         folders = {name.casefold(): name for name in self._submitted.everyone()}
         numbered = {name.rpartition("_")[0] for name in self._ids.values()}
         ids, wanted = {}, {}
@@ -86,7 +85,7 @@ class Register:
                 scope = assignment if student.lms == "moodle" else ""
                 self._ids[_account(student, scope)] = ids[student]
         admitted = {student: replace(student, id=name) for student, name in ids.items()}
-        self._link([*admitted.values()], self._roster)
+        self._link([*admitted.values()], self.roster)
         self.save()
         return admitted
 
@@ -103,16 +102,16 @@ class Register:
         return self._listed(row).id
 
     def _is_either(self, student: Student) -> bool:
-        rows = self._roster.namesakes(student)
-        return len(rows) > 1 and all(self._roster.email(row) in self._ids for row in rows)
+        rows = self.roster.namesakes(student)
+        return len(rows) > 1 and all(self.roster.email(row) in self._ids for row in rows)
 
     def save(self) -> None:
-        if self._ids != self._saved:
+        if self._ids != load_json(self._path, {}):
             save_json(self._path, self._ids)
 
     def whole_class(self, submissions: list[Submission]) -> list[Submission]:
         """The submissions with the roster's names, and an empty one for each missing student."""
-        roster = self._roster
+        roster = self.roster
         if not roster.enrolments:
             return submissions
         rows = roster.place([submission.student for submission in submissions])
@@ -155,7 +154,7 @@ class Register:
         return everyone
 
     def _listed(self, row: int) -> Student:
-        student = self._roster.enrolments[row].student
+        student = self.roster.enrolments[row].student
         return replace(student, id=self._id_of(row) or student.id)
 
 

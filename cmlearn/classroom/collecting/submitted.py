@@ -3,29 +3,34 @@
 What is known of each is kept under collected/, where a student cannot hand in a forged record.
 """
 
-import hashlib
 import json
 import shutil
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
+from hashlib import sha256
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from cmlearn.classroom.collecting.choosing import Choice, Handouts, choose, choose_in, pack
+from cmlearn.classroom.collecting.choosing import SET_ASIDE, Choice, Handouts, choose, pack
 from cmlearn.classroom.collecting.downloads import (
     TIMESTAMP,
     UNDATED,
     Attempt,
     File,
+    in_folder,
     parse_timestamp,
     unzipped,
 )
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.lms.interface import HandIn
+from cmlearn.classroom.lms.students import Enrolment, Roster
 from cmlearn.classroom.results import Hold, HoldReason, Student, Submission, UnmatchedFile
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
+
+ROSTER = "roster.json"
 
 
 @dataclass
@@ -64,6 +69,17 @@ class Submitted:
     def __init__(self, course: Course, assignment: str) -> None:
         self.course, self.assignment = course, assignment
         self.records = course.collected / assignment
+        self.worksheet = self.records / "worksheet"  # A copy of Moodle's, for the export.
+
+    @cached_property
+    def handouts(self) -> Handouts:
+        return Handouts(self.course, self.assignment)
+
+    def roster(self) -> Roster:
+        """This assignment's, or else the course's latest."""
+        latest = self.course.collected / ROSTER
+        rows = load_json(self.records / ROSTER, None) or load_json(latest, [])
+        return Roster([Enrolment(**row | {"student": Student(**row["student"])}) for row in rows])
 
     def folder(self, student_id: str) -> Path:
         return self.course.submitted(self.assignment, student_id)
@@ -92,12 +108,10 @@ class Submitted:
             return Receipt(student, stamp, exact=True, time=stamp, digests=receipt.digests)
         return receipt
 
-    def submission(
-        self, receipt: Receipt, hand_in: HandIn, due: datetime | None, handouts: Handouts
-    ) -> Submission:
+    def submission(self, receipt: Receipt, hand_in: HandIn, due: datetime | None) -> Submission:
         receipt = self._date(receipt, hand_in.time)
         folder = self.folder(receipt.student.id)
-        choice = choose_in(folder, handouts)
+        choice = self._choose_in(folder)
         if not receipt.timestamp and (folder / TIMESTAMP).exists():
             choice.notes.append(f"Its {TIMESTAMP} cannot be read as a time.")
         return Submission(
@@ -112,6 +126,16 @@ class Submitted:
             holds=[Hold(HoldReason.UNKNOWN_TIME, hand_in.doubt)] if hand_in.doubt else [],
         )
 
+    def _choose_in(self, folder: Path) -> Choice:
+        if _is_link(folder):
+            return Choice(problem="The submission's folder is a link, and links are not followed.")
+        files = [
+            file.refused("is a zip, which is not opened in submitted/") if file.is_zip else file
+            for file in in_folder(folder)
+            if file.path.parts[0] not in (SET_ASIDE, TIMESTAMP)
+        ]
+        return choose(files, self.handouts)
+
     def _date(self, receipt: Receipt, time: datetime | None) -> Receipt:
         """nbgrader takes penalties from timestamp.txt, so it holds a known time or is absent."""
         dated = replace(receipt, timestamp=_stamp(time), exact=bool(time))
@@ -124,9 +148,9 @@ class Submitted:
             write_whole(folder / TIMESTAMP, dated.timestamp.encode())
         return dated
 
-    def take_latest(self, attempts: list[Attempt], handouts: Handouts) -> list[UnmatchedFile]:
+    def take_latest(self, attempts: list[Attempt]) -> list[UnmatchedFile]:
         """Put a student's latest attempt in place, unless a later one is there: then say so."""
-        attempt, files, choice = _latest(attempts, handouts)
+        attempt, files, choice = _latest(attempts, self.handouts)
         packed, left_out = pack(files, choice)
         folder, old = self.folder(attempt.student.id), self.receipt(attempt.student.id)
         digest = _digest(packed, left_out, attempt.upload, attempt.submitted)
@@ -145,7 +169,7 @@ class Submitted:
             digests=[*old.digests, digest],
         )
         if _is_link(folder) or folder.is_file() or folder.parent.is_file():
-            return _passed_over(attempt, f"cannot go to {folder}, which is not an ordinary folder")
+            return [attempt.passed_over(f"cannot go to {folder}, which is not an ordinary folder")]
         undated = _digest(packed, left_out, attempt.upload, None)
         if folder.exists() and [*filter(None, old.digests)][-1:] in ([digest], [undated]):
             # The folder may hold the instructor's own mending, so only the receipt is renewed.
@@ -154,12 +178,14 @@ class Submitted:
                 old.clock, old.time = new.clock, new.time
             elif new.upload and new.time > old.time and new.late != old.late:  # An extension
                 old.late, old.time = new.late, new.time
+            elif old.clock and not new.clock:  # It is still the work that the worksheet dates.
+                old.time = max(old.time, new.time)
             self.save(old)
-        elif not folder.exists() or _supersedes(new, old, choice, choose_in(folder, handouts)):
+        elif not folder.exists() or _supersedes(new, old, choice, self._choose_in(folder)):
             self._install(packed, new)
         else:
             why = "is the older attempt" if choice.attempted else "does not hold the notebook"
-            return _passed_over(attempt, f"{why}, so the one collected before stays")
+            return [attempt.passed_over(f"{why}, so the one collected before stays")]
         return []
 
     def _install(self, files: dict[PurePosixPath, bytes], receipt: Receipt) -> None:
@@ -173,9 +199,8 @@ class Submitted:
         if folder.exists():
             shelf = self.records / "replaced" / receipt.student.id
             shelf.mkdir(parents=True, exist_ok=True)
-            shutil.move(
-                folder, next(shelf / str(n) for n in count(1) if not (shelf / str(n)).exists())
-            )
+            places = (shelf / str(number) for number in count(1))
+            shutil.move(folder, next(place for place in places if not place.exists()))
         folder.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(draft, folder)
         self.save(receipt)
@@ -210,18 +235,12 @@ def _latest(attempts: list[Attempt], handouts: Handouts) -> tuple[Attempt, list[
     return attempts[-1], files, choose(files, handouts)
 
 
-def _passed_over(attempt: Attempt, reason: str) -> list[UnmatchedFile]:
-    return [UnmatchedFile(f"{attempt.student.id}: {attempt.files[0].path}", reason)]
-
-
 def _digest(
     packed: dict[PurePosixPath, bytes], left_out: list[str], upload: int, time: datetime | None
 ) -> str:
-    contents = sorted(
-        (str(path), hashlib.sha256(data).hexdigest()) for path, data in packed.items()
-    )
+    contents = sorted((str(path), sha256(data).hexdigest()) for path, data in packed.items())
     summary = (contents, left_out, upload, str(time))
-    return hashlib.sha256(ascii(summary).encode()).hexdigest()[:16]
+    return sha256(ascii(summary).encode()).hexdigest()[:16]
 
 
 def _supersedes(new: Receipt, old: Receipt, new_choice: Choice, old_choice: Choice) -> bool:

@@ -16,6 +16,12 @@ from cmlearn.tables import Table
 from cmlearn.tables.table import quoted
 from cmlearn.tables.writing import Cell
 
+_LEFT_OUT = {
+    GradeStatus.PENDING: "left out, as they wait for a person (--partial sends the points so far)",
+    GradeStatus.UNREADABLE: "left out, as their work is unreadable",
+    GradeStatus.MISSING: "left out, as they handed in nothing",
+}
+
 
 @dataclass
 class Label:
@@ -28,6 +34,8 @@ class Label:
     late: bool = False
     time: str = ""  # As the LMS spells it.
     note: str = ""
+    lms: str = ""
+    depth: int = 0  # Of this name in the file's path.
     read: Callable[[], bytes] = bytes
 
 
@@ -74,6 +82,7 @@ class Export:
 
     assignments: Sequence[AssignmentResults]
     template: Path | None
+    roster: Roster
     partial: bool
     column: str | None  # Asked for by the instructor.
     columns: dict[str, str]  # The one that each assignment's grades went to last.
@@ -98,15 +107,9 @@ class Export:
         scale = maximum / results.max_score if results.max_score else 1.0
         if scale != 1:
             self.say(results, f"scaled from {count(results.max_score)} points to {count(maximum)}.")
-        for status, why in {
-            GradeStatus.PENDING: "they wait for a person (--partial sends the points so far)",
-            GradeStatus.UNREADABLE: "their work is unreadable",
-            GradeStatus.MISSING: "they handed in nothing",
-        }.items():
+        for status, why in _LEFT_OUT.items():
             if not (self.partial and status is GradeStatus.PENDING):
-                self.tell(
-                    results, [r.student for r in results.having(status)], f"left out, as {why}"
-                )
+                self.tell(results, [result.student for result in results.having(status)], why)
         self.tell(results, unplaced, "not found in the LMS's list, to be entered by hand")
         return {
             row: round(scale * (result.score or 0), 2)

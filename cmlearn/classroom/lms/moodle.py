@@ -1,6 +1,6 @@
 """Moodle: `NAME_PARTICIPANT_assignsubmission_file_/FILE`, and the assignment's grading worksheet.
 
-Group work has the group's name and number there, and only the worksheet tells the two apart.
+Group work has the group's name and number there, spelled just as a student's are.
 """
 
 import re
@@ -9,7 +9,8 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from math import isnan
 
 from cmlearn.classroom.lms.interface import Export, HandIn, Label, Lms, to_utc
-from cmlearn.classroom.lms.students import Enrolment, Roster, aliases, student_of
+from cmlearn.classroom.lms.students import Enrolment, Roster, aliases, is_anonymous, student_of
+from cmlearn.classroom.results import Student
 from cmlearn.errors import UserError
 from cmlearn.tables import Table, fold, read_table
 from cmlearn.tables.table import number
@@ -78,27 +79,20 @@ class Moodle(Lms):
         """Only the three columns that Moodle requires. It would save any other as it found it."""
         if len(export.assignments) != 1:
             raise UserError("Moodle has a worksheet for each assignment. Name the one to export.")
-        if not export.template:
-            raise UserError(
-                "Give the assignment's grading worksheet with --template. Only it has Moodle's "
-                "maximum grade, and tells the number of a group from that of a student."
-            )
-        (results,), table = export.assignments, read_table(export.template, hints=HEADINGS)
-        if not (sheet := _worksheet(table)):
-            raise table.lacking("participants and grades as in a grading worksheet from Moodle")
-        beside = table.at(min(sheet.grade + 1, len(table.header) - 1))
-        if fold(beside.name) == "scale" or "\n" in beside.cells[0]:
-            raise UserError(
-                "Moodle grades this assignment on a scale. Set its grade type to Point."
-            )
-        maximum, point = results.max_score, "."
+        (results,) = export.assignments
+        if export.template:
+            sheet = _template(read_table(export.template, hints=HEADINGS))
+        else:
+            sheet = _stand_in([result.student for result in results.scored], export.roster)
+            export.say(results, "this suits a Moodle in English. For another, give --template.")
+        maximum, point, table = results.max_score, ".", sheet.table
         if sheet.maximum is not None:
             maxima = table.at(sheet.maximum)
             maximum = maxima.numbers().item(0)
             # In English Moodle reads no decimal comma, whatever a spreadsheet has made of the file.
             point = "," if "," in maxima.cells[0] and table.find("Identifier") is None else "."
         else:
-            export.say(results, "the worksheet has no maximum grade, so points are not scaled.")
+            export.say(results, f"Moodle's maximum is not known, so grades are out of {maximum:g}.")
         advice = "Is it this assignment's worksheet? For group work it needs its 'Group' column."
         export.say(results, f"filled the column {table.header[sheet.grade]!r}.")
         grades, rows = export.grades(results, sheet.enrolments, maximum, advice), table.rows()
@@ -108,13 +102,11 @@ class Moodle(Lms):
         # Moodle skips a row that is dated before the grade that it holds.
         now = datetime.now(UTC).isoformat(timespec="seconds")
         filled: list[list[Cell]] = [
-            [rows[at][sheet.identifier], f"{grade:.2f}".replace(".", point), now]
-            for at, grade in sorted(grades.items())
+            [table.header[sheet.identifier], table.header[sheet.grade], sheet.graded_at]
         ]
-        return [
-            [table.header[sheet.identifier], table.header[sheet.grade], sheet.graded_at],
-            *filled,
-        ]
+        for at, grade in sorted(grades.items()):
+            filled.append([rows[at][sheet.identifier], f"{grade:.2f}".replace(".", point), now])
+        return filled
 
 
 def _lateness(status: str) -> tuple[timedelta, timedelta] | None:
@@ -129,11 +121,36 @@ def _lateness(status: str) -> tuple[timedelta, timedelta] | None:
 
 @dataclass(frozen=True)
 class _Worksheet:
+    table: Table
     enrolments: list[Enrolment]  # One for each row of the table.
     identifier: int
     grade: int
     maximum: int | None
     graded_at: str  # The heading
+
+
+def _template(table: Table) -> _Worksheet:
+    if not (sheet := _worksheet(table)):
+        raise table.lacking("participants and grades as in a grading worksheet from Moodle")
+    beside = table.at(min(sheet.grade + 1, len(table.header) - 1))
+    if fold(beside.name) == "scale" or "\n" in beside.cells[0]:
+        raise UserError("Moodle grades this assignment on a scale. Set its grade type to Point.")
+    return sheet
+
+
+def _stand_in(students: list[Student], roster: Roster) -> _Worksheet:
+    """A worksheet of the download's numbers, for those who are known to be people, not groups."""
+    numbered = [each for each in students if each.lms == "moodle" and each.lms_id]
+    people = [each for each in numbered if is_anonymous(each) or roster.namesakes(each)]
+    # An assignment is group work for all or for none, but a group may be named after a member.
+    if 2 * len(people) <= len(numbered):
+        raise UserError(
+            "Give the assignment's grading worksheet with --template. Moodle's download does not "
+            "tell a group's number from a student's, and no roster shows that these are students."
+        )
+    cells = {0: [f"Participant {each.lms_id}" for each in people], 1: [""] * len(people)}
+    table = Table("The download", ["Identifier", "Grade"], cells, range(len(people)))
+    return _Worksheet(table, [*map(Enrolment, people)], 0, 1, None, HEADINGS[-1])
 
 
 def _worksheet(table: Table) -> _Worksheet | None:
@@ -160,7 +177,7 @@ def _worksheet(table: Table) -> _Worksheet | None:
         student, late = student_of(who, "moodle", participant), bool(_LATE.search(said))
         return Enrolment(student, aliases(emails[:1]), late, [row[at] for at in groups], time, said)
 
-    return _Worksheet([*map(enrolment, numbers, rows)], identifier, *found, graded_at)
+    return _Worksheet(table, [*map(enrolment, numbers, rows)], identifier, *found, graded_at)
 
 
 def _time_columns(table: Table) -> tuple[int | None, str]:

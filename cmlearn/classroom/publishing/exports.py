@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cmlearn.classroom.collecting import WORKSHEET
-from cmlearn.classroom.collecting.submitted import load_json, save_json
+from cmlearn.classroom.collecting.submitted import Submitted, load_json, save_json
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.lms import SYSTEMS
 from cmlearn.classroom.lms.interface import Export
@@ -38,10 +37,13 @@ def export(
     output = output or course.exports / (f"{subject}-{to}.csv" if lms else f"{subject}.csv")
     if template and output.resolve() == template.resolve():
         raise UserError(f"{output} is the template. Choose another name for the output.")
-    if to == "moodle" and not template and (course.collected / subject / WORKSHEET).exists():
-        template = course.collected / subject / WORKSHEET
+    submitted = Submitted(course, subject)
+    if to == "moodle" and not template and submitted.worksheet.exists():
+        template = submitted.worksheet
     remembered = course.collected / "columns.json"
-    job = Export(assignments, template, partial, column, load_json(remembered, {}))
+    job = Export(
+        assignments, template, submitted.roster(), partial, column, load_json(remembered, {})
+    )
     rows = lms.grade_sheet(job) if lms else _course_rows(assignments)
     write_whole(output, csv_text(rows, bom=not lms or lms.takes_bom).encode(errors="replace"))
     if job.columns:

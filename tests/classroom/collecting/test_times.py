@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from cmlearn.errors import UserError
-from tests.classroom.collecting.downloads import work
+from tests.classroom.collecting.downloads import work, write_folder
 
 A = work("a")
 DUE = datetime(2026, 3, 1, 17)
@@ -145,6 +145,30 @@ def test_a_worksheet_with_a_later_attempt_than_the_download_is_listed(course):
     sheet = worksheet("Submitted - 4 days late", "5 March 2026, 5:00 PM")
     (sam,) = course.collect(MOODLE, day=1, due=DUE, roster=sheet).submissions
     assert "Download it again" in sam.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("status", "clock"),
+    [("4 days late", "5 March 2026, 5:00 PM"), ("1 hour late", "1 March 2026, 6:00 PM")],
+)
+@pytest.mark.parametrize("resubmitted", [A, work("b")])
+def test_a_later_attempts_lateness_is_not_taken_from_the_earlier(
+    course, status, clock, resubmitted
+):
+    sheet = worksheet(status, clock)
+    assert lateness(course.collect(MOODLE, day=1, due=DUE, roster=sheet)) == WAITS
+    again = course.collect(dict.fromkeys(MOODLE, resubmitted), day=9, due=DUE, roster=sheet)
+    assert lateness(again) == (HOUR if "hour" in status else 96 * HOUR)
+    assert not again.submissions[0].notes
+
+
+@pytest.mark.parametrize("downloaded", [False, True])
+def test_the_exchanges_timestamp_is_no_guess(course, downloaded):
+    files = {"sam/ps1/ps1.ipynb": A, "sam/ps1/timestamp.txt": b"2026-03-01 19:00:00.000000 UTC"}
+    if not downloaded:
+        write_folder(course.submissions, files)
+    assert lateness(course.collect(files if downloaded else None, day=9, due=DUE)) == 2 * HOUR
+    assert lateness(course.collect(due=DUE)) == 2 * HOUR
 
 
 def test_an_old_worksheet_does_not_date_a_new_attempt(course):

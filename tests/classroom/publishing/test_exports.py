@@ -228,6 +228,31 @@ def test_a_groups_number_is_never_taken_for_a_participants(course, exported, she
         exported("moodle", graded(course.collect(TEAMS)), template=sheet)
 
 
+@pytest.mark.parametrize(
+    ("names", "roster", "participants"),
+    [
+        (["Participant_7", "Participant_8"], None, ["7", "8"]),
+        (["Sam Lee_7", "Jo Ray_8", "Al Fox_9"], 'name\n"Lee, Sam"\nJo Ray\n', ["7", "8"]),
+        (["Sam Lee_7", "Red Pandas_8"], "name\nSam Lee\nJo Ray\nAl Fox\n", None),
+        (["Red Pandas_8"], None, None),
+    ],
+)
+def test_moodle_needs_no_worksheet_for_known_students(
+    course, exported, names, roster, participants
+):
+    files = {f"{name}_assignsubmission_file/ps1.ipynb": work("7") for name in names}
+    results = graded(course.collect(files, roster=roster))
+    if not participants:
+        with pytest.raises(UserError, match="--template"):
+            exported("moodle", results)
+        return
+    (header, *rows), message = exported("moodle", results)
+    assert header == ["Identifier", "Grade", "Last modified (grade)"]
+    assert sorted(row[:2] for row in rows) == [[f"Participant {n}", "7.00"] for n in participants]
+    assert "out of 10" in message
+    assert ("by hand: 'al-fox'" in message) == bool(roster)
+
+
 @pytest.mark.parametrize("revealed", [False, True])
 def test_anonymous_moodle_work_goes_by_its_number(course, exported, revealed):
     results = graded(course.collect({"Participant_2_assignsubmission_file/ps1.ipynb": work("7")}))
