@@ -76,7 +76,7 @@ def cost_explorer() -> Explorer:
 def threshold_optimism() -> Explorer:
     """Tune a spam filter's threshold on a random sample, then try it on the other emails."""
     return Explorer(
-        lambda size, sample: optimism(_tunings(size), sample - 1, SPAM_COSTS),
+        lambda size, sample: optimism_view(_tunings(size), sample - 1, SPAM_COSTS),
         size=Slider("Emails for tuning", 50, SAMPLE_SIZES),
         sample=Slider("Sample", 1, range(1, SAMPLES + 1)),
     )
@@ -156,7 +156,7 @@ def _draw_bill(canvas: Canvas, box: Box, m: ConfusionMatrix, costs: Costs) -> st
     return f"{heading}, from {' and '.join(sums)}."
 
 
-def optimism(tunings: Sequence[Tuning], shown: int, costs: Costs) -> Figure:
+def optimism_view(tunings: Sequence[Tuning], shown: int, costs: Costs) -> Figure:
     """One tuning in full, beside the outcome of them all. Scores must lie from 0 to 1."""
     one = tunings[shown]
     size = one.sample.positives + one.sample.negatives
@@ -170,8 +170,8 @@ def optimism(tunings: Sequence[Tuning], shown: int, costs: Costs) -> Figure:
         canvas.dots(x + 6, key.centre_y, colour, hollow=hollow)
         canvas.text(x + 18, key.centre_y, text, colour)
     left, right = charts.columns(1, 1)
-    _draw_one(canvas, left, one, costs, f"Sample {shown + 1}")
-    _draw_all(canvas, right, promised, delivered, shown)
+    _draw_one_tuning(canvas, left, one, costs, f"Sample {shown + 1}")
+    _draw_all_tunings(canvas, right, promised, delivered, shown)
     means = price(promised.mean()), price(delivered.mean())
     return canvas.figure(
         f"Sample {shown + 1}, of {size:,} emails, promises a cost of {price(one.promised)} and "
@@ -182,7 +182,7 @@ def optimism(tunings: Sequence[Tuning], shown: int, costs: Costs) -> Figure:
     )
 
 
-def _draw_one(canvas: Canvas, box: Box, one: Tuning, costs: Costs, title: str) -> None:
+def _draw_one_tuning(canvas: Canvas, box: Box, one: Tuning, costs: Costs, title: str) -> None:
     chart = Chart(canvas, box, Axis("Threshold"), COST, title)
     thresholds = sorted({*THRESHOLDS, one.threshold})
     chart.line(thresholds, costs.along(one.fresh, thresholds), DELIVERED)
@@ -194,7 +194,7 @@ def _draw_one(canvas: Canvas, box: Box, one: Tuning, costs: Costs, title: str) -
     chart.label(one.threshold, one.delivered, price(one.delivered), DELIVERED, side="above")
 
 
-def _draw_all(
+def _draw_all_tunings(
     canvas: Canvas, box: Box, promised: np.ndarray, delivered: np.ndarray, shown: int
 ) -> None:
     numbers = np.arange(1, len(promised) + 1)

@@ -58,7 +58,7 @@ def detection_explorer() -> Explorer:
     )
 
 
-def _split(canvas: Canvas, title: str) -> tuple[Box, Box]:
+def _frame_and_side(canvas: Canvas, title: str) -> tuple[Box, Box]:
     """The frame of the picture, and the room beside it."""
     left, right = canvas.box.columns(pond.WIDTH, canvas.box.width - pond.WIDTH - 24, gap=24)
     return draw_title(canvas, left, title)._replace(height=pond.HEIGHT), right
@@ -74,7 +74,7 @@ def _tag(canvas: Canvas, x: float, y: float, text: str, colour: str) -> None:
 def overlap_view(detection: Sequence[float]) -> Figure:
     """One detection of LONE_DUCK, with the two areas that make its IoU."""
     canvas = Canvas(380)
-    frame, side = _split(canvas, "A made-up picture, with one duck")
+    frame, side = _frame_and_side(canvas, "A made-up picture, with one duck")
     true, found = pond.placed(LONE_DUCK, frame), pond.placed(detection, frame)
     pond.draw_water(canvas, frame)
     for drawing, corners in pond.SCENERY[:3]:
@@ -154,7 +154,7 @@ def detection_view(label: str, threshold: float, iou_threshold: float) -> Figure
     counts = _DetectionCounts(**vars(threshold_counts(hits, scene.scores)), objects=objects)
     m = counts.at(threshold)
     canvas = Canvas(380)
-    frame, side = _split(canvas, f"A made-up pond, and a made-up {label} detector")
+    frame, side = _frame_and_side(canvas, f"A made-up pond, and a made-up {label} detector")
     pond.draw_pond(canvas, frame)
     _draw_matches(canvas, frame, scene, matches[np.array(scene.scores) >= threshold])
     curve, meter = side.rows(300, 50, gap=10)

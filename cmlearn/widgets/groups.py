@@ -12,10 +12,7 @@ from cmlearn.figures.groups import (
     draw_group_rates,
 )
 from cmlearn.metrics import ConfusionMatrix, Ratio, threshold_counts
-from cmlearn.widgets.controls import (
-    HUNDREDTHS,
-    Slider,
-)
+from cmlearn.widgets.controls import HUNDREDTHS, Slider
 from cmlearn.widgets.explorer import Explorer
 
 CLOSE = 0.02
@@ -36,7 +33,7 @@ def group_explorer() -> Explorer:
     )
 
     def draw(women: float, men: float) -> Figure:
-        return group_gaps({"Women": of_women.at(women), "Men": of_men.at(men)})
+        return gaps_view({"Women": of_women.at(women), "Men": of_men.at(men)})
 
     return Explorer(
         draw,
@@ -54,7 +51,7 @@ def gaps(groups: Groups) -> dict[Ratio, float | None]:
     }
 
 
-def group_gaps(groups: Groups) -> Figure:
+def gaps_view(groups: Groups) -> Figure:
     canvas = Canvas(2 * ROW_HEIGHT + FRAME_HEIGHT + GAP_HEIGHT + 34)
     charts = draw_group_rates(canvas, canvas.box.inset(bottom=GAP_HEIGHT + 14), groups, RATES)
     apart = gaps(groups)
@@ -68,9 +65,11 @@ def group_gaps(groups: Groups) -> Figure:
             canvas.rect(badge, ACCENT, opacity=0.3, stroke=ACCENT, radius=8)
         else:
             canvas.rect(badge, stroke=MUTED, width=1, radius=8)
-        words = _points(gap) + (": closed" if is_closed else "")
+        words = _percentage_points(gap) + (": closed" if is_closed else "")
         canvas.text(badge.centre_x, badge.centre_y, words, INK, anchor="middle", bold=True)
-    listed = ", ".join(f"{rate.title.lower()} {_points(gap)}" for rate, gap in apart.items())
+    listed = ", ".join(
+        f"{rate.title.lower()} {_percentage_points(gap)}" for rate, gap in apart.items()
+    )
     return canvas.figure(
         f"{describe_groups(groups, RATES)} Gaps: {listed}.",
         f"These thresholds close {len(closed)} of the {len(apart)} gaps to within "
@@ -78,5 +77,5 @@ def group_gaps(groups: Groups) -> Figure:
     )
 
 
-def _points(gap: float | None) -> str:
+def _percentage_points(gap: float | None) -> str:
     return UNDEFINED if gap is None else f"{100 * gap:.1f} points"

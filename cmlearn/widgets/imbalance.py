@@ -24,9 +24,7 @@ from cmlearn.metrics import (
     roc_of,
     threshold_counts,
 )
-from cmlearn.widgets.controls import (
-    Slider,
-)
+from cmlearn.widgets.controls import Slider
 from cmlearn.widgets.explorer import Explorer
 
 PAYMENTS = 500
@@ -60,7 +58,7 @@ def accuracy_paradox() -> Explorer:
     """Make fraud rarer, and watch accuracy come to prefer a model that does nothing."""
 
     def draw(prevalence: float) -> Figure:
-        return rival_models(
+        return rivals_view(
             {
                 name: ConfusionMatrix.from_rates(
                     prevalence=prevalence, sensitivity=found, specificity=cleared, total=PAYMENTS
@@ -77,7 +75,7 @@ def accuracy_paradox() -> Explorer:
 def roc_beside_pr() -> Explorer:
     """Make attacks rarer: the ROC curve stays where it is, and the PR curve falls."""
     return Explorer(
-        lambda prevalence, threshold: both_curves(_traffic(prevalence), threshold),
+        lambda prevalence, threshold: roc_and_pr_view(_traffic(prevalence), threshold),
         prevalence=Slider("Share of attacks", 0.5, ATTACK_SHARES, percent=True),
         threshold=Slider("Threshold", 55, range(30, 76)),
     )
@@ -97,7 +95,7 @@ def _traffic(prevalence: float) -> Traffic:
     )
 
 
-def rival_models(models: Mapping[str, ConfusionMatrix]) -> Figure:
+def rivals_view(models: Mapping[str, ConfusionMatrix]) -> Figure:
     """Models side by side on the same payments: a dot for each payment, then four metrics."""
     canvas = Canvas(455)
     key, panels = canvas.box.rows(18, 410, gap=10)
@@ -140,7 +138,7 @@ def _draw_payments(canvas: Canvas, box: Box, m: ConfusionMatrix) -> None:
         canvas.dots(xs[here], ys[here], outcome.colour, radius=3.7, hollow=outcome.wrong)
 
 
-def both_curves(traffic: Traffic, threshold: float) -> Figure:
+def roc_and_pr_view(traffic: Traffic, threshold: float) -> Figure:
     """One threshold on the ROC curve and on the PR curve, above the alerts that it raises."""
     counts, m = traffic.counts, traffic.counts.at(threshold)
     canvas = Canvas(445)

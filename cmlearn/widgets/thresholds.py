@@ -46,8 +46,8 @@ Point = tuple[float, float]
 YOURS = SERIES[1]
 
 # The corners of the filled part of a square, by the sign of positive minus negative.
-SHAPES = {1: ([0, 1, 1, 0], [0, 0, 1, 1]), 0: ([0, 1, 1], [0, 0, 1]), -1: ([], [])}
-MEANINGS = {
+PAIR_SHAPES = {1: ([0, 1, 1, 0], [0, 0, 1, 1]), 0: ([0, 1, 1], [0, 0, 1]), -1: ([], [])}
+PAIR_MEANINGS = {
     1: "the positive scores higher",
     0: "a tie, which counts half",
     -1: "the negative scores higher",
@@ -223,17 +223,17 @@ def attempt_view(
     curve = np.array(list(reference.values())).T
     ours.line(curve[0], curve[1], ACCENT)
     ours.dots(curve[0], curve[1], ACCENT)
-    _mark(ours, reference[threshold], ACCENT)
+    _mark_point(ours, reference[threshold], ACCENT)
     theirs.line(curve[0], curve[1], GRID, width=5)
-    agrees = {cut: _same(attempt[cut], point) for cut, point in reference.items()}
+    agrees = {cut: _points_agree(attempt[cut], point) for cut, point in reference.items()}
     _draw_attempt(theirs, attempt, agrees)
     given, at = attempt[threshold], f"At threshold {plain(threshold)}"
-    alt = f"{at} the reference gives {_written(reference[threshold])}"
+    alt = f"{at} the reference gives {_coordinates(reference[threshold])}"
     if isinstance(given, str):
         theirs.label(0.5, 0.2, "No point of yours to draw yet", MUTED, side="right")
         return canvas.figure(f"{alt}.", given)
-    _mark(theirs, given, YOURS, hollow=not agrees[threshold])
-    alt += f" and your function gives {_written(given)}"
+    _mark_point(theirs, given, YOURS, hollow=not agrees[threshold])
+    alt += f" and your function gives {_coordinates(given)}"
     if all(agrees.values()):
         return canvas.figure(f"{alt}.", f"Your function agrees at all {len(agrees)} thresholds.")
     score = f"{sum(agrees.values())} of {len(agrees)} thresholds"
@@ -251,16 +251,16 @@ def _draw_attempt(
     chart.dots(fpr[~right], tpr[~right], YOURS, radius=4.5, hollow=True)
 
 
-def _mark(chart: Chart, point: Point, colour: str, hollow: bool = False) -> None:
+def _mark_point(chart: Chart, point: Point, colour: str, hollow: bool = False) -> None:
     chart.marker(*point, colour, hollow=hollow)
-    chart.label(*point, _written(point), colour)
+    chart.label(*point, _coordinates(point), colour)
 
 
-def _same(given: Point | str, expected: Point) -> bool:
+def _points_agree(given: Point | str, expected: Point) -> bool:
     return not isinstance(given, str) and math.dist(given, expected) < 1e-6
 
 
-def _written(point: Point) -> str:
+def _coordinates(point: Point) -> str:
     return f"({decimal(point[0], 2)}, {decimal(point[1], 2)})"
 
 
@@ -269,16 +269,16 @@ def pairs_view(positives: np.ndarray, negatives: np.ndarray) -> Figure:
     positives, negatives = np.sort(positives)[::-1], np.sort(negatives)[::-1]
     records = np.repeat([1, 0], [len(positives), len(negatives)]), np.append(positives, negatives)
     order, auc = np.sign(positives[:, None] - negatives), roc_auc(*records)
-    tally = {sign: int(np.sum(order == sign)) for sign in SHAPES}
+    tally = {sign: int(np.sum(order == sign)) for sign in PAIR_SHAPES}
     canvas = Canvas(410)
     left, right = canvas.box.columns(320, 390, gap=30)
     scores, key, meter = left.rows(180, 96, 60, gap=24)
     _draw_scores(canvas, scores, positives, negatives)
-    _draw_key(canvas, key.inset(left=20), tally)
+    _draw_pair_key(canvas, key.inset(left=20), tally)
     draw_readouts(
         canvas, meter.inset(20, 0, 12), [Reading("AUC", auc, "The filled share of the grid")]
     )
-    grid = _draw_grid(canvas, right, positives, negatives, order)
+    grid = _draw_pair_grid(canvas, right, positives, negatives, order)
     grid.line(*roc_curve(*records)[:2], INK)
     ties = f" and ties in {count(tally[0])} more, at half each" if tally[0] else ""
     worse = ": worse than guessing" if auc < 0.5 else ""
@@ -302,24 +302,24 @@ def _draw_scores(canvas: Canvas, box: Box, positives: np.ndarray, negatives: np.
         canvas.text(x, y, name, colour, anchor="middle", bold=True, halo=True)
 
 
-def _draw_key(canvas: Canvas, box: Box, tally: dict[int, int]) -> None:
-    for sign, row in zip(SHAPES, box.rows(1, 1, 1, gap=6), strict=True):
+def _draw_pair_key(canvas: Canvas, box: Box, tally: dict[int, int]) -> None:
+    for sign, row in zip(PAIR_SHAPES, box.rows(1, 1, 1, gap=6), strict=True):
         square = row._replace(width=row.height).inset(0, 2, 4, 2)
         canvas.rect(square, stroke=MUTED, width=1)
-        xs, ys = np.array(SHAPES[sign]) * square.width
+        xs, ys = np.array(PAIR_SHAPES[sign]) * square.width
         canvas.polygon(square.x + xs, square.bottom - ys, ACCENT, opacity=0.5)
         canvas.text(row.x + 62, row.centre_y, count(tally[sign]), size=16, anchor="end", bold=True)
-        canvas.text(row.x + 70, row.centre_y, MEANINGS[sign])
+        canvas.text(row.x + 70, row.centre_y, PAIR_MEANINGS[sign])
 
 
-def _draw_grid(
+def _draw_pair_grid(
     canvas: Canvas, box: Box, positives: np.ndarray, negatives: np.ndarray, order: np.ndarray
 ) -> Chart:
     axes = Axis(ticks=()), Axis(ticks=())
     chart = Chart(canvas, box.inset(bottom=42), *axes, "One square for each pair", square=True)
     plot = chart.plot
     xs, ys = (np.linspace(0, 1, len(scores) + 1) for scores in (negatives, positives))
-    for sign, (across, up) in SHAPES.items():
+    for sign, (across, up) in PAIR_SHAPES.items():
         rows, columns = np.nonzero(order == sign)
         # A NaN ends each shape, so that they all make one path.
         corners_x = xs[columns, None] + np.append(across, np.nan) * xs[1]

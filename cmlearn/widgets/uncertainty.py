@@ -33,6 +33,12 @@ TEST_SETS = 50
 SEED = 5  # The first draw is typical: two or three misses at each size from 100 up.
 RESAMPLES = (1, 2, 3, 4, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
 FEWEST_FOR_AN_INTERVAL = 20
+METRICS = (
+    ConfusionMatrix.f1,
+    ConfusionMatrix.accuracy,
+    ConfusionMatrix.precision,
+    ConfusionMatrix.recall,
+)
 
 MISS = SERIES[1]
 # The order in which a resample lists its records.
@@ -79,11 +85,10 @@ def bootstrap_explorer() -> Explorer:
         interval = middle if resamples >= FEWEST_FOR_AN_INTERVAL else None
         return bootstrap_view(m, metric, copies[resamples - 1], values, interval)
 
-    metrics = map(ConfusionMatrix.metric_named, ("f1", "accuracy", "precision", "recall"))
     return Explorer(
         draw,
         resamples=Slider("Resamples", 200, RESAMPLES),
-        metric=Choice("Metric", {metric.title: metric for metric in metrics}),
+        metric=Choice("Metric", {metric.title: metric for metric in METRICS}),
     )
 
 
@@ -141,7 +146,7 @@ def bootstrap_view(
     top, bottom = canvas.box.rows(176, 230, gap=14)
     title = f"Resample {resamples:,}: each dash is a record, with a dot for each time it was drawn"
     _draw_resample(canvas, draw_title(canvas, top, title), m, copies)
-    _draw_values(canvas, bottom, name, values, interval)
+    _draw_histogram(canvas, bottom, name, values, interval)
     latest = f"{name} is {decimal(values[-1])} in this resample"
     so_far = f"an interval needs more than {plural(resamples, 'resample')}"
     if interval:
@@ -175,7 +180,7 @@ def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: np.ndar
         first += len(records)
 
 
-def _draw_values(
+def _draw_histogram(
     canvas: Canvas, box: Box, name: str, values: np.ndarray, interval: Interval | None
 ) -> None:
     heights, _ = np.histogram(values.clip(BIN_EDGES[0], BIN_EDGES[-1]), BIN_EDGES)

@@ -101,7 +101,10 @@ def jupyterlab(folder):
             yield Lab(Path(folder), _address(server, home), token)
         finally:
             server.terminate()
-            server.wait(PATIENCE)
+            try:
+                server.wait(20)
+            except subprocess.TimeoutExpired:  # It can hang on a kernel that is restarting.
+                server.kill()
 
 
 def _command(folder):
