@@ -3,15 +3,19 @@
 import math
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from html import escape
 from pathlib import Path
 from statistics import median
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
 from markdown_it import MarkdownIt
+from math_core import LatexError, LatexToMathML
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from cmlearn.checking.verdict import as_html, prose
 from cmlearn.classroom.collecting import SECRET, TIMESTAMP
@@ -29,21 +33,20 @@ from cmlearn.syllabus import LESSONS
 from cmlearn.tables import csv_text
 
 MOST_BARS = 30
+LONGEST_FORMULA = 1000  # characters. Endless nesting would overflow the converter's stack.
 
-# Raw HTML stays text. A picture could not load, and a heading would pass for one of the page's own.
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["image", "heading", "lheading"])
 _TITLES = {lesson.name: lesson.title for lesson in LESSONS}
 
 
 def publish(course: Course, results: AssignmentResults) -> None:
     name = results.assignment
-    write_text(course.grades / f"{name}.csv", csv_text(grade_rows(results)))
-    write_text(course.grades / f"{name}.html", class_page(course, results))
+    _write_if_changed(course.grades / f"{name}.csv", csv_text(grade_rows(results)))
+    _write_if_changed(course.grades / f"{name}.html", class_page(course, results))
     handed_in = {}
     for result in results.students:
         if result.submission.folder:
             folder = course.feedback(name, result.student.id)
-            write_text(folder / f"{name}.html", feedback_page(results, result))
+            _write_if_changed(folder / f"{name}.html", feedback_page(results, result))
             handed_in[folder] = result.submission.folder
     if any((submitted / SECRET).exists() for submitted in handed_in.values()):
         for folder, submitted in handed_in.items():
@@ -56,28 +59,41 @@ def _address_for_the_exchange(folder: Path, submitted: Path) -> None:
         if (submitted / name).is_file() and not (submitted / name).is_symlink():
             _write_if_changed(folder / name, (submitted / name).read_bytes())
         elif not (folder / name).exists():
-            write_text(folder / name, stand_in)
+            _write_if_changed(folder / name, stand_in)
 
 
-def write_text(path: Path, text: str) -> None:
-    _write_if_changed(path, text.encode(errors="replace"))
-
-
-def _write_if_changed(path: Path, content: bytes) -> None:
+def _write_if_changed(path: Path, content: str | bytes) -> None:
     """An unchanged file keeps its date, which shows whose feedback needs sending again."""
-    with suppress(FileNotFoundError):
-        if path.read_bytes() == content:
-            return
-    write_whole(path, content)
+    content = content.encode(errors="replace") if isinstance(content, str) else content
+    if not path.exists() or path.read_bytes() != content:
+        write_whole(path, content)
 
 
 def feedback_page(results: AssignmentResults, result: StudentResult) -> str:
     return _render("feedback.html", results, result=result, diagnosis=as_html, markdown=_markdown)
 
 
-@lru_cache(maxsize=256)  # Every student has the same questions.
-def _markdown(text: str) -> str:
-    return _MARKDOWN.render(text)
+def _mathml(latex: str, options: Mapping[str, Any]) -> str:
+    """Browsers draw MathML with no script or font to fetch."""
+    if len(latex) <= LONGEST_FORMULA:
+        with suppress(LatexError):
+            converter = LatexToMathML(max_expansions=0)
+            return converter.convert_with_local_state(latex, displaystyle=options["display_mode"])
+    return f"<code>{escape(latex)}</code>"
+
+
+# Raw HTML stays text. A picture could not load, and a heading would pass for one of the page's own.
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["image", "heading", "lheading"])
+# A $ with a space inside it or a digit outside it is money: "$5 for a miss and $1 for an alarm".
+_MARKDOWN.use(
+    dollarmath_plugin,
+    renderer=_mathml,
+    allow_space=False,
+    allow_digits=False,
+    allow_labels=False,
+    double_inline=True,
+)
+_markdown = lru_cache(maxsize=256)(_MARKDOWN.render)  # Every student has the same questions.
 
 
 def class_page(course: Course, results: AssignmentResults) -> str:

@@ -150,3 +150,33 @@ def test_the_class_page_quotes_only_what_everybody_was_told():
 
     (mistake,) = overview.misconceptions(class_with(told(0.25), told(0.75)))
     assert (mistake.explanation, len(mistake.students)) == ("Divide by the flagged records.", 2)
+
+
+def shown_as(field, text):
+    results = sample()
+    result = replace(results.students[0], items=[replace(MARKED, **{"comment": "", field: text})])
+    return BeautifulSoup(feedback_page(results, result), "html.parser").find(class_="item")
+
+
+@pytest.mark.parametrize("field", ["question", "comment"])
+@pytest.mark.parametrize("form", ["So ${}$.", "$${}$$", "So\n$$\n{}\n$$\nhere."])
+def test_latex_becomes_mathml(field, form):
+    fraction = shown_as(field, form.format(r"\frac{a_1}{\text{all}}")).find("mfrac")
+    assert [part.get_text() for part in fraction.children] == ["a1", "all"]
+
+
+@pytest.mark.parametrize("text", ["A miss costs $5 and an alarm $1.", "$5-$10", "5$ or 10$"])
+def test_money_is_not_latex(text):
+    assert text in shown_as("comment", text).get_text()
+
+
+@pytest.mark.parametrize("command", ["text", "operatorname", "href", "unknown"])
+def test_markup_in_latex_stays_text(command):
+    shown = shown_as("comment", f"$\\{command}{{<script>x</script>}}$")
+    assert shown.find("script") is None
+    assert "<script>" in shown.get_text()
+
+
+@pytest.mark.parametrize("latex", [r"\sqrt{" * 100_000, r"\newcommand{\a}{{{{\a}}}}\a", "{" * 999])
+def test_a_formula_without_end_is_shown_as_it_was_typed(latex):
+    assert shown_as("comment", f"${latex}$").code.get_text() == latex
