@@ -161,8 +161,7 @@ def _meant_for(attempts: list[Attempt], handouts: Handouts) -> str:
     """The assignment whose download this is, if it is not ours."""
     others: Counter[str] = Counter()
     for attempt in attempts:
-        choice = choose(unzipped(attempt.files), handouts)
-        if choice.files:
+        if (choice := choose(unzipped(attempt.files), handouts)).files:
             return ""
         others[choice.belongs_to] += 1
     other, count = others.most_common(1)[0]

@@ -28,7 +28,6 @@ _NAMES = [
         r"(?P<name>.*?)_(?P<late>late_)?(?P<id>\d+)",
     )
 ]
-_HEADING = re.compile(r"(?P<title>.*?)\s*(?:\((?P<id>\d+)\))?", re.DOTALL)
 _TEST_STUDENT = "Student, Test"
 _ANONYMOUS = (
     "This work was downloaded under anonymous grading, and Canvas imports no grades while that "
@@ -197,8 +196,9 @@ def _position(export: Export, assignment: str, table: Table) -> int:
 
 def _split(heading: str) -> tuple[str, str]:
     """Canvas adds an assignment's number in brackets to its title."""
-    match = _HEADING.fullmatch(unicodedata.normalize("NFKC", heading).strip())
-    return (match["title"], match["id"] or "") if match else (heading, "")
+    heading = unicodedata.normalize("NFKC", heading).strip()
+    match = re.fullmatch(r"(.*)\((\d+)\)", heading, re.DOTALL)
+    return (match[1], match[2]) if match else (heading, "")
 
 
 def _spelling(title: str) -> list[str]:

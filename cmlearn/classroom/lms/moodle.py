@@ -50,7 +50,7 @@ class Moodle(Lms):
         In any language, a status has a number if the work is late, and a year if it was extended.
         """
         if not clock:
-            return HandIn(None, late, "Moodle's download gives no time; its worksheet does.")
+            return HandIn(None, late, "No worksheet from Moodle gives a time that can be read.")
         time, extended = to_utc(clock, zone), bool(re.search(r"\d{4}", status))
         late = late or (not extended and bool(re.search(r"\d", status)))
         if time < due or (time == due and not late):

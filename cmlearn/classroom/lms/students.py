@@ -18,7 +18,7 @@ _LAST_NAMES = ["last name", "surname", "family name", "last"]
 HEADINGS = [*_IDS, *_EMAILS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, "identifier"]
 
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
-_PARTICIPANT = re.compile(r"(parti[cs]ipante?|partecipante|teilnehmer\S*|deelnemer)\b.*|")
+_PARTICIPANT = re.compile(r"(parti[cs]ipante?|partecipante|teilnehmer\S*|deelnemer)( \d.*)?|")
 
 
 @dataclass
@@ -126,8 +126,11 @@ class Roster:
         groups = self._by_group.get("".join(words(student.label)), {})
         if len(groups) > 1:  # Team 1-1 and Team 11
             groups = {name: groups[name] for name in groups if words(name) == words(student.label)}
-        is_person = self.namesakes(student) or (not student.lms and self._with_id(student.id))
-        return next(iter(groups.values())) if len(groups) == 1 and not is_person else []
+        rows = next(iter(groups.values())) if len(groups) == 1 else []
+        people = self.namesakes(student) or (set() if student.lms else self._with_id(student.id))
+        # A worksheet lists groups only for group work, where one may be named after a member.
+        in_worksheet = len(rows) > 1 and self.enrolments[rows[0]].student.lms == "moodle"
+        return rows if not people or (in_worksheet and people <= set(rows)) else []
 
     def email(self, row: int) -> str:
         """Their address, if it is theirs alone."""

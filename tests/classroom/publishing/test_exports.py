@@ -214,6 +214,15 @@ def test_every_member_gets_their_moodle_groups_grade(course, exported, sheet, as
     assert grades == {"1": "9.00", "2": "6.00", "3": "9.00", "4": "3.00"}
 
 
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_group_may_be_named_after_a_member(course, exported, number):
+    files = {f"Al Fox_{number}_assignsubmission_file/ps1.ipynb": work("9")}
+    rows, _ = exported(
+        "moodle", graded(course.collect(files, roster=MEMBERS.replace("Team A", "Al Fox")))
+    )
+    assert [row[:2] for row in rows[1:]] == [["Participant 1", "9.00"], ["Participant 3", "9.00"]]
+
+
 def test_the_spreadsheet_has_a_row_for_each_member(course, exported):
     rows, _ = exported("csv", graded(course.collect(TEAMS, roster=MEMBERS)))
     scores = {row[1]: row[3] for row in rows[1:]}
@@ -235,6 +244,7 @@ def test_a_groups_number_is_never_taken_for_a_participants(course, exported, she
         (["Sam Lee_7", "Jo Ray_8", "Al Fox_9"], 'name\n"Lee, Sam"\nJo Ray\n', ["7", "8"]),
         (["Sam Lee_7", "Red Pandas_8"], "name\nSam Lee\nJo Ray\nAl Fox\n", None),
         (["Red Pandas_8"], None, None),
+        (["Participant group 1_8"], None, None),
     ],
 )
 def test_moodle_needs_no_worksheet_for_known_students(
