@@ -5,8 +5,7 @@ import hmac
 import json
 import logging
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
@@ -45,20 +44,19 @@ class Course:
         self.layout = layout
         self.root = Path(layout.root)
         self.settings = Grading(config=config)
-        # These two can be moved in nbgrader_config.py, as can the folders of the methods below.
-        self.sources = self.root / layout.source_directory
+        self.sources = self.source(".")
         self.submissions = self.root / layout.submitted_directory
         self.collected = self.root / "collected"
         self.grades = self.root / "grades"
         self.exports = self.grades / "export"
         self.backups = self.root / "backups"
         self.state = self.root / ".cmlearn"
-        check_path(self.sources)
-        if Path(layout.directory_structure) != Path(CourseDirectory.directory_structure.default()):
-            raise UserError(f"Remove c.CourseDirectory.directory_structure from {CONFIG}.")
         url = make_url(layout.db_url)
-        if url.get_backend_name() == "sqlite":  # nbgrader reads a relative path from the root.
-            layout.db_url = f"sqlite:///{self.root / (url.database or '')}"
+        # None for a database server. nbgrader reads a relative path from the root.
+        self.gradebook_file = None
+        if url.get_backend_name() == "sqlite":
+            self.gradebook_file = self.root / (url.database or "")
+            layout.db_url = str(url.set(database=str(self.gradebook_file)))
 
     @classmethod
     def around(cls, folder: Path) -> Self:
@@ -70,7 +68,6 @@ class Course:
                 f"{folder} is not in a course. Go to the course's folder, or make one with "
                 "`cmlearn course init DIR`."
             )
-        check_path(root)
         try:
             config = PyFileConfigLoader(CONFIG, str(root)).load_config()
             return cls(config, CourseDirectory(config=config, root=str(root)))
@@ -78,10 +75,10 @@ class Course:
             raise UserError(f"There is a mistake in {root / CONFIG}: {error}") from error
 
     def source(self, assignment: str) -> Path:
-        return self.sources / assignment
+        return self._folder(self.layout.source_directory, assignment)
 
     def release(self, assignment: str) -> Path:
-        return self.root / self.layout.release_directory / assignment
+        return self._folder(self.layout.release_directory, assignment)
 
     def earlier_releases(self, assignment: str) -> Path:
         """Holds VERSION/NOTEBOOK.ipynb for each release that a later one has replaced."""
@@ -91,10 +88,13 @@ class Course:
         return self.submissions / student / assignment
 
     def autograded(self, assignment: str, student: str) -> Path:
-        return self.root / self.layout.autograded_directory / student / assignment
+        return self._folder(self.layout.autograded_directory, assignment, student)
 
     def feedback(self, assignment: str, student: str) -> Path:
-        return self.root / self.layout.feedback_directory / student / assignment
+        return self._folder(self.layout.feedback_directory, assignment, student)
+
+    def _folder(self, step: str, assignment: str, student: str = ".") -> Path:
+        return Path(self.layout.format_path(step, student, assignment))
 
     def record(self, assignment: str, student: str) -> Path:
         return self.state / "graded" / assignment / f"{student}.json"
@@ -137,20 +137,15 @@ class Course:
             )
         return int.from_bytes(hmac.digest(secret, json.dumps(purpose).encode(), "sha256")[:16])
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> AbstractContextManager:
         """One run at a time changes a course. The lock ends with its process, however that ends."""
-        self.state.mkdir(exist_ok=True)
         lock = FileLock(self.state / "lock")
+        self.state.mkdir(exist_ok=True)
         try:
-            lock.acquire(blocking=False)
+            return lock.acquire(blocking=False)
         except Timeout:
             log.warning("Waiting for another run in this course to finish.")
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+            return lock.acquire()
 
 
 def check_path(path: Path) -> None:

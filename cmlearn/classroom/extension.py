@@ -58,7 +58,9 @@ class Grade(NotebookExporter):
 
     def _expected_in(self, folder: str) -> list[str]:
         names = self._autograde.init_single_notebook_resources(str(Path(folder, "any.ipynb")))
-        assignment = names["nbgrader"]["assignment"]
+        assignment, student = names["nbgrader"]["assignment"], names["nbgrader"]["student"]
+        if Path(folder) != (expected := self._course.submitted(assignment, student)):
+            raise UserError(f"Move {folder} to {expected}, and use `cmlearn course grade`.")
         if assignment not in self._graders:
             self._graders[assignment] = prepared_grader(self._course, assignment)
         return [str(Path(folder, master.file_name)) for master in self._graders[assignment].masters]

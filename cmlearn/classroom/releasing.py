@@ -4,10 +4,11 @@ import logging
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import combinations
 from logging.handlers import BufferingHandler
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
@@ -30,12 +31,10 @@ _PRIVATE = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)")
 
 def release(course: Course, assignment: str) -> None:
     """If the source has a mistake, the earlier release and the gradebook stay as they are."""
-    check_path(course.source(assignment))
-    trial = _drafting(course, db_url=f"sqlite:///{course.state / 'draft' / 'gradebook.db'}")
-    create_gradebook(trial)
-    _generate(trial, assignment)
-    grader = Grader(trial, assignment)
-    if faults := [*_stray_copies(grader), *_faults(grader)]:
+    with _drafted(course, assignment, trial=True) as draft:
+        grader = Grader(draft, assignment)
+        faults = [*_stray_copies(grader), *_faults(grader)]
+    if faults:
         listed = "".join(f"\n  {fault}" for fault in faults)
         raise UserError(
             f"{assignment} was not released. Correct {course.source(assignment)}:{listed}"
@@ -58,13 +57,12 @@ def hand_out(course: Course, assignment: str) -> None:
     """Release it without proof."""
     stamp, target = _stamp(course, assignment), course.release(assignment)
     stamp.unlink(missing_ok=True)
-    draft = _drafting(course, course.layout.db_url)
-    _generate(draft, assignment)
-    for notebook in target.glob("*.ipynb"):
-        remember_release(course, assignment, notebook.stem, notebook.read_text("utf-8", "replace"))
-    shutil.rmtree(target, ignore_errors=True)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(draft.release(assignment), target)
+    with _drafted(course, assignment, trial=False) as draft:
+        for earlier in target.glob("*.ipynb"):
+            text = earlier.read_text("utf-8", "replace")
+            remember_release(course, assignment, earlier.stem, text)
+        shutil.rmtree(target, ignore_errors=True)
+        shutil.copytree(draft.release(assignment), target)
     write_whole(stamp, " ".join(_version(course, assignment)).encode())
 
 
@@ -136,40 +134,39 @@ def _may_fail(cell: MasterCell) -> bool:
     return "raises-exception" in cell.node.metadata.get("tags", ())
 
 
-def _drafting(course: Course, db_url: str) -> Course:
-    """The same course, releasing into an empty folder of its own."""
-    folder = course.state / "draft"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    layout = CourseDirectory(
-        config=course.config,
-        root=str(course.root),
-        db_url=db_url,
-        notebook_id="*",
-        student_id_exclude="",
-        release_directory=str(folder / "release"),
-    )
-    draft = Course(course.config, layout)
-    draft.settings = course.settings
-    return draft
+@contextmanager
+def _drafted(course: Course, assignment: str, *, trial: bool) -> Iterator[Course]:
+    """The same course, released into a scratch folder. A trial has a scratch gradebook too."""
+    with TemporaryDirectory(prefix="cmlearn-draft-") as folder:
+        layout = CourseDirectory(
+            config=course.config,
+            root=str(course.root),
+            db_url=f"sqlite:///{folder}/gradebook.db" if trial else course.layout.db_url,
+            assignment_id=assignment,
+            notebook_id="*",
+            student_id_exclude="",
+            release_directory=f"{folder}/release",
+        )
+        draft = Course(course.config, layout)
+        draft.settings = course.settings
+        if trial:
+            create_gradebook(draft)
+        _generate(draft, assignment)
+        yield draft
 
 
 def _generate(draft: Course, assignment: str) -> None:
-    draft.layout.assignment_id = assignment
     errors = BufferingHandler(capacity=1000)
     quiet = logging.Logger("nbgrader", logging.ERROR)
     quiet.addHandler(errors)
     try:
         GenerateAssignment(draft.layout, config=draft.config, log=quiet, force=True).start()
     except NbGraderException as failure:
-        raise UserError(f"{assignment} was not released. {_cause(errors) or failure}") from None
-
-
-def _cause(errors: BufferingHandler) -> str:
-    """nbgrader logs the traceback, and raises something general."""
-    messages = (record.getMessage().strip() for record in errors.buffer)
-    traceback = next((message for message in messages if message.startswith("Traceback")), "")
-    return traceback.rpartition("\n")[2]
+        check_path(draft.source(assignment))
+        # nbgrader logs the traceback, and raises something general.
+        logged = (record.getMessage().strip() for record in errors.buffer)
+        causes = (text.rpartition("\n")[2] for text in logged if text.startswith("Traceback"))
+        raise UserError(f"{assignment} was not released. {next(causes, failure)}") from None
 
 
 def _stamp(course: Course, assignment: str) -> Path:

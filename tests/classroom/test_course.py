@@ -107,10 +107,39 @@ def test_a_path_that_nbgrader_would_misread_is_refused(tmp_path, name):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_course_that_is_moved_to_such_a_path_is_refused(course):
-    moved = course.root.rename(course.root.with_name("why?"))
+def graded_after_moving(course, name):
+    moved = Course.around(course.root.rename(course.root.with_name(name)))
+    hand_in(moved, "ada", solved(moved))
+    assert grade(moved)["ada"].score == 10
+    return moved
+
+
+def test_a_course_that_is_moved_to_such_a_path_does_all_that_nbgrader_can(course):
+    course = graded_after_moving(course, "a*b")
+    release_assignment(course, LESSON)
+    course = graded_after_moving(course, "ML [2027]")
     with pytest.raises(UserError, match="another name"):
-        Course.around(moved)
+        release_assignment(course, LESSON)
+    with pytest.raises(UserError, match="another name"):
+        graded_after_moving(course, "why?")
+    assert [path.name for path in course.root.parent.iterdir()] == ["why?"]
+
+
+def test_a_gradebook_that_nbgrader_put_outside_the_course_is_used(course):
+    (course.root / "gradebook.db").rename(course.root.with_name("why"))
+    course = graded_after_moving(course, "why?")
+    release_assignment(course, LESSON)
+    assert grade(course)["ada"].score == 10
+
+
+def test_a_rearranged_course_is_graded(new_course, tmp_path):
+    structure = "{nbgrader_step}/{assignment_id}/{student_id}"
+    course = copy_of(
+        new_course, tmp_path / "course", f"c.CourseDirectory.directory_structure = {structure!r}"
+    )
+    hand_in(course, "ada", solved(course))
+    assert grade(course)["ada"].score == 10
+    assert (course.root / "autograded" / LESSON / "ada" / f"{LESSON}.ipynb").exists()
 
 
 def test_other_odd_paths_and_renamed_folders_work(tmp_path, monkeypatch):

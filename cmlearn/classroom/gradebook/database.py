@@ -12,13 +12,21 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from nbgrader.api import Base
 from nbgrader.dbutil import ALEMBIC_DIR
-from sqlalchemy import create_engine, make_url
+from sqlalchemy import create_engine
 from sqlalchemy.exc import DatabaseError
 
-from cmlearn.classroom.course import Course
+from cmlearn.classroom.course import Course, check_path
 from cmlearn.errors import UserError
 
 MOST_BACKUPS = 5
+
+# By SQLite's name for the error. Any other error means damage.
+_REMEDIES = {
+    "READONLY": "Give yourself the right to write to it and its folder.",
+    "BUSY": "Close any other program that has it open, and run this again.",
+    "FULL": "Free some disk space, and run this again.",
+    "IOERR": "Check the disk and its free space, and run this again.",
+}
 
 
 def create_gradebook(course: Course) -> None:
@@ -33,28 +41,29 @@ def create_gradebook(course: Course) -> None:
 @contextmanager
 def guarded(course: Course) -> Iterator[None]:
     """Lock the course and vouch for its gradebook, which is copied before and after the work."""
-    url = make_url(course.layout.db_url)
     with course.locked():
         course.seed_for()  # A lost seed is found now, before anything is changed.
-        if url.get_backend_name() != "sqlite":  # A database server has its own keeper.
+        if not (path := course.gradebook_file):  # A database server has its own keeper.
             yield
             return
-        path = Path(url.database or "")
         try:
             _check(course, path)
             _back_up(course, path)
             yield
             _back_up(course, path)
         except (sqlite3.DatabaseError, DatabaseError) as error:
-            raise _explained(course, path, getattr(error, "orig", error)) from None
+            cause = getattr(error, "orig", error)
+            name = getattr(cause, "sqlite_errorname", "SQLITE_CORRUPT").split("_")[1]
+            remedy = _REMEDIES.get(name) or _way_out(course, path)
+            raise UserError(f"{path} cannot be used: {cause}. {remedy}") from None
 
 
 def _check(course: Course, path: Path) -> None:
     latest = max(_backups(course), default=None)
-    if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
-        raise UserError(
-            f"{path} is read-only. Give yourself the right to write to it and its folder."
-        )
+    if not path.exists():
+        check_path(course.root)  # nbgrader may be looking in the wrong place.
+    if any(each.exists() and not os.access(each, os.W_OK) for each in (path, path.parent)):
+        raise UserError(f"{path} is read-only. {_REMEDIES['READONLY']}")
     found = _assignment_ids(path)
     # The formgrader makes an empty gradebook in place of a lost one, and gives it new ids.
     if found and (not latest or found & _assignment_ids(latest)):
@@ -73,19 +82,6 @@ def _assignment_ids(path: Path) -> set[str]:
         if connection.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
             raise sqlite3.DatabaseError("database disk image is malformed")
         return {row[0] for row in connection.execute("SELECT id FROM assignment")}
-
-
-def _explained(course: Course, path: Path, error: Exception) -> UserError:
-    cause = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").split("_")[1]
-    remedies = {
-        "READONLY": "Give yourself the right to write to it and its folder.",
-        "BUSY": "Close any other program that has it open, and run this again.",
-        "FULL": "Free some disk space, and run this again.",
-        "IOERR": "Check the disk and its free space, and run this again.",
-    }
-    return UserError(
-        f"{path} cannot be used: {error}. {remedies.get(cause) or _way_out(course, path)}"
-    )
 
 
 def _way_out(course: Course, path: Path) -> str:

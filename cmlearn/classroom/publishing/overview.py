@@ -21,6 +21,10 @@ from cmlearn.tables.writing import printable
 MOST_CASES = 10
 MOST_MISCONCEPTIONS = 3
 
+_REPLACE_IT = "No score is given. Put a good copy in submitted/ and grade again."
+_PLACE_IT = "Copy any that is a student's work to their folder in submitted/ and grade again."
+_CHECK_IT = "Check that each is fair. If you correct or drop one, grade again."
+
 
 class Misconception(NamedTuple):
     exercise: str
@@ -88,50 +92,40 @@ def matters(results: AssignmentResults) -> list[Matter]:
     doubts = _remarks(results, lambda result: result.submission.notes)
     repaired = _remarks(results, lambda result: result.repairs)
     renamed = _remarks(results, lambda result: result.submission.renamings)
-    everything = [
-        Matter(
-            f"{plural(len(unreadable), 'submission')} could not be graded",
-            "No score is given. Put a good copy in submitted/ and grade again.",
-            unreadable,
-        ),
-        Matter(
-            f"{plural(len(results.unmatched), 'file')} could not be placed",
-            "Copy any that is a student's work to their folder in submitted/ and grade again.",
-            [(file.path, file.reason) for file in results.unmatched],
-        ),
-        Matter(
-            f"{plural(len(unpassed), 'test')} that nobody passed",
-            "Check that each is fair. If you correct or drop one, grade again.",
-            unpassed,
-        ),
+    unplaced = [(file.path, file.reason) for file in results.unmatched]
+    urgent = [
+        _counted(unreadable, "submission", "could not be graded", _REPLACE_IT),
+        _counted(unplaced, "file", "could not be placed", _PLACE_IT),
+        _counted(unpassed, "test", "that nobody passed", _CHECK_IT),
         *_held(results),
-        Matter(f"{plural(len(doubts), 'submission')} to check", "", doubts),
-        Matter(f"{plural(len(missing), 'student')} handed in nothing", "", missing),
-        Matter(plural(len(late), "late submission"), "", late, urgent=False),
-        Matter(f"{plural(len(repaired), 'submission')} repaired", "", repaired, urgent=False),
-        Matter(
-            f"{plural(len(renamed), 'submission')} with another file name",
-            "",
-            renamed,
-            urgent=False,
-        ),
+        _counted(doubts, "submission", "to check"),
+        _counted(missing, "student", "handed in nothing"),
     ]
+    settled = [
+        _counted(late, "late submission"),
+        _counted(repaired, "submission", "repaired"),
+        _counted(renamed, "submission", "with another file name"),
+    ]
+    everything = urgent + [matter._replace(urgent=False) for matter in settled]
     return [matter for matter in everything if matter.cases]
+
+
+def _counted(cases: list[tuple[str, str]], noun: str, state: str = "", advice: str = "") -> Matter:
+    return Matter(f"{plural(len(cases), noun)} {state}".strip(), advice, cases)
 
 
 def _held(results: AssignmentResults) -> list[Matter]:
     cases = defaultdict(list)
+    unmarked: Counter[str] = Counter()  # These are expected, and many: a count is enough.
     for result in results.scored:
         for hold in result.submission.holds:
             cases[hold.reason].append((result.student.id, hold.detail))
         for item in result.items:
             if item.hold and item.hold.reason is HoldReason.UNMARKED:
-                cases[item.hold.reason].append((item.name, ""))
+                unmarked[item.name] += 1
             elif item.hold:
                 who = f"{result.student.id}, {item.name}"
                 cases[item.hold.reason].append((who, item.hold.detail))
-    # Unmarked answers are expected, and many: a count for each question is enough.
-    unmarked = Counter(name for name, _ in cases[HoldReason.UNMARKED])
     cases[HoldReason.UNMARKED] = [(name, plural(n, "student")) for name, n in unmarked.items()]
     return [
         Matter(matter, f"{remedy}, then grade again.", cases[reason])
