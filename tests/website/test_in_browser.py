@@ -11,6 +11,7 @@ from cmlearn.classroom.course import SEED
 from cmlearn.classroom.creating import create_course
 from cmlearn.cli import main
 from cmlearn.syllabus import LESSONS
+from cmlearn.widgets.explorer import WAKE_UP
 from cmlearn.workspace.layout import WELCOME
 from tests.browser.chromium import chromium
 from tests.browser.lab import PATIENCE
@@ -69,6 +70,23 @@ def test_a_second_tab_an_endless_loop_and_a_reload_lose_nothing(site):
         visit.wait_for(FIRST.notebook)
         kept = "".join(cell["source"] for cell in visit.notebook()["cells"])
         assert [words for words in [*typed, "while True"] if words not in kept] == []
+
+
+def test_a_reload_leaves_a_still_picture_of_each_widget(site):
+    with serving(site) as url, chromium() as browser, visiting(browser, url) as visit:
+        visit.arrive(FIRST.notebook)
+        visit.run_to_first_widget()
+        wait_for_autosave(visit)
+        visit.page.reload()
+        visit.wait_for(FIRST.notebook)
+        cells = visit.notebook()["cells"]
+        index = next(n for n, cell in enumerate(cells) if "moving_records" in cell["source"])
+        visit.page.evaluate(f"{PANEL}.content.scrollToItem({index}, 'start')")
+        cell = visit.cells.filter(has_text="moving_records")
+        expect(cell.get_by_text(WAKE_UP)).to_be_visible()
+        expect(cell.get_by_role("img", name="25 true positives")).to_be_visible()
+        assert "Loading widget" not in cell.inner_text()
+        assert "Error displaying" not in cell.inner_text()
 
 
 def test_a_learner_studies_from_a_link(site):
