@@ -16,7 +16,7 @@ from sklearn import metrics
 
 from cmlearn.metrics import share_interval
 from cmlearn.reporting.estimates import FEWEST_RECORDS, estimate
-from cmlearn.reporting.evaluation import Settings, evaluate
+from cmlearn.reporting.evaluation import evaluate, read_costs
 
 PROMISED = 0.92
 FP_COST, FN_COST = 1, 10
@@ -91,8 +91,8 @@ def two_classes(model: str, size: str, runs: int) -> Shares:
     scores = [special.expit(gap * (e - middle) + np.log(usual[1] / usual[0])) for e in evidence]
     lengths, everybody = np.array([len(e) for e in evidence]), np.concatenate(scores)
     actual, weights = np.repeat([0, 1], lengths), np.repeat(usual / lengths, lengths)
-    settings = Settings(min(0.5, 5 * usual[1] / usual.sum()), FP_COST, FN_COST)
-    truth = true_of_labels(actual, everybody >= settings.threshold, weights)
+    threshold, costs = min(0.5, 5 * usual[1] / usual.sum()), read_costs(FP_COST, FN_COST)
+    truth = true_of_labels(actual, everybody >= threshold, weights)
     for name, metric in {
         "roc_auc": metrics.roc_auc_score,
         "average_precision": metrics.average_precision_score,
@@ -104,7 +104,7 @@ def two_classes(model: str, size: str, runs: int) -> Shares:
     def draw():
         sizes = class_sizes(rng, usual)
         drawn = np.concatenate([rng.choice(s, n) for s, n in zip(scores, sizes, strict=True)])
-        return evaluate(np.repeat([0, 1], sizes), drawn, None, None, None, settings)
+        return evaluate(np.repeat([0, 1], sizes), drawn, threshold=threshold, costs=costs)
 
     return coverage(truth, (draw() for _ in range(runs)))
 
@@ -118,7 +118,7 @@ def many_classes(sizes: list[int], recalls: tuple[float, float], runs: int) -> S
 
     def draw():
         cells = rng.multinomial(class_sizes(rng, usual), rows).ravel()
-        return evaluate(actual.repeat(cells), None, predicted.repeat(cells), None, None, Settings())
+        return evaluate(actual.repeat(cells), y_pred=predicted.repeat(cells))
 
     return coverage(truth, (draw() for _ in range(runs)))
 

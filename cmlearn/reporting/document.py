@@ -2,8 +2,8 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,11 @@ from cmlearn.reporting.evaluation import Evaluation, TwoClasses
 from cmlearn.reporting.findings import Finding, find
 from cmlearn.tables.writing import printable
 
-TEXT_WIDTH = 88
 HEADLINE_METRICS = ("accuracy", "precision", "recall", "roc_auc", "macro_f1")
+_RATES = [getattr(ConfusionMatrix, name) for name in ("precision", "recall", "f1", "fpr", "fnr")]
+_RATE_KEYS = {"selection_rate": ConfusionMatrix.flagged_share} | {r.name: r for r in _RATES}
+
+_wrap = partial(textwrap.fill, width=88)
 
 
 class Report:
@@ -28,6 +31,7 @@ class Report:
     ) -> None:
         """`notes` are sentences about how the records were read."""
         self._evaluation, self._title, self._notes = evaluation, title, notes
+        self._introduction = " ".join([_summary(evaluation), *notes])
         self._estimates = estimate(evaluation)
         self.matrix: Matrix = evaluation if isinstance(evaluation, Matrix) else evaluation.matrix
 
@@ -39,24 +43,16 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         """The numbers and findings, as strict JSON allows them: None for 0/0, and no infinity."""
         evaluation, estimates = self._evaluation, self._estimates.values()
+        withheld = [e.name for e in estimates if e.is_withheld]
+        data = _two_classes(evaluation) if isinstance(evaluation, TwoClasses) else _many(evaluation)
         return {
             "n": self.matrix.total,
             **{e.name: e.value for e in estimates},
-            **(
-                _two_classes(evaluation)
-                if isinstance(evaluation, TwoClasses)
-                else _many(evaluation)
-            ),
+            **data,
             "intervals": {e.name: list(e.interval) for e in estimates if e.interval},
-            "withheld": {
-                e.name: why_withheld(self.matrix)
-                for e in estimates
-                if e.value is not None and not e.interval
-            },
+            "withheld": dict.fromkeys(withheld, why_withheld(self.matrix)),
             "baselines": {e.name: e.baseline for e in estimates if e.baseline is not None},
-            "findings": [
-                {"text": f"{f.headline} {f.detail}", "lesson": f.lesson} for f in self.findings
-            ],
+            "findings": [{"text": f.text, "lesson": f.lesson} for f in self.findings],
             "notes": list(self._notes),
         }
 
@@ -69,37 +65,15 @@ class Report:
 
     def __repr__(self) -> str:
         tables = [sections.metrics_table(self._estimates), *(s.table for s in self._sections)]
-        blocks = [
-            textwrap.fill(self._introduction, TEXT_WIDTH),
-            str(self.matrix),
-            *(t.text() for t in tables if t),
-        ]
+        blocks = [_wrap(self._introduction), str(self.matrix), *(t.text() for t in tables if t)]
         for finding in self.findings:
-            text = f"{finding.headline} {finding.detail} ({finding.reference})"
-            sign = "! " if finding.tone == "bad" else "- "
-            blocks.append(
-                textwrap.fill(text, TEXT_WIDTH, initial_indent=sign, subsequent_indent="  ")
-            )
+            text = f"{'!' if finding.tone == 'bad' else '-'} {finding.text} ({finding.reference})"
+            blocks.append(_wrap(text, subsequent_indent="  "))
         return "\n".join(printable(line).rstrip() for line in "\n\n".join(blocks).split("\n"))
 
     @cached_property
     def _sections(self) -> list[sections.Section]:
         return list(sections.further_sections(self._evaluation))
-
-    @property
-    def _introduction(self) -> str:
-        return " ".join([self._summary, *self._notes])
-
-    @property
-    def _summary(self) -> str:
-        evaluation, records = self._evaluation, plural(self.matrix.total, "record")
-        if isinstance(evaluation, MulticlassMatrix):
-            return f"{records} in {plural(len(evaluation.labels), 'class', 'classes')}."
-        named = "" if evaluation.class_names == CLASS_NAMES else f" (“{evaluation.class_names[1]}”)"
-        cut = evaluation.threshold
-        counted = "the predicted labels" if cut is None else policy(cut)
-        part = percent(evaluation.matrix.prevalence)
-        return f"{records}, of which {part} are positive{named}. The counts are for {counted}."
 
     def _render(self, template: str) -> str:
         return render(
@@ -116,22 +90,21 @@ class Report:
         )
 
 
-_RATE_KEYS = {
-    "selection_rate": ConfusionMatrix.flagged_share,
-    **{
-        name: getattr(ConfusionMatrix, name) for name in ("precision", "recall", "f1", "fpr", "fnr")
-    },
-}
+def _summary(evaluation: Evaluation) -> str:
+    if isinstance(evaluation, MulticlassMatrix):
+        return f"{plural(evaluation.total, 'record')} in {len(evaluation.labels):,} classes."
+    m, names, threshold = evaluation.matrix, evaluation.class_names, evaluation.threshold
+    records, part = plural(m.total, "record"), percent(m.prevalence)
+    named = "" if names == CLASS_NAMES else f" (“{names[1]}”)"
+    counted = "the predicted labels" if threshold is None else policy(threshold)
+    return f"{records}, of which {part} are positive{named}. The counts are for {counted}."
 
 
-def _cells(m: ConfusionMatrix, with_intervals: Iterable[Metric] = ()) -> dict[str, Any]:
+def _cells(m: ConfusionMatrix, with_intervals: Collection[Metric] = ()) -> dict[str, Any]:
     data: dict[str, Any] = {"tp": m.tp, "fp": m.fp, "fn": m.fn, "tn": m.tn}
     data |= {key: rate(m) for key, rate in _RATE_KEYS.items()}
-    intervals = {
-        k: share(m, rate).interval for k, rate in _RATE_KEYS.items() if rate in with_intervals
-    }
-    if intervals:
-        data["intervals"] = {key: list(interval) for key, interval in intervals.items() if interval}
+    if shares := {key: share(m, r) for key, r in _RATE_KEYS.items() if r in with_intervals}:
+        data["intervals"] = {key: list(e.interval) for key, e in shares.items() if e.interval}
     return data
 
 
@@ -148,11 +121,9 @@ def _two_classes(evaluation: TwoClasses) -> dict[str, Any]:
         data["cost"] = {"per_record": costs.of(m), "baseline": evaluation.cost_baseline[0]}
         if best := evaluation.cheapest:
             data["cost"].update(best_threshold=_finite(best.threshold), best=costs.of(best.matrix))
-    if groups := evaluation.groups:
+    if groups := evaluation.groups.items():
         rates = sections.GROUP_RATES.values()
-        data["groups"] = {
-            str(name): {"n": g.total, **_cells(g, rates)} for name, g in groups.items()
-        }
+        data["groups"] = {str(name): {"n": g.total, **_cells(g, rates)} for name, g in groups}
     return data
 
 

@@ -1,7 +1,7 @@
 """Each metric with its 95% interval, and with what it would be without a model."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -44,6 +44,10 @@ class Estimate(NamedTuple):
         return decimal(number, max(digits, min(places(self.value, self.baseline), digits + 2)))
 
     @property
+    def is_withheld(self) -> bool:
+        return self.value is not None and not self.interval
+
+    @property
     def span(self) -> str:
         return " to ".join(map(self.written, self.interval or ()))
 
@@ -81,37 +85,27 @@ def estimate(evaluation: Evaluation) -> dict[str, Estimate]:
     return {each.name: each for each in _of_many_classes(evaluation)}
 
 
-def share(m: Matrix, ratio: Metric, baseline: float | None = None) -> Estimate:
-    value = ratio(m)
-    interval = None if value is None else metrics.share_interval(*m.fraction(ratio))
-    return Estimate(ratio.name, ratio.title, ratio.meaning, value, interval, baseline)
-
-
-def _if_trusted(
-    m: Matrix,
-    metric: Metric | str,
-    value: float | None,
-    interval: Callable[[], Interval],
-    baseline: float | None = None,
+def _estimate(
+    metric: Metric | str, value: float | None, interval: Interval | None, baseline: float | None
 ) -> Estimate:
-    trusted = None if value is None or why_withheld(m) else interval()
+    interval = None if value is None else interval
     if isinstance(metric, str):
-        return Estimate(metric, *_WORDS[metric], value, trusted, baseline)
-    return Estimate(metric.name, metric.title, metric.meaning, value, trusted, baseline)
+        return Estimate(metric, *_WORDS[metric], value, interval, baseline)
+    return Estimate(metric.name, metric.title, metric.meaning, value, interval, baseline)
+
+
+def share(m: Matrix, ratio: Metric, baseline: float | None = None) -> Estimate:
+    interval = None if ratio(m) is None else metrics.share_interval(*m.fraction(ratio))
+    return _estimate(ratio, ratio(m), interval, baseline)
 
 
 def _of_any_matrix(m: Matrix) -> Iterator[Estimate]:
-    counts, present = np.asarray(m), np.count_nonzero(m.actual_totals)
-    balanced, mcc = Matrix.balanced_accuracy, MulticlassMatrix.mcc
     yield share(m, Matrix.accuracy, baseline=max(m.actual_totals) / m.total)
-    yield _if_trusted(
-        m,
-        balanced,
-        balanced(m),
-        lambda: metrics.matrix_interval(counts, balanced),
-        1 / int(present),
-    )
-    yield _if_trusted(m, mcc, mcc(m), lambda: metrics.matrix_interval(counts, mcc, lowest=-1), 0.0)
+    chance = 1 / int(np.count_nonzero(m.actual_totals))
+    counts, balanced, mcc = np.asarray(m), Matrix.balanced_accuracy, MulticlassMatrix.mcc
+    for metric, lowest, baseline in (balanced, 0, chance), (mcc, -1, 0.0):
+        interval = None if why_withheld(m) else metrics.matrix_interval(counts, metric, lowest)
+        yield _estimate(metric, metric(m), interval, baseline)
 
 
 def _of_many_classes(m: MulticlassMatrix) -> Iterator[Estimate]:
@@ -119,9 +113,8 @@ def _of_many_classes(m: MulticlassMatrix) -> Iterator[Estimate]:
         return m.average(ConfusionMatrix.f1, zero_division=math.nan)
 
     yield from _of_any_matrix(m)
-    yield _if_trusted(
-        m, "macro_f1", macro_f1(m), lambda: metrics.matrix_interval(m.counts, macro_f1)
-    )
+    interval = None if why_withheld(m) else metrics.matrix_interval(m.counts, macro_f1)
+    yield _estimate("macro_f1", macro_f1(m), interval, None)
 
 
 def _of_two_classes(evaluation: TwoClasses) -> Iterator[Estimate]:
@@ -130,46 +123,37 @@ def _of_two_classes(evaluation: TwoClasses) -> Iterator[Estimate]:
     yield from _of_any_matrix(m)
     yield share(m, ConfusionMatrix.precision, m.prevalence)
     yield share(m, ConfusionMatrix.recall)
-    interval = None if f1(m) is None else metrics.f1_interval(m)
-    yield Estimate(f1.name, f1.title, f1.meaning, f1(m), interval, f1(flag_all))
+    yield _estimate(f1, f1(m), None if f1(m) is None else metrics.f1_interval(m), f1(flag_all))
     yield share(m, ConfusionMatrix.specificity)
     yield share(m, ConfusionMatrix.npv, 1 - m.prevalence)
     if evaluation.scored:
         yield from _of_scores(evaluation.scored, m)
     if costs := evaluation.costs:
         losses, sizes = np.array([0, *costs]), np.array([m.tp + m.tn, m.fp, m.fn])
-        yield _if_trusted(
-            m,
-            "cost",
-            costs.of(m),
-            lambda: metrics.mean_interval(losses, max(costs), sizes),
-            evaluation.cost_baseline[0],
-        )
+        interval = None if why_withheld(m) else metrics.mean_interval(losses, max(costs), sizes)
+        yield _estimate("cost", costs.of(m), interval, evaluation.cost_baseline[0])
 
 
 def _of_scores(scored: Scored, m: ConfusionMatrix) -> Iterator[Estimate]:
-    (positive, scores), counts = scored.records, scored.counts
-    auc, precision = metrics.roc_auc(positive, scores), metrics.average_precision(positive, scores)
-    yield _if_trusted(m, "roc_auc", auc, lambda: metrics.roc_auc_interval(auc, counts), 0.5)
-    yield _if_trusted(
-        m,
-        "average_precision",
-        precision,
-        lambda: metrics.average_precision_interval(precision, counts),
-        m.prevalence,
-    )
+    (positive, scores), withheld = scored.records, why_withheld(m)
+    for metric, interval_of, baseline in (
+        (metrics.roc_auc, metrics.roc_auc_interval, 0.5),
+        (metrics.average_precision, metrics.average_precision_interval, m.prevalence),
+    ):
+        value = metric(positive, scores)
+        interval = None if withheld else interval_of(value, scored.counts)
+        yield _estimate(metric.__name__, value, interval, baseline)
     if not scored.are_probabilities:
         return
-
-    def loss(name: str, of_records: Callable, worst: float) -> Estimate:
-        losses = of_records(positive, scores.astype(float))
-        constant = of_records(np.array([False, True]), np.full(2, m.prevalence))
-        baseline = float(np.average(constant, weights=m.actual_totals))
-        mean = float(losses.mean())
-        return _if_trusted(m, name, mean, lambda: metrics.mean_interval(losses, worst), baseline)
-
-    yield loss("brier_score", metrics.squared_gaps, worst=1)
     # Log loss has no ceiling, so its worst case is that the most confident score is wrong.
     extremes = np.array([scores.min(), scores.max()], dtype=float)
-    worst = metrics.surprises(np.array([True, False]), extremes).max()
-    yield loss("log_loss", metrics.surprises, float(worst))
+    most_surprise = float(metrics.surprises(np.array([True, False]), extremes).max())
+    for name, loss, worst in (
+        ("brier_score", metrics.squared_gaps, 1),
+        ("log_loss", metrics.surprises, most_surprise),
+    ):
+        losses = loss(positive, scores.astype(float))
+        constant = loss(np.array([False, True]), np.full(2, m.prevalence))
+        baseline = float(np.average(constant, weights=m.actual_totals))
+        interval = None if withheld else metrics.mean_interval(losses, worst)
+        yield _estimate(name, float(losses.mean()), interval, baseline)

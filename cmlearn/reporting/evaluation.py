@@ -3,32 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cmlearn import metrics
 from cmlearn.figures.confusion import CLASS_NAMES
 from cmlearn.figures.sweep import Sweep, short_threshold
-from cmlearn.metrics import (
-    Array,
-    ConfusionMatrix,
-    Costs,
-    Label,
-    MulticlassMatrix,
-    OperatingPoint,
-    amount,
-    binary_matrix,
-    count_classes,
-    group_matrices,
-    has_default_positive,
-    number,
-    positive_label,
-    read_labels,
-    read_numbers,
-    read_predicted,
-    threshold_counts,
-)
+from cmlearn.metrics import Array, ConfusionMatrix, Costs, Label, MulticlassMatrix, OperatingPoint
 
 USUAL_THRESHOLD = 0.5
 # The table of thresholds has a row for each of these.
@@ -37,57 +19,53 @@ TABLE_RECALLS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 MOST_STRAYS = 0.05
 
 
-class Settings(NamedTuple):
-    threshold: float | None = None
-    fp_cost: float | None = None
-    fn_cost: float | None = None
-    place_of_score: Callable[[int], str] = "scores[{}]".format  # How messages name a record.
-
-    @property
-    def costs(self) -> Costs | None:
-        if self.fp_cost is None and self.fn_cost is None:
-            return None
-        if self.fp_cost is None or self.fn_cost is None:
-            raise ValueError(
-                "Give the cost of both mistakes, a false alarm and a miss, or neither."
-            )
-        return Costs(
-            amount(self.fp_cost, "A false alarm's cost"), amount(self.fn_cost, "A miss's cost")
-        )
+def read_costs(fp_cost: float | None, fn_cost: float | None) -> Costs | None:
+    if fp_cost is None and fn_cost is None:
+        return None
+    if fp_cost is None or fn_cost is None:
+        raise ValueError("Give the cost of both mistakes, a false alarm and a miss, or neither.")
+    false_alarm = metrics.amount(fp_cost, "A false alarm's cost")
+    return Costs(false_alarm, metrics.amount(fn_cost, "A miss's cost"))
 
 
 class Scored:
     """Records with scores."""
 
     def __init__(self, positive: Array, scores: ArrayLike, place: Callable[[int], str]) -> None:
-        self.scores, self._place = read_numbers(scores, "scores", len(positive)), place
+        self.scores = metrics.read_numbers(scores, "scores", len(positive))
         self.records = positive, self.scores
         self.sweep = Sweep(*self.records)
         self.counts = self.sweep.counts
         self._outside = np.flatnonzero((self.scores < 0) | (self.scores > 1))
-        self.are_probabilities = not self._outside.size
+        self.are_probabilities, self._place = not self._outside.size, place
 
-    @property
+    @cached_property
     def strays(self) -> str:
-        """A sentence about the scores outside 0 to 1, if they are few enough to be slips."""
-        outside, size = self._outside, len(self.scores)
-        if not outside.size or size < 10 or outside.size > max(1, MOST_STRAYS * size):
+        """A sentence about the scores outside 0 to 1, if they may be slips among probabilities."""
+        scores, outside = self.scores, self._outside
+        few = len(scores) >= 10 and outside.size <= max(1, MOST_STRAYS * len(scores))
+        only_whole = not ((scores > 0) & (scores < 1)).any()  # Counts or ratings.
+        if not outside.size or only_whole or not (few or np.isinf(scores[outside]).all()):
             return ""
         others = f"all but {outside.size - 1:,} of the" if outside.size > 1 else "all the"
         return (
-            f"{self._place(outside.item(0))} is {self.scores.item(outside[0]):.15g}, where "
+            f"{self._place(outside.item(0))} is {scores.item(outside[0]):.15g}, where "
             f"{others} other scores lie from 0 to 1."
         )
+
+    def refuse_slips(self, *, choosing_threshold: bool) -> None:
+        """A linear model gives scores just outside 0 to 1, but one alone must not move the cut."""
+        far = np.abs(self.scores[self._outside] - 0.5) >= 1.5
+        if self.strays and (far.all() or (choosing_threshold and far.size == 1)):
+            instead = "" if choosing_threshold else " in place of the predicted labels"
+            raise ValueError(
+                f"{self.strays} Correct it, or give a threshold{instead} if these are not "
+                "probabilities."
+            )
 
     def default_threshold(self) -> float:
         if self.are_probabilities:
             return USUAL_THRESHOLD
-        # Several scores just outside 0 to 1 are no slip: a linear model gives them.
-        far = np.abs(self.scores[self._outside] - 0.5) >= 1.5
-        if self.strays and (far.size == 1 or far.all()):
-            raise ValueError(
-                f"{self.strays} Correct it, or give a threshold if these are not probabilities."
-            )
         counts = self.counts
         closest = np.abs(counts.tp + counts.fp - counts.positives).argmin()
         return short_threshold(counts, counts.thresholds.item(closest))
@@ -128,7 +106,7 @@ class TwoClasses:
         """It depends on the classes' sizes alone, so one score for every record will do."""
         assert self.costs
         sizes = self.matrix.actual_totals
-        return self.costs.baseline(threshold_counts([0, 1], [0, 0], sample_weight=sizes))
+        return self.costs.baseline(metrics.threshold_counts([0, 1], [0, 0], sample_weight=sizes))
 
     @cached_property
     def operating_points(self) -> list[OperatingPoint]:
@@ -147,59 +125,45 @@ Evaluation = TwoClasses | MulticlassMatrix
 
 def evaluate(
     y_true: ArrayLike,
-    scores: ArrayLike | None,
-    y_pred: ArrayLike | None,
-    pos_label: Label,
-    groups: ArrayLike | None,
-    settings: Settings,
+    scores: ArrayLike | None = None,
+    y_pred: ArrayLike | None = None,
+    pos_label: Label = None,
+    groups: ArrayLike | None = None,
+    threshold: float | None = None,
+    costs: Costs | None = None,
+    place_of_score: Callable[[int], str] = "scores[{}]".format,
 ) -> Evaluation:
     if y_pred is None:
-        actual = read_labels(y_true, "y_true")
+        actual = metrics.read_labels(y_true, "y_true")
         classes = actual.classes
+    elif threshold is not None:
+        raise ValueError("The predicted labels leave a threshold nothing to do. Drop one of them.")
     else:
-        if settings.threshold is not None:
-            raise ValueError(
-                "The predicted labels leave a threshold nothing to do. Drop one of them."
-            )
-        records = read_predicted(y_true, y_pred)
+        records = metrics.read_predicted(y_true, y_pred)
         actual, classes = records.actual, records.classes
-        if len(classes) > 2 and scores is None and pos_label is None:
-            if groups is not None or settings.costs:
-                raise ValueError(
-                    f"Costs and groups need two classes, and there are {len(classes)}."
-                )
-            return count_classes(records, classes)
     if len(classes) > 2:
+        if y_pred is not None and all(x is None for x in (scores, pos_label, groups, costs)):
+            return metrics.count_classes(records, classes)
         raise ValueError(
-            f"Scores and a positive class need two classes, and there are {len(classes)}. "
-            "Give only y_pred=, or set one class against the rest (y_true == label)."
+            "Scores, costs, groups and a positive class need two classes, and there are "
+            f"{len(classes)}. Give only predicted labels, or set one class against the rest."
         )
-    label = positive_label(classes, pos_label)
-    positive = actual.equal_to(label)
-    scored = None if scores is None else Scored(positive, scores, settings.place_of_score)
+    label = metrics.positive_label(classes, pos_label)
+    positive, was_given = actual.equal_to(label), threshold is not None
+    scored = None if scores is None else Scored(positive, scores, place_of_score)
+    if scored and not was_given:
+        scored.refuse_slips(choosing_threshold=y_pred is None)
     if y_pred is not None:
-        threshold, flagged = None, records.predicted.equal_to(label)
+        flagged = records.predicted.equal_to(label)
     elif scored:
-        given = settings.threshold
-        threshold = scored.default_threshold() if given is None else number(given, "threshold")
+        threshold = scored.default_threshold() if threshold is None else threshold
+        threshold = metrics.number(threshold, "threshold")
         flagged = scored.scores >= threshold
     else:
         raise ValueError("Give the model's scores, its predicted labels (y_pred=), or both.")
-    names = _class_names(classes, label)
-    return TwoClasses(
-        replace(
-            binary_matrix(positive, flagged), pos_label=None if names == CLASS_NAMES else label
-        ),
-        names,
-        scored,
-        threshold,
-        settings.threshold is not None,
-        settings.costs,
-        {} if groups is None else group_matrices(positive, flagged, groups),
-    )
-
-
-def _class_names(classes: list[Label], positive: Label) -> tuple[str, str]:
-    if has_default_positive(classes) and positive == 1:
-        return CLASS_NAMES
-    return next((str(c) for c in classes if c != positive), f"not {positive}"), str(positive)
+    matrix, names = metrics.binary_matrix(positive, flagged), CLASS_NAMES
+    if not (metrics.has_default_positive(classes) and label == 1):
+        matrix = replace(matrix, pos_label=label)
+        names = next((str(c) for c in classes if c != label), f"not {label}"), str(label)
+    by_group = {} if groups is None else metrics.group_matrices(positive, flagged, groups)
+    return TwoClasses(matrix, names, scored, threshold, was_given, costs, by_group)

@@ -27,6 +27,10 @@ class Finding(NamedTuple):
     lesson: str
 
     @property
+    def text(self) -> str:
+        return f"{self.headline} {self.detail}"
+
+    @property
     def reference(self) -> str:
         lesson = next(lesson for lesson in LESSONS if lesson.name == self.lesson)
         return f"Lesson {lesson.number}, {lesson.title}"
@@ -57,7 +61,7 @@ def _percents(*shares: float | None) -> list[str]:
 
 def _on_withheld(m: Matrix, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
     if reason := why_withheld(m):
-        titles = [e.title for e in estimates.values() if e.value is not None and not e.interval]
+        titles = [e.title for e in estimates.values() if e.is_withheld]
         detail = f"That goes for: {', '.join(titles)}. {reason}"
         yield Finding("plain", "Some intervals are withheld.", detail, "10-uncertainty")
 
@@ -72,13 +76,11 @@ def _on_accuracy(m: Matrix, accuracy: Estimate, classes: Sequence[Label]) -> Fin
         detail = f"{stated}, but {rival}. Judge this model by the mistakes that matter to you."
         return Finding("bad", "Accuracy does not beat the baseline.", detail, "06-imbalance")
     if interval.low <= baseline:
+        headline = "Accuracy is not clearly above the baseline."
         detail = f"{stated}, and {rival}. On this many records the gap could be luck."
-        return Finding(
-            "bad", "Accuracy is not clearly above the baseline.", detail, "10-uncertainty"
-        )
-    return Finding(
-        "good", "Accuracy beats the baseline.", f"{stated}, where {rival}.", "01-confusion-matrix"
-    )
+        return Finding("bad", headline, detail, "10-uncertainty")
+    detail = f"{stated}, where {rival}."
+    return Finding("good", "Accuracy beats the baseline.", detail, "01-confusion-matrix")
 
 
 def _on_mistakes(m: ConfusionMatrix) -> Iterator[Finding]:
@@ -125,9 +127,7 @@ def _on_scores(evaluation: TwoClasses, estimates: Mapping[str, Estimate]) -> Ite
         return
     yield from _on_ranking(estimates["roc_auc"], estimates["average_precision"])
     if len(scored.counts.thresholds) == 2:
-        detail = (
-            "They look like predicted labels. Give the scores behind them for a real ROC curve."
-        )
+        detail = "They look like predicted labels. A real ROC curve needs the scores behind them."
         yield Finding("bad", "The scores take only two values.", detail, "05-roc")
     elif scored.are_probabilities:
         yield _on_calibration(scored)
@@ -170,10 +170,8 @@ def _on_ranking(auc: Estimate, precision: Estimate) -> Iterator[Finding]:
 
 def _on_calibration(scored: Scored) -> Finding:
     curve = readable_curve(*scored.records)
-    misses = []
-    for size, score, seen in zip(
-        curve.counts.tolist(), curve.prob_pred, curve.prob_true, strict=True
-    ):
+    sizes, misses, lesson = curve.counts.tolist(), [], "08-calibration"
+    for size, score, seen in zip(sizes, curve.prob_pred, curve.prob_true, strict=True):
         # One of ten bins would often stray by luck, so each gets a tenth of the usual leeway.
         low, high = share_interval(round(seen * size), size, 1 - 0.05 / BINS)
         notable = min(NOTABLE_GAP, max(score, seen) / 2)
@@ -182,13 +180,11 @@ def _on_calibration(scored: Scored) -> Finding:
             misses.append((size * gap, size, score, seen))
     if not misses:
         detail = "In no band of scores does the share of positives clearly differ from the score."
-        return Finding(
-            "plain", "Nothing shows the probabilities to be off.", detail, "08-calibration"
-        )
+        return Finding("plain", "Nothing shows the probabilities to be off.", detail, lesson)
     _, size, score, seen = max(misses)
     promised, found = _percents(score, seen)
     detail = f"Of {plural(size, 'record')} scored about {promised}, {found} are positive."
-    return Finding("bad", "The scores cannot be taken at face value.", detail, "08-calibration")
+    return Finding("bad", "The scores cannot be taken at face value.", detail, lesson)
 
 
 def _on_costs(evaluation: TwoClasses, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
@@ -273,13 +269,9 @@ def _on_classes(m: MulticlassMatrix) -> Iterator[Finding]:
         tone: Tone = "bad" if weakest.recall < m.accuracy - 0.2 else "plain"
         yield Finding(tone, f"The model does worst on “{weakest.pos_label}”.", detail, lesson)
     for actual, predicted, records in m.top_confusions(1):
+        headline = f"Its commonest mistake is to take “{actual}” for “{predicted}”."
         detail = f"That is {count(records)} of {plural(m.total - sum(m.hits), 'mistake')}."
-        yield Finding(
-            "plain",
-            f"Its commonest mistake is to take “{actual}” for “{predicted}”.",
-            detail,
-            lesson,
-        )
+        yield Finding("plain", headline, detail, lesson)
     if unused := [each.pos_label for each in classes if not each.flagged]:
         headline = f"It never predicts {plural(len(unused), 'class', 'classes')}."
         yield Finding("bad", headline, f"The first is “{unused[0]}”.", lesson)

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -42,82 +41,124 @@ def _spelling(cell: str) -> str:
 
 
 class Classes:
-    """The classes in one or more columns, each under its commonest spelling."""
+    """The classes in one or more columns. Each has a key, and a name: its commonest spelling."""
 
     def __init__(self, *columns: Column, spellings: Spellings = None) -> None:
-        self.columns, self._choice = columns, spellings
+        self._columns, self._was_told = columns, spellings is not None
         self._counts = [_count_spellings(column) for column in columns]
         cells = sum(self._counts, Counter[str]())
-        self._keys = {cell: _key(cell) for cell in cells}
+        self._keys = {cell: (_spelling if spellings == "keep" else _key)(cell) for cell in cells}
         letters = [cell for cell, key in self._keys.items() if len(key) == 1 and key.isalpha()]
-        if spellings == "keep":
-            self._keys = {cell: _spelling(cell) for cell in cells}
-        elif spellings is None and len(letters) > _FEW_LETTERS:
+        if spellings is None and len(letters) > _FEW_LETTERS:
             self._keys |= {cell: cell.strip() for cell in letters}
-        self.sizes: Counter[str] = Counter()
         self.names: dict[str, str] = {}
-        self._cells: dict[str, list[str]] = defaultdict(list)
+        self.notes: list[str] = []  # What reading the labels merged.
+        self._sizes: Counter[str] = Counter()
+        self._spellings: dict[str, set[str]] = defaultdict(set)
         for cell, times in cells.most_common():
             key = self._keys[cell]
-            self.sizes[key] += times
-            self._cells[key].append(cell)
             self.names.setdefault(key, tidy(cell))
+            self._sizes[key] += times
+            self._spellings[key].add(_spelling(cell))
 
-    def spellings_of(self, *keys: str) -> list[str]:
-        return sorted({_spelling(cell) for key in keys for cell in self._cells.get(key, ())})
+    @property
+    def yes(self) -> str | None:
+        """The class that is positive by convention, if there is one."""
+        return min(_YES & set(self.names), default=None) if _are_answers(set(self.names)) else None
 
-    def merges(self, *, must_be_two: bool = False) -> list[str]:
-        """A sentence for each class of several spellings. Refuses any that may be two classes."""
-        merged = [key for key in self.names if len(self.spellings_of(key)) > 1]
-        settled = self._choice or (must_be_two and len(self.names) == 2)
-        for key in merged:
-            if not settled and key not in _YES | _NO | _MISSING and self._may_be_two(key):
-                raise self.error(
+    def groups(self) -> Array:
+        self._merge_spellings()
+        return self._arrays({key: name or "(blank)" for key, name in self.names.items()})[0]
+
+    def labels(self, positive: str | None, *, two_only: bool) -> tuple[list[Array], object]:
+        """Each column's labels, and the positive one, which is None for many classes."""
+        self._refuse_bad_cells()
+        keys, first = set(self.names), self._columns[0]
+        if two_only and len({self._keys[cell] for cell in self._counts[0]}) == 1:
+            raise UserError(
+                f"{first.source}, column {first.name!r} holds only one class. Scores can be "
+                "judged only on records of both."
+            )
+        wanted = None if positive is None else positive if positive in keys else _key(positive)
+        if _are_answers(keys) and wanted in {None, *_YES, *_NO}:
+            self._note_merge(keys & _YES)
+            self._note_merge(keys & _NO)
+            return self._arrays({key: (key in _NO) == (wanted in _NO) for key in keys}, bool), True
+        self._merge_spellings(for_scores=two_only)
+        truth, *predicted = ({self._keys[cell] for cell in counts} for counts in self._counts)
+        if predicted and truth.isdisjoint(*predicted):
+            sides = ", but ".join(f"{c.name!r} has {Classes(c)._listed}" for c in self._columns)
+            raise UserError(f"{first.source}: {sides}. They must use the same labels.")
+        if len(keys) > 2 and (two_only or wanted):
+            raise self._error(
+                self._sizes.most_common()[-1][0],
+                f"is one of {len(keys)} labels ({self._listed}), but scores and a positive class "
+                "need two. For many classes, give only the predicted labels.",
+            )
+        if len(keys) <= 2 and wanted not in keys:
+            problem = f"{positive!r} is not a label." if positive else "Which class is positive?"
+            raise UserError(f"{problem} Choose from {self._listed} with --positive.")
+        numeric = all(re.fullmatch(r"0|-?[1-9]\d*", key) for key in keys)
+        names: dict[str, object] = {k: int(k) if numeric else n for k, n in self.names.items()}
+        return self._arrays(names), wanted and names[wanted]
+
+    def _arrays(self, meaning: dict[str, object], dtype: type = object) -> list[Array]:
+        label = {cell: meaning[key] for cell, key in self._keys.items()}.__getitem__
+        return [np.fromiter(map(label, c.cells), dtype, len(c.cells)) for c in self._columns]
+
+    def _merge_spellings(self, *, for_scores: bool = False) -> None:
+        """Notes each class that has several spellings, and refuses any that may be two classes."""
+        varied = [key for key, spellings in self._spellings.items() if len(spellings) > 1]
+        for key in varied:
+            # Scores need two classes, which settles Spam and spam, but not a lone symbol like CO.
+            needed = for_scores and len(self.names) == 2 and (len(key) > 2 or len(varied) == 2)
+            settled = self._was_told or needed or key in _YES | _NO | _MISSING
+            if not settled and self._may_be_two(key):
+                raise self._error(
                     key,
-                    f"is one of the spellings {quoted(self.spellings_of(key))}, which may be one "
-                    "class or several. Say which with --spellings merge or --spellings keep.",
+                    f"is one of the spellings {quoted(sorted(self._spellings[key]))}, which may be "
+                    "one class or several. Say which with --spellings merge or --spellings keep.",
                 )
-        return [_merged(self.spellings_of(key)) for key in merged]
+            self._note_merge({key})
+
+    def _note_merge(self, keys: set[str]) -> None:
+        if len(spellings := sorted(s for key in keys for s in self._spellings[key])) > 1:
+            self.notes.append(f"The spellings {quoted(spellings)} were taken as one.")
 
     def _may_be_two(self, key: str) -> bool:
         """Whether two spellings occur in both columns, or are both common in one."""
-        by_column = [Counter[str]() for _ in self.columns]
+        cells = [cell for cell in self._keys if self._keys[cell] == key]
+        by_column = [Counter[str]() for _ in self._columns]
         for spelled, counts in zip(by_column, self._counts, strict=True):
-            for cell in self._cells[key]:
+            for cell in cells:
                 spelled += {_spelling(cell): counts[cell]}
             common = max(_COMMON_RECORDS, _COMMON_SHARE * spelled.total())
             if sum(times >= common for times in spelled.values()) > 1:
                 return True
         return len(by_column) == 2 and len(by_column[0] & by_column[1]) > 1
 
-    def values(self, column: Column, meaning: dict[str, object], dtype: type = object) -> Array:
-        by_cell = {cell: meaning[key] for cell, key in self._keys.items()}
-        return np.fromiter(map(by_cell.__getitem__, column.cells), dtype, len(column.cells))
+    def _refuse_bad_cells(self) -> None:
+        sizes, headings = self._sizes, {_key(column.name) for column in self._columns}
+        usual = {key for key, _ in sizes.most_common(2)}
+        numbered = sum(size for key, size in sizes.items() if is_number(key)) > 0.9 * sizes.total()
+        for key, size in sizes.items():
+            if key.lower() in _MISSING and key != "Na":  # Sodium, where spellings are kept.
+                raise self._error(key, "is not a label. Fill it in or remove the row.")
+            if is_number(key) and not key.lstrip("-").isdigit():
+                raise self._error(key, "is not a class label. Is this the column of scores?")
+            stray_text = numbered and key not in _YES | _NO and not is_number(key)
+            lone = size == 1 and (key in headings or (_are_answers(usual) and not is_number(key)))
+            if key not in usual and not _are_answers({*usual, key}) and (stray_text or lone):
+                raise self._error(key, f"does not fit the other labels ({self._listed}).")
 
-    def keys_in(self, column: Column) -> set[str]:
-        return {self._keys[cell] for cell in set(column.cells)}
-
-    def error(self, key: str, complaint: str) -> UserError:
+    def _error(self, key: str, complaint: str) -> UserError:
         """An error that points at the first cell of this class."""
-        return next(
-            column.error(index, complaint)
-            for column in self.columns
-            for index, cell in enumerate(column.cells)
-            if self._keys[cell] == key
-        )
+        cells = ((c, index, cell) for c in self._columns for index, cell in enumerate(c.cells))
+        return next(c.error(i, complaint) for c, i, cell in cells if self._keys[cell] == key)
 
     @property
-    def yes(self) -> str | None:
-        """The class that is positive by convention, if there is one."""
-        return min(_YES & set(self.sizes), default=None) if _are_answers(set(self.sizes)) else None
-
-    @property
-    def listed(self) -> str:
+    def _listed(self) -> str:
         return quoted(list(self.names.values()))
-
-
-def _merged(spellings: list[str]) -> str:
-    return f"The spellings {quoted(spellings)} were taken as one."
 
 
 def _count_spellings(column: Column) -> Counter[str]:
@@ -132,76 +173,8 @@ def _count_spellings(column: Column) -> Counter[str]:
     return spellings
 
 
-def read_groups(column: Column, spellings: Spellings, notes: list[str]) -> Array:
-    classes = Classes(column, spellings=spellings)
-    notes += classes.merges()
-    return classes.values(column, {key: name or "(blank)" for key, name in classes.names.items()})
-
-
-def read_classes(
-    columns: Sequence[Column],
-    positive: str | None,
-    *,
-    two_only: bool,
-    spellings: Spellings = None,
-    notes: list[str] | None = None,
-) -> tuple[list[Array], object]:
-    """Each column's labels, and the positive one, which is None for many classes.
-
-    A sentence is added to `notes` for each set of spellings that was taken as one class.
-    """
-    classes = Classes(*columns, spellings=spellings)
-    notes = [] if notes is None else notes
-    _refuse_bad_cells(classes)
-    keys = set(classes.sizes)
-    wanted = None if positive is None else positive if positive in keys else _key(positive)
-    if _are_answers(keys) and wanted in {None, *_YES, *_NO}:
-        answers: dict[str, object] = {key: (key in _NO) == (wanted in _NO) for key in keys}
-        for side in (_YES, _NO):
-            if len(words := classes.spellings_of(*side)) > 1:
-                notes.append(_merged(words))
-        return [classes.values(column, answers, bool) for column in columns], True
-    notes += classes.merges(must_be_two=two_only)
-    if len(columns) == 2 and classes.keys_in(columns[0]).isdisjoint(classes.keys_in(columns[1])):
-        truth, predicted = (f"{c.name!r} has {Classes(c).listed}" for c in columns)
-        raise UserError(
-            f"{columns[0].source}: {truth}, but {predicted}. They must use the same labels."
-        )
-    if len(keys) > 2 and (two_only or wanted):
-        raise classes.error(
-            classes.sizes.most_common()[-1][0],
-            f"is one of {len(keys)} labels ({classes.listed}), but scores and a positive class "
-            "need two. For many classes, give only the predicted labels.",
-        )
-    if len(keys) <= 2 and wanted not in keys:
-        problem = (
-            "Which class is positive?" if positive is None else f"{positive!r} is not a label."
-        )
-        raise UserError(f"{problem} Choose from {classes.listed} with --positive.")
-    numeric = all(re.fullmatch(r"0|-?[1-9]\d*", key) for key in keys)
-    names: dict[str, object] = {k: int(k) if numeric else n for k, n in classes.names.items()}
-    return [classes.values(column, names) for column in columns], wanted and names[wanted]
-
-
 def _are_answers(keys: set[str]) -> bool:
     """Whether these are spellings of yes and no. Beside each other, 0 and -1 are two classes."""
     one_sided = len(keys) > 1 and (keys <= _YES or keys <= _NO)
     rivals = any(pair <= keys for pair in ({"0", "-1"}, {"n", "f"}, {"y", "t"}))
     return keys <= _YES | _NO and not one_sided and not rivals
-
-
-def _refuse_bad_cells(classes: Classes) -> None:
-    headings = {_key(column.name) for column in classes.columns}
-    usual = {key for key, _ in classes.sizes.most_common(2)}
-    numbered = sum(size for key, size in classes.sizes.items() if is_number(key))
-    for key, size in classes.sizes.items():
-        if key.lower() in _MISSING and key != "Na":  # Sodium, where spellings are kept.
-            raise classes.error(key, "is not a label. Fill it in or remove the row.")
-        if is_number(key) and not key.lstrip("-").isdigit():
-            raise classes.error(key, "is not a class label. Is this the column of scores?")
-        stray_text = (
-            key not in _YES | _NO and not is_number(key) and numbered > 0.9 * classes.sizes.total()
-        )
-        lone = size == 1 and (key in headings or (_are_answers(usual) and not is_number(key)))
-        if key not in usual and not _are_answers({*usual, key}) and (stray_text or lone):
-            raise classes.error(key, f"does not fit the other labels ({classes.listed}).")

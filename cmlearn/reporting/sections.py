@@ -30,16 +30,12 @@ class Section(NamedTuple):
 
 
 def metrics_table(estimates: Mapping[str, Estimate]) -> TextTable:
-    cells = [
-        [
-            each.written(each.value),
-            each.span or ("" if each.value is None else "withheld"),
-            "" if each.baseline is None else each.written(each.baseline),
-        ]
-        for each in estimates.values()
-    ]
-    titles = [each.title for each in estimates.values()]
-    return TextTable(titles, ["Value", "95% interval", "No model"], cells, "Metric")
+    def cells(each: Estimate) -> list[str]:
+        baseline = "" if each.baseline is None else each.written(each.baseline)
+        return [each.written(each.value), "withheld" if each.is_withheld else each.span, baseline]
+
+    rows = {each.title: cells(each) for each in estimates.values()}
+    return TextTable([*rows], ["Value", "95% interval", "No model"], [*rows.values()], "Metric")
 
 
 def matrix_section(evaluation: Evaluation) -> Section:
@@ -47,9 +43,8 @@ def matrix_section(evaluation: Evaluation) -> Section:
         return Section("Confusion matrix", class_matrix(evaluation))
     names, scored, threshold = evaluation.class_names, evaluation.scored, evaluation.threshold
     if scored and threshold is not None:
-        return Section(
-            "Confusion matrix and ROC curve", threshold_view(scored.sweep, threshold, names)
-        )
+        figure = threshold_view(scored.sweep, threshold, names)
+        return Section("Confusion matrix and ROC curve", figure)
     return Section("Confusion matrix", matrix(evaluation.matrix, names))
 
 
@@ -101,9 +96,7 @@ def _thresholds(evaluation: TwoClasses) -> TextTable:
         marks += ["cheapest"] * bool(best and m == best.matrix)
         mark = f" ({', '.join(marks)})" if marks else ""
         rows.append(policy(threshold).removeprefix("threshold ") + mark)
-        price = [decimal(costs.of(m), digits)] if costs else []
-        cells.append(
-            [*map(count, (m.flagged, m.fp, m.fn)), *(decimal(r(m)) for r in rates), *price]
-        )
+        numbers = [*map(count, (m.flagged, m.fp, m.fn)), *(decimal(rate(m)) for rate in rates)]
+        cells.append([*numbers, decimal(costs.of(m), digits)] if costs else numbers)
     columns = ["Flagged", "False alarms", "Misses", *(rate.title for rate in rates)]
     return TextTable(rows, columns + ["Cost"] * bool(costs), cells, "Threshold")

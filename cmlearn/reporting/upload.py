@@ -10,7 +10,7 @@ from cmlearn.drawing.canvas import Figure
 from cmlearn.drawing.words import plural
 from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.thresholds import threshold_view
-from cmlearn.reporting.labels import Classes, read_classes
+from cmlearn.reporting.labels import Classes
 from cmlearn.tables import Column, SeveralSheetsError, Table, parse_table
 from cmlearn.tables.table import is_number
 from cmlearn.widgets.controls import Choice, Control, Gesture, Slider, threshold_slider
@@ -68,16 +68,18 @@ class FileExplorer(Explorer):
         """The controls that depend on the file are read as they are made."""
         self.controls = {"file": self._picker}
         try:
-            return self._draw_file() if self._picker.value else _message(_INVITATION)
+            shown = self._draw_file() if self._picker.value else _INVITATION
         except ValueError as error:
-            return _message(str(error))
+            shown = str(error)
+        return Figure("", "", shown) if isinstance(shown, str) else shown
 
-    def _draw_file(self) -> Figure:
+    def _draw_file(self) -> Figure | str:
+        """The picture, or what to choose next."""
         table = self._once(_table_or_sheets, *self._picker.value)
         if isinstance(table, Choice):
             self.controls["sheet"] = table
             if table.value is None:
-                return _message("Several sheets could hold the records. Choose one.")
+                return "Several sheets could hold the records. Choose one."
             table = self._once(_table, *self._picker.value, table.value)
         truth, score = self._once(_column_choices, table)
         self.controls |= {"truth": truth, "score": score}
@@ -86,9 +88,9 @@ class FileExplorer(Explorer):
         found = " ".join([f"{table.source} has {plural(len(table), 'record')}.", *table.notes])
         for control in self.controls.values():
             if control.value is None:
-                return _message(f"{found} Choose the {control.label.lower()}.")
+                return f"{found} Choose the {control.label.lower()}."
         if truth.value == score.value:
-            return _message(f"{found} Choose different columns for the true labels and the scores.")
+            return f"{found} Choose different columns for the true labels and the scores."
         sweep, slider, notes = self._once(_sweep, table, truth.value, score.value, positive.value)
         self.controls["threshold"] = slider
         names = dict(zip(positive.values, positive.names, strict=True))
@@ -117,9 +119,10 @@ def _column_choices(table: Table) -> tuple[Choice, Choice]:
     }
     truth, score = table.find(*_TRUTH), table.find(*_SCORE)
     if truth is None:
-        truth = _only([at for at in columns.values() if at != score and _is_binary(table.at(at))])
+        truth = _only_other(table, score, _is_binary)
     if score is None and truth is not None:
-        score = _only([at for at in columns.values() if at != truth and _is_numeric(table.at(at))])
+        # Any number will do, so that one bad score cannot hand the part to the IDs.
+        score = _only_other(table, truth, lambda column: any(map(is_number, column.cells[:1000])))
     return _choice("True labels", columns, truth), _choice("Scores", columns, score)
 
 
@@ -130,24 +133,20 @@ def _class_choice(table: Table, truth: int) -> Choice:
 
 
 def _sweep(table: Table, truth: int, score: int, positive: str) -> tuple[Sweep, Slider, list[str]]:
-    notes: list[str] = []
-    (y_true,), label = read_classes([table.at(truth)], positive, two_only=True, notes=notes)
+    classes = Classes(table.at(truth))
+    (y_true,), label = classes.labels(positive, two_only=True)
     sweep = Sweep(y_true == label, table.at(score).numbers(), score_name=table.header[score])
-    return sweep, threshold_slider(sweep), notes
+    return sweep, threshold_slider(sweep), classes.notes
 
 
 def _is_binary(column: Column) -> bool:
     with suppress(ValueError):
-        return len(Classes(column).sizes) == 2
+        return len(Classes(column).names) == 2
     return False
 
 
-def _is_numeric(column: Column) -> bool:
-    """Whether any cell is a number, so that one bad score cannot hand the part to the IDs."""
-    return any(map(is_number, column.cells[:1000]))
-
-
-def _only(positions: list[int]) -> int | None:
+def _only_other(table: Table, taken: int | None, fits: Callable[[Column], bool]) -> int | None:
+    positions = [at for at in table.cells if at != taken and fits(table.at(at))]
     return positions[0] if len(positions) == 1 else None
 
 
@@ -155,10 +154,6 @@ def _choice(label: str, options: dict[str, Any], chosen: object) -> Choice:
     choice = Choice(label, options)
     choice.value = chosen
     return choice
-
-
-def _message(text: str) -> Figure:
-    return Figure("", "", text)
 
 
 def explore_file() -> FileExplorer:

@@ -9,15 +9,8 @@ from statistics import median_high
 from typing import NamedTuple
 
 from cmlearn.errors import UserError
-from cmlearn.tables.formats import (
-    MAX_BYTES,
-    MAX_CELLS,
-    SEARCHED_ROWS,
-    Reading,
-    Row,
-    readings,
-    refuse_oversized,
-)
+from cmlearn.tables import formats
+from cmlearn.tables.formats import MAX_CELLS, SEARCHED_ROWS, Reading, Row
 from cmlearn.tables.table import Column, Table, fold, is_number, quoted
 from cmlearn.tables.writing import csv_text
 
@@ -58,9 +51,9 @@ def read_table(
     column is kept. Both help to find the header, the separator and the sheet.
     """
     try:
-        refuse_oversized(path.stat().st_size, path.name)
+        formats.refuse_oversized(path.stat().st_size, path.name)
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(formats.MAX_BYTES + 1)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     return parse_table(data, path.name, hints=hints, only=only, sheet=sheet)
@@ -80,7 +73,7 @@ def parse_table(
     >>> table.column("score").numbers()
     array([0.9, 0.2])
     """
-    layout = _best_layout(readings(data, source, only, sheet), source, hints, only)
+    layout = _best_layout(formats.readings(data, source, only, sheet), source, hints, only)
     reading, width = layout.reading, layout.width
     if reading.sheet is not None:
         source += f", sheet {reading.sheet!r}"
@@ -100,7 +93,8 @@ def parse_table(
         next_row += len(batch)
         if next_row - first_row > most_rows:
             raise UserError(f"{source} has more than the limit of {most_rows:,} rows.")
-        if not _is_tidy(batch, width, kept[0]):
+        leading = map(itemgetter(kept[0]), batch)  # Only a row that starts blank can be blank.
+        if set(map(len, batch)) != {width} or not all(map(str.strip, leading)):
             batch, numbers = _tidied(batch, numbers, table)
         row_numbers.extend(numbers)
         for position, cells in table.cells.items():
@@ -204,11 +198,6 @@ def _is_record(row: Row, others: list[Row], names: set[str]) -> bool:
         among_decimals = (all("." in c for c in column) for cell, column in pairs if cell in filled)
         return bool(filled) and not any(among_decimals)
     return bool(filled) and all(map(is_number, filled))
-
-
-def _is_tidy(batch: list[Row], width: int, position: int) -> bool:
-    """Whether every row has the header's width and none is blank."""
-    return set(map(len, batch)) == {width} and all(map(str.strip, map(itemgetter(position), batch)))
 
 
 def _tidied(batch: list[Row], numbers: Sequence[int], table: Table) -> tuple[list[Row], list[int]]:

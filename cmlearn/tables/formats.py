@@ -166,26 +166,24 @@ def _unquoted(cell: str) -> str:
 
 def _holds_records(row: Row, model: Row, separator: str, padded: bool) -> bool:
     """Whether most lines of a row that spans several are shaped like the record `model`."""
-    lines = list(filter(str.strip, separator.join(row).splitlines()))
-    numeric = [
-        at for at, cell in enumerate(row if len(row) == len(model) else model) if is_number(cell)
-    ]
+    width, text = len(model), separator.join(row)
+    numeric = [at for at, cell in enumerate(row if len(row) == width else model) if is_number(cell)]
 
     def is_record(line: str) -> bool:
         cells = line.split(separator)
-        if not numeric:  # Then a space after a comma marks a line as prose.
-            is_prose = not padded and separator != "\t" and f"{separator} " in line
-            return len(cells) == len(model) and not is_prose
-        if len(cells) == len(model):
-            return any(is_number(cells[at]) for at in numeric)
-        # A text that lacks quotes may add cells, before the numbers or after them. One number on
-        # one further line is too little to go by.
-        cell = dict(enumerate(cells)).get
-        shifts = (0, len(cells) - len(model)) if len(cells) > 1 else ()
-        fits = all(any(is_number(cell(at + shift, "")) for shift in shifts) for at in numeric)
-        return fits and len(numeric) + len(lines) > 3
+        if len(cells) == width and any(is_number(cells[at]) for at in numeric):
+            return True
+        # Otherwise a space after a comma marks prose, unless the whole file is written so.
+        if not padded and separator != "\t":
+            cells = re.split(f"{re.escape(separator)}(?! )", line)
+        if not numeric:
+            return len(cells) == width
+        # A record may lack cells or have too many, before its numbers or after them.
+        numbers = {at for at, cell in enumerate(cells) if is_number(cell) and len(cells) > 1}
+        return all({at, at + len(cells) - width} & numbers for at in numeric)
 
-    return len(model) > 1 and sum(map(is_record, lines)) > max(1, len(lines) / 2)
+    lines = list(filter(str.strip, text.splitlines()))
+    return width > 1 and sum(map(is_record, lines)) > max(1, len(lines) / 2)
 
 
 def _text(value: object) -> str:

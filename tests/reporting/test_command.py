@@ -56,6 +56,14 @@ def test_spellings_are_kept_or_merged_as_asked_and_a_merge_is_said(run):
     assert "'1', 'yes'" in run(["yes,1", "no,0"], "--pred", "out")
 
 
+@pytest.mark.parametrize("labels", [["Spam", "spam", "ham", "ham"], ["M", "m", "B", "b"]])
+def test_scores_need_no_choice_of_spellings_for_a_word_or_a_habit(run, labels):
+    rows = [f"{label},{score}" for label, score in zip(labels, (9, 8, 2, 1), strict=True)] * 9
+    found = json.loads(run(rows, "--score", "out", "--positive", labels[0], "--json"))
+    assert (found["tp"], found["tn"], found["roc_auc"]) == (18, 18, 1)
+    assert f"'{labels[0]}', '{labels[1]}'" in found["notes"][0]
+
+
 @pytest.mark.usefixtures("run")
 def test_a_sheet_is_asked_for_and_named(capsys):
     with pd.ExcelWriter("a.xlsx") as book:
@@ -102,6 +110,7 @@ def test_many_classes_keep_their_order_and_stay_apart(run, labels):
         (["1,0.9", "0,0.2"] * 9 + ["1,85"], ["--score", "out"], "row 20, column 'out' is 85"),
         (["CO,CO", "Co,Co", "Ni,Ni"], ["--pred", "out"], "spellings 'CO', 'Co'"),
         (["CO,CO", "Co,CO", "Ni,Ni"] * 9, ["--pred", "out"], "spellings 'CO', 'Co'"),
+        (["CO,0.9", "Co,0.2", "Ni,0.1"] * 9, ["--score", "out"], "spellings 'CO', 'Co'"),
         (["07,07", "7,7", "8,8"], ["--pred", "out"], "spellings '07', '7'"),
         (["1,1", "0,0"], ["--pred", "out", "--sheet", "a"], "not a workbook"),
         (["1,0.9", "1,0.2"], ["--score", "out"], "only one class"),

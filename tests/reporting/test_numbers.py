@@ -105,6 +105,20 @@ def test_a_slip_among_probabilities_is_named(slips):
     assert "scores[7]" in str(cm.report(Y, scores, threshold=0.5).findings)
 
 
+@pytest.mark.parametrize("size", [4, 500])
+def test_an_infinite_probability_is_refused_beside_predicted_labels_too(size):
+    with pytest.raises(ValueError, match=r"scores\[0\] is inf, .* in place of the predicted"):
+        cm.report(np.arange(size) % 2, np.r_[np.inf, SCORES[1:size]], y_pred=Y[:size])
+
+
+def test_scores_of_other_kinds_are_not_taken_for_slips():
+    counts, linear = np.r_[2, 3, Y[2:]], np.r_[-0.02, SCORES[1:]]
+    assert cm.report(Y, counts).to_dict()["roc_auc"] == pytest.approx(
+        metrics.roc_auc_score(Y, counts)
+    )
+    assert "scores[0] is -0.02" in str(cm.report(Y, linear, y_pred=Y).findings)
+
+
 def test_other_scores_get_a_threshold_on_their_own_scale():
     found = cm.report([0, 0, 1, 0, 1], [10, 20, 30, 40.12345, 50]).to_dict()
     assert (found["threshold"], found["tp"], found["fp"]) == (40, 1, 1)

@@ -247,6 +247,19 @@ def test_nor_do_they_swallow_records_of_uneven_length(text):
         parse(text, only=["y", "p"])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'y,p,t\nno,.9,x\nno,.9,"a, b\nyes,.1,c, d"\n',
+        't,y,p\nx,no,.9\n"a,b,no,.9\nc,d",yes,.1\n',
+        'y,p,t\nno,no,x\nno,no,"a, b\nyes,no,c, d"\n',
+    ],
+)
+def test_nor_two_such_records(text):
+    with pytest.raises(UserError, match="lines 3 and 4 "):
+        parse(text, only=["y", "p"])
+
+
 def test_labels_may_be_parted_by_spaces():
     assert parse("y p\ncat dog\nowl owl\n", only=["y", "p"]).column("p").cells == ["dog", "owl"]
 
@@ -254,7 +267,7 @@ def test_labels_may_be_parted_by_spaces():
 @pytest.mark.parametrize("score", [0.5, "no"])
 @pytest.mark.parametrize("separator", ",\t")
 def test_a_text_of_several_lines_is_one_cell(separator, score):
-    texts = ["Dear Sam,\nwell, yes, no\nred, green, blue", "a\n\nb", "plain"]
+    texts = ["Dear Sam,\nwell, yes, no\nred, green, blue", "a\n\nb", "Hi\nwell, 5, or, 6", "plain"]
     frame = pd.DataFrame({"truth": "yes", "score": score, "text": texts})
     assert parse(frame.to_csv(sep=separator, index=False)).column("text").cells == texts
 
