@@ -54,6 +54,11 @@ def scored(random: np.random.Generator) -> Iterator[Case]:
     yield {"y_true": y_true, "scores": np.round(0.3 * random.random(1_100) + 0.1 * y_true, 2)}
 
 
+def short_scored(random: np.random.Generator) -> Iterator[Case]:
+    """Scored records, few enough for an answer that loops over them inside a loop."""
+    return with_both_classes(keep_records(case, slice(100)) for case in scored(random))
+
+
 def thresholded(random: np.random.Generator) -> Iterator[Case]:
     """As `scored`, with a `threshold` that is on a score, between scores or beyond them all."""
     for number, case in enumerate(scored(random)):
@@ -62,6 +67,10 @@ def thresholded(random: np.random.Generator) -> Iterator[Case]:
         if number % 3 == 0:
             beside = random.choice([scores.min() - 1, scores.mean().round(2), scores.max() + 1])
             yield {**case, "threshold": float(beside)}
+
+
+def with_both_classes(cases: Iterable[Case]) -> Iterator[Case]:
+    return (case for case in cases if has_both_classes(case["y_true"]))
 
 
 def with_argument(cases: Iterable[Case], name: str, values: Iterable[Any]) -> Iterator[Case]:

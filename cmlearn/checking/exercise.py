@@ -24,6 +24,11 @@ class Mistake(NamedTuple):
         return [self.behaviour] if callable(self.behaviour) else self.behaviour
 
 
+def adapted(adapter: Callable[..., Any], *mistakes: Mistake) -> tuple[Mistake, ...]:
+    """Mistakes written in handier terms than the exercise's arguments, such as a matrix."""
+    return tuple(each._replace(behaviour=[*map(adapter, each.forms)]) for each in mistakes)
+
+
 class WeakSpot(NamedTuple):
     """A kind of input. An answer that fails on no other kind, however it fails, is told so."""
 
@@ -40,8 +45,3 @@ class Exercise(ABC):
     @abstractmethod
     def check(self, answer: object, seed: int = 0) -> Verdict:
         """Judge an answer in this process."""
-
-
-def declared_in(names: dict[str, object]) -> tuple[Exercise, ...]:
-    """The exercises among a module's names, in the order of their declarations."""
-    return tuple(value for value in names.values() if isinstance(value, Exercise))

@@ -221,3 +221,4 @@ def as_labels(value: Plain) -> np.ndarray:
 
 
 COUNTS = dict.fromkeys(("tp", "fp", "fn", "tn"), as_count)
+SCORED = {"y_true": as_labels, "scores": as_numbers}

@@ -11,8 +11,9 @@ from cmlearn.syllabus import LESSONS, Lesson
 
 @cache
 def of_lesson(lesson: Lesson) -> tuple[Exercise, ...]:
-    topic = lesson.name.partition("-")[2]
-    return import_module(f"{__name__}.{topic.replace('-', '_')}").EXERCISES
+    """The exercises that the lesson's module declares, in their order there."""
+    module = import_module(f"{__name__}.{lesson.name.partition('-')[2].replace('-', '_')}")
+    return tuple(value for value in vars(module).values() if isinstance(value, Exercise))
 
 
 def find(name: str) -> Exercise:

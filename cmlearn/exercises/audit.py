@@ -10,7 +10,7 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, declared_in
+from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
@@ -307,52 +307,53 @@ group_error_rates = Implement(
     cases=_grouped,
     off_limits=("group_matrices",),
     undefined=_in_group(lambda m, _: not (m.positives and m.negatives)),
-    mistakes=(
+    mistakes=adapted(
+        _in_group,
         Mistake(
             "the two rates swapped",
-            _in_group(lambda m, _: (m.fpr, m.fnr)),
+            lambda m, _: (m.fpr, m.fnr),
             "The false negative rate comes first: of the positives, the share that was missed.",
         ),
         Mistake(
             "the group ignored",
-            _in_group(lambda _, everybody: (everybody.fnr, everybody.fpr)),
+            lambda _, everybody: (everybody.fnr, everybody.fpr),
             "Those are everybody's rates. Keep only the records where `groups == group`.",
         ),
         Mistake(
             "divided by the whole group",
-            _in_group(lambda m, _: (m.fn / m.total, m.fp / m.total)),
+            lambda m, _: (m.fn / m.total, m.fp / m.total),
             "Divide the misses by the group's *positives*, and the false alarms by its "
             "*negatives*. Otherwise a group with few positives seems to be rarely missed.",
         ),
         Mistake(
             "divided by everybody's totals",
-            _in_group(lambda m, every: (m.fn / every.positives, m.fp / every.negatives)),
+            lambda m, every: (m.fn / every.positives, m.fp / every.negatives),
             "You count the group's errors, but everybody's positives and negatives. The "
             "denominators must come from the group too.",
         ),
         Mistake(
             "divided by the predictions",
-            _in_group(lambda m, _: (m.fn / m.cleared, m.fp / m.flagged)),
+            lambda m, _: (m.fn / m.cleared, m.fp / m.flagged),
             "Both rates are shares of an *actual* class: FN / (FN + TP) and FP / (FP + TN).",
         ),
         Mistake(
             "recall instead of the false negative rate",
-            _in_group(lambda m, _: (m.recall, m.fpr)),
+            lambda m, _: (m.recall, m.fpr),
             "Your first number is the share of positives that was found. Give the share missed.",
         ),
         Mistake(
             "specificity instead of the false positive rate",
-            _in_group(lambda m, _: (m.fnr, m.specificity)),
+            lambda m, _: (m.fnr, m.specificity),
             "Your second number is the share of negatives cleared. Give the share flagged.",
         ),
         Mistake(
             "success rates instead of error rates",
-            _in_group(lambda m, _: (m.recall, m.specificity)),
+            lambda m, _: (m.recall, m.specificity),
             "Those are recall and specificity. Each error rate counts the *wrong* answers.",
         ),
         Mistake(
             "counts instead of shares",
-            _in_group(lambda m, _: (m.fn, m.fp)),
+            lambda m, _: (m.fn, m.fp),
             "Groups differ in size, so divide: by the group's positives, and by its negatives.",
         ),
     ),
@@ -451,5 +452,3 @@ two_towns = Construct(
         "Give the south the same FP and TN, and ten times as many TP and FN.",
     ),
 )
-
-EXERCISES = declared_in(globals())

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from itertools import cycle, product
+from types import SimpleNamespace
 
 import numpy as np
 
 from cmlearn import metrics
 from cmlearn.checking import values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, declared_in
+from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.ratios import of_example
+from cmlearn.exercises.shared import of_example
 from cmlearn.metrics import Array
 
 
@@ -150,6 +151,28 @@ reliability_point = Implement(
     ),
 )
 
+
+def _summed(mean: Callable[..., float]) -> Mistake:
+    advice = "That is the total, which grows with the test set. Divide by the number of records."
+    return Mistake("a sum instead of a mean", lambda y, s: len(y) * mean(y, s), advice)
+
+
+_NOT_SQUARED = Mistake(
+    "the gaps not squared",
+    lambda y, s: np.abs(s - y).mean(),
+    "That is the mean gap, which rewards bluffing: it is least when every score is 0 or 1. Square "
+    "each gap before you take the mean.",
+)
+
+
+def _of_days(formula: Callable[..., float]) -> Callable[..., float]:
+    def on_numbers(g: SimpleNamespace) -> float:
+        y_true = np.repeat([1, 0], [g.wet_days, g.dry_days])
+        return formula(y_true, np.full(len(y_true), g.forecast))
+
+    return on_numbers
+
+
 brier_by_hand = Calculate(
     "brier_by_hand",
     given={"forecast": 0.8, "wet_days": 6, "dry_days": 4},
@@ -158,37 +181,26 @@ brier_by_hand = Calculate(
         "wet_days": random.integers(3, 15),
         "dry_days": random.integers(2, 12),
     },
-    answer=lambda g: metrics.brier_score(
-        [1] * g.wet_days + [0] * g.dry_days, [g.forecast] * (g.wet_days + g.dry_days)
-    ),
+    answer=_of_days(metrics.brier_score),
     explanation="Try other forecasts: the score is lowest when it equals the share of wet days.",
-    mistakes=(
+    mistakes=adapted(
+        _of_days,
+        _NOT_SQUARED,
+        _summed(metrics.brier_score),
         Mistake(
             "the bin's gap instead of each day's",
-            lambda g: (g.forecast - g.wet_days / (g.wet_days + g.dry_days)) ** 2,
+            lambda y, s: (s - y).mean() ** 2,
             "You compared the forecast with the *share* of wet days. The Brier score compares it "
             "with each day's own label, 1 or 0.",
         ),
         Mistake(
-            "the gaps not squared",
-            lambda g: np.average([1 - g.forecast, g.forecast], weights=[g.wet_days, g.dry_days]),
-            "That is the mean gap. Square each day's gap before you take the mean.",
-        ),
-        Mistake(
-            "a sum instead of a mean",
-            lambda g: g.wet_days * (1 - g.forecast) ** 2 + g.dry_days * g.forecast**2,
-            "That is the total. Divide it by the number of days.",
-        ),
-        Mistake(
             "wet and dry days swapped",
-            lambda g: np.average(
-                [(1 - g.forecast) ** 2, g.forecast**2], weights=[g.dry_days, g.wet_days]
-            ),
+            lambda y, s: metrics.brier_score(1 - y, s),
             "A wet day's label is 1, so its gap is `1 - forecast`. A dry day's is `forecast`.",
         ),
         Mistake(
             "two days instead of all of them",
-            lambda g: ((1 - g.forecast) ** 2 + g.forecast**2) / 2,
+            lambda y, s: metrics.brier_score([1, 0], s[:2]),
             "You averaged one wet day and one dry day. Count each as often as it happened.",
         ),
     ),
@@ -204,11 +216,8 @@ brier_score = Implement(
     cases=_forecasts,
     off_limits=("brier_score", "brier_score_loss", "mean_squared_error", "root_mean_squared_error"),
     mistakes=(
-        Mistake(
-            "the gaps not squared",
-            lambda y, s: np.abs(s - y).mean(),
-            "The plain gap rewards bluffing: it is least when every score is 0 or 1. Square it.",
-        ),
+        _NOT_SQUARED,
+        _summed(metrics.brier_score),
         Mistake(
             "gaps that cancel",
             [
@@ -228,11 +237,6 @@ brier_score = Implement(
             "missing brackets",
             [lambda y, s: (y - s**2).mean(), lambda y, s: (s**2 - y).mean()],
             "Python squares before it subtracts. Put brackets around the gap.",
-        ),
-        Mistake(
-            "a sum instead of a mean",
-            lambda y, s: len(y) * metrics.brier_score(y, s),
-            "A sum grows with the test set. Divide by the number of records.",
         ),
         Mistake(
             "a square root taken",
@@ -312,6 +316,7 @@ def log_loss(y_true, scores):
     cases=_open_forecasts,
     off_limits=("log_loss",),
     mistakes=(
+        _summed(metrics.log_loss),
         Mistake(
             "the labels ignored",
             lambda _, s: -np.log(s).mean(),
@@ -356,11 +361,6 @@ def log_loss(y_true, scores):
             "1 minus the logarithm",
             lambda y, s: np.mean(np.where(y == 1, -np.log(s), np.log(s) - 1)),
             "Take the score from 1 *inside* the logarithm: `np.log(1 - scores)`.",
-        ),
-        Mistake(
-            "a sum instead of a mean",
-            lambda y, s: len(y) * metrics.log_loss(y, s),
-            "A sum grows with the test set. Divide by the number of records.",
         ),
         Mistake(
             "another logarithm",
@@ -408,6 +408,11 @@ what_brier_says = Choose(
     ),
 )
 
+
+def _flagging(g: SimpleNamespace) -> float:
+    return (g.flagged - g.really_spam) * g.fp_cost
+
+
 cost_of_trusting = Calculate(
     "cost_of_trusting",
     given={"flagged": 200, "really_spam": 130, "fp_cost": 4, "fn_cost": 1},
@@ -417,12 +422,12 @@ cost_of_trusting = Calculate(
         "fp_cost": random.integers(6, 13),
         "fn_cost": random.integers(1, 3),
     },
-    answer=lambda g: (g.flagged - g.really_spam) * g.fp_cost - g.really_spam * g.fn_cost,
+    answer=lambda g: _flagging(g) - g.really_spam * g.fn_cost,
     explanation="The threshold was right for true chances. It was the scores that were wrong.",
     mistakes=(
         Mistake(
             "only the cost of flagging",
-            lambda g: (g.flagged - g.really_spam) * g.fp_cost,
+            lambda g: _flagging(g),
             "That is what flagging them costs. Clearing them is not free either: take that away.",
         ),
         Mistake(
@@ -432,19 +437,17 @@ cost_of_trusting = Calculate(
         ),
         Mistake(
             "both costs added",
-            lambda g: (g.flagged - g.really_spam) * g.fp_cost + g.really_spam * g.fn_cost,
+            lambda g: _flagging(g) + g.really_spam * g.fn_cost,
             "You either flag the group or clear it, and pay for one. Take the difference.",
         ),
         Mistake(
             "the cost per email",
-            lambda g: (
-                ((g.flagged - g.really_spam) * g.fp_cost - g.really_spam * g.fn_cost) / g.flagged
-            ),
+            lambda g: (_flagging(g) - g.really_spam * g.fn_cost) / g.flagged,
             "That is the extra cost of one email, on average. Give the total for the group.",
         ),
         Mistake(
             "the difference backwards",
-            lambda g: g.really_spam * g.fn_cost - (g.flagged - g.really_spam) * g.fp_cost,
+            lambda g: g.really_spam * g.fn_cost - _flagging(g),
             "Flagging is the dearer choice here. Take the cost of clearing from it.",
         ),
         Mistake(
@@ -463,5 +466,3 @@ cost_of_trusting = Calculate(
         "Price each of those two choices, then subtract the second from the first.",
     ),
 )
-
-EXERCISES = declared_in(globals())

@@ -7,10 +7,10 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, declared_in
+from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.ratios import as_matrix, of_matrix, ratio_mistakes
+from cmlearn.exercises.shared import TILDE, as_matrix, of_matrix, ratio_mistakes
 from cmlearn.metrics import ConfusionMatrix
 
 name_the_outcome = Choose(
@@ -140,7 +140,7 @@ count_outcomes = Implement(
         Mistake(
             "`~` on 0s and 1s",
             lambda t, p: (np.sum(t & p), np.sum(~t & p), np.sum(t & ~p), np.sum(~t & ~p)),
-            "`~` means *not* only for True and False: `~0` is -1. Write `y_true == 0`.",
+            TILDE,
         ),
         Mistake(
             "`|` instead of `&`",
@@ -343,5 +343,3 @@ accurate_but_useless = Construct(
         "Let it raise no false alarms either. How many harmless bags make 10 errors 1% of all?",
     ),
 )
-
-EXERCISES = declared_in(globals())

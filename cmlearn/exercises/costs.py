@@ -11,17 +11,61 @@ import numpy as np
 from cmlearn import datasets, metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, declared_in
+from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.imbalance import short_scored
-from cmlearn.exercises.ratios import of_matrix
+from cmlearn.exercises.shared import of_matrix
 from cmlearn.metrics import Array, ConfusionMatrix
 
-_SWAPPED = (
+Pricing = Callable[[ConfusionMatrix, float, float], float]
+
+
+def _cost(m: ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
+    return metrics.expected_cost(m, fp_cost=fp_cost, fn_cost=fn_cost)
+
+
+_SWAPPED = Mistake(
+    "the costs swapped",
+    lambda m, fp, fn: _cost(m, fn, fp),
     "A false alarm is a *negative* that was flagged, and a miss is a *positive* that was cleared. "
-    "You charged each at the other's price."
+    "You charged each at the other's price.",
 )
+_MISTAKEN_PRICES = (
+    _SWAPPED,
+    Mistake(
+        "rates instead of counts",
+        lambda m, fp, fn: m.fp / m.negatives * fp + m.fn / m.positives * fn,
+        "You priced FPR and FNR, as if the two classes were the same size. It is each *error* that "
+        "costs, so price the counts FP and FN.",
+    ),
+    Mistake(
+        "the costs ignored",
+        lambda m, fp, fn: _cost(m, 1, 1),
+        "You counted every error as 1, as accuracy does. Multiply each kind by its own cost.",
+    ),
+)
+_MISTAKEN_BILLS = (
+    Mistake(
+        "the total instead of the mean",
+        lambda m, fp, fn: m.fp * fp + m.fn * fn,
+        "That is the whole bill. Divide by the number of records.",
+    ),
+    Mistake(
+        "the cost per error",
+        lambda m, fp, fn: (m.fp * fp + m.fn * fn) / (m.fp + m.fn),
+        "Divide by all the records, the rightly predicted ones too. They cost 0.",
+    ),
+)
+
+
+def _of_payments(pricing: Pricing) -> Callable[..., float]:
+    def on_numbers(g: SimpleNamespace) -> float:
+        fp, fn = g.blocked - g.caught, g.frauds - g.caught
+        m = ConfusionMatrix(tp=g.caught, fp=fp, fn=fn, tn=g.payments - g.frauds - fp)
+        return pricing(m, g.block_cost, g.fraud_cost)
+
+    return on_numbers
+
 
 cost_per_payment = Calculate(
     "cost_per_payment",
@@ -41,42 +85,26 @@ cost_per_payment = Calculate(
         "block_cost": random.integers(4, 10),
         "fraud_cost": 10 * random.integers(15, 40),
     },
-    answer=lambda g: _bill(g, g.blocked - g.caught, g.frauds - g.caught),
+    answer=_of_payments(_cost),
     explanation="Compare it with no model at all, which pays for every fraud.",
-    mistakes=(
+    mistakes=adapted(
+        _of_payments,
+        _SWAPPED,
+        *_MISTAKEN_BILLS,
         Mistake(
             "every flag charged as a false alarm",
-            lambda g: _bill(g, g.blocked, g.frauds - g.caught),
+            lambda m, fp, fn: (m.flagged * fp + m.fn * fn) / m.total,
             "Some of the blocked payments were fraud, and blocking those was right.",
         ),
         Mistake(
             "the caught frauds charged",
-            lambda g: _bill(g, g.blocked - g.caught, g.caught),
+            lambda m, fp, fn: (m.fp * fp + m.tp * fn) / m.total,
             "A fraud that is caught costs nothing. Charge for those that got through.",
         ),
         Mistake(
             "every fraud charged as a miss",
-            lambda g: _bill(g, g.blocked - g.caught, g.frauds),
+            lambda m, fp, fn: (m.fp * fp + m.positives * fn) / m.total,
             "Only the frauds that were not caught are misses.",
-        ),
-        Mistake(
-            "the costs swapped",
-            lambda g: _bill(g, g.frauds - g.caught, g.blocked - g.caught),
-            _SWAPPED,
-        ),
-        Mistake(
-            "the cost per error",
-            lambda g: (
-                _bill(g, g.blocked - g.caught, g.frauds - g.caught)
-                * g.payments
-                / (g.blocked + g.frauds - 2 * g.caught)
-            ),
-            "Share the bill among all the payments, the rightly handled ones too.",
-        ),
-        Mistake(
-            "the total instead of the mean",
-            lambda g: _bill(g, g.blocked - g.caught, g.frauds - g.caught) * g.payments,
-            "That is the whole bill. Share it among all the payments.",
         ),
     ),
     hints=(
@@ -86,79 +114,41 @@ cost_per_payment = Calculate(
 )
 
 
-def _bill(g: SimpleNamespace, fp: int, fn: int) -> float:
-    return (fp * g.block_cost + fn * g.fraud_cost) / g.payments
-
-
 def _priced(unpriced: Iterator[Case]) -> Iterator[Case]:
     prices = cycle(((2, 7), (7, 2), (1, 10), (3, 4), (10, 1), (0.5, 1.75), (5, 3)))
     for case, (fp_cost, fn_cost) in zip(unpriced, prices, strict=False):
         yield {**case, "fp_cost": fp_cost, "fn_cost": fn_cost}
 
 
-Pricing = Callable[[ConfusionMatrix, float, float], float]
-
-
-def _cost(m: ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
-    return metrics.expected_cost(m, fp_cost=fp_cost, fn_cost=fn_cost)
-
-
-def _swapped(m: ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
-    return _cost(m, fn_cost, fp_cost)
-
-
-def _of_rates(m: ConfusionMatrix, fp_cost: float, fn_cost: float) -> float:
-    return m.fp / m.negatives * fp_cost + m.fn / m.positives * fn_cost
-
-
-_RATES = (
-    "You priced FPR and FNR, as if the two classes were the same size. It is each *error* that "
-    "costs, so price the counts FP and FN."
-)
-_UNPRICED = "You counted every error as 1, as accuracy does. Multiply each kind by its own cost."
-
 expected_cost = Implement(
     "expected_cost",
     reference=of_matrix(_cost),
     cases=lambda random: _priced(cases.predictions(random)),
     off_limits=("expected_cost",),
-    mistakes=(
-        Mistake("the costs swapped", of_matrix(_swapped), _SWAPPED),
-        Mistake("rates instead of counts", of_matrix(_of_rates), _RATES),
-        Mistake("the costs ignored", of_matrix(lambda m, fp, fn: _cost(m, 1, 1)), _UNPRICED),
-        Mistake(
-            "the total instead of the mean",
-            of_matrix(lambda m, fp, fn: m.fp * fp + m.fn * fn),
-            "That is the whole bill. Divide by the number of records.",
-        ),
-        Mistake(
-            "the cost per error",
-            of_matrix(lambda m, fp, fn: (m.fp * fp + m.fn * fn) / (m.fp + m.fn)),
-            "Divide by all the records, the rightly predicted ones too. They cost 0.",
-        ),
+    mistakes=adapted(
+        of_matrix,
+        *_MISTAKEN_PRICES,
+        *_MISTAKEN_BILLS,
         Mistake(
             "missing brackets",
             [
-                of_matrix(lambda m, fp, fn: m.fp * fp + m.fn * fn / m.total),
-                of_matrix(lambda m, fp, fn: m.fn * fn + m.fp * fp / m.total),
+                lambda m, fp, fn: m.fp * fp + m.fn * fn / m.total,
+                lambda m, fp, fn: m.fn * fn + m.fp * fp / m.total,
             ],
             "Python divides before it adds. Put brackets around the whole bill.",
         ),
         Mistake(
             "one kind of error left out",
-            [
-                of_matrix(lambda m, fp, fn: _cost(m, fp, 0)),
-                of_matrix(lambda m, fp, fn: _cost(m, 0, fn)),
-            ],
+            [lambda m, fp, fn: _cost(m, fp, 0), lambda m, fp, fn: _cost(m, 0, fn)],
             "The bill has two lines: one for the false alarms and one for the misses.",
         ),
         Mistake(
             "right answers charged",
             [
-                of_matrix(lambda m, fp, fn: (m.flagged * fp + m.fn * fn) / m.total),
-                of_matrix(lambda m, fp, fn: (m.fp * fp + m.positives * fn) / m.total),
-                of_matrix(lambda m, fp, fn: (m.fp * fp + m.tp * fn) / m.total),
-                of_matrix(lambda m, fp, fn: (m.fp * fp + m.tn * fn) / m.total),
+                lambda m, fp, fn: (m.flagged * fp + m.fn * fn) / m.total,
+                lambda m, fp, fn: (m.fp * fp + m.positives * fn) / m.total,
+                lambda m, fp, fn: (m.fp * fp + m.tp * fn) / m.total,
+                lambda m, fp, fn: (m.fp * fp + m.tn * fn) / m.total,
             ],
             "Only errors cost anything. Count the flags that are *wrong*, and the positives that "
             "are *missed*.",
@@ -204,7 +194,7 @@ def _position(y_true: Array, scores: Array, fp_cost: float, fn_cost: float) -> i
 cheapest_threshold = Implement(
     "cheapest_threshold",
     reference=_search,
-    cases=lambda random: _priced(short_scored(random)),
+    cases=lambda random: _priced(cases.short_scored(random)),
     off_limits=("best_threshold",),
     mistakes=(
         Mistake(
@@ -225,13 +215,7 @@ cheapest_threshold = Implement(
             partial(_search, strict=True),
             "A score *at* the threshold is flagged too. With `>`, you land one score too low.",
         ),
-        Mistake("the costs swapped", partial(_search, pricing=_swapped), _SWAPPED),
-        Mistake("rates instead of counts", partial(_search, pricing=_of_rates), _RATES),
-        Mistake(
-            "the costs ignored",
-            partial(_search, pricing=lambda m, fp, fn: _cost(m, 1, 1)),
-            _UNPRICED,
-        ),
+        *adapted(lambda pricing: partial(_search, pricing=pricing), *_MISTAKEN_PRICES),
         Mistake(
             "the dearest threshold",
             partial(_search, pricing=lambda m, fp, fn: -_cost(m, fp, fn)),
@@ -301,10 +285,10 @@ CORNER = 0.38
 def _textbook_choice(e: SimpleNamespace) -> float:
     """The cheapest threshold, or the corner if that is as cheap."""
     textbook = datasets.fawcett()
-    counts = metrics.threshold_counts(textbook.y_true, textbook.scores)
+    corner = metrics.confusion_at(textbook.y_true, textbook.scores, CORNER)
     best = metrics.best_threshold(textbook.y_true, textbook.scores, **vars(e))
-    bills = (metrics.expected_cost(m, **vars(e)) for m in (counts.at(CORNER), best.matrix))
-    return CORNER if math.isclose(*bills) else best.threshold
+    as_cheap = math.isclose(_cost(corner, **vars(e)), _cost(best.matrix, **vars(e)))
+    return CORNER if as_cheap else best.threshold
 
 
 costs_for_a_corner = Construct(
@@ -389,7 +373,7 @@ def recall_at_precision(y_true, scores, min_precision):
     return best
 """,
     cases=lambda random: cases.with_argument(
-        short_scored(random), "min_precision", (0.5, 0.625, 0.75, 0.5, 1.0)
+        cases.short_scored(random), "min_precision", (0.5, 0.625, 0.75, 0.5, 1.0)
     ),
     off_limits=("recall_at_precision",),
     mistakes=(
@@ -500,5 +484,3 @@ honest_cost = Calculate(
         "matrix with `cm.expected_cost`.",
     ),
 )
-
-EXERCISES = declared_in(globals())

@@ -9,84 +9,12 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, declared_in
+from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
 from cmlearn.metrics import COCO_IOU_THRESHOLDS, UNMATCHED, Array, match_in_order
 
 Corners = Sequence[float]
-
-COUNTED_TWICE = (
-    "The two areas added together hold the shared part twice. Take it away once to get the union."
-)
-
-
-def _shared(given: SimpleNamespace) -> float:
-    return (given.width - given.slip_right) * (given.height - given.slip_down)
-
-
-def _slipped(given: SimpleNamespace, right: float, down: float) -> float:
-    true_box = np.array([0, 0, given.width, given.height])
-    return metrics.iou(true_box, true_box + np.tile([right, down], 2))
-
-
-slipped_iou = Calculate(
-    "slipped_iou",
-    given={"width": 80, "height": 50, "slip_right": 12, "slip_down": 10},
-    draw=lambda random: {
-        "width": 10 * random.integers(6, 13),
-        "height": 10 * random.integers(4, 9),
-        "slip_right": random.integers(6, 20),
-        "slip_down": random.integers(5, 14),
-    },
-    answer=lambda g: _slipped(g, g.slip_right, g.slip_down),
-    explanation="Two small slips, one each way, take a large bite out of IoU.",
-    mistakes=(
-        Mistake(
-            "divided by one box",
-            lambda g: _shared(g) / (g.width * g.height),
-            "That is the share of the true box that is covered. Divide by the union.",
-        ),
-        Mistake(
-            "the intersection counted twice",
-            lambda g: _shared(g) / (2 * g.width * g.height),
-            COUNTED_TWICE,
-        ),
-        Mistake(
-            "the union taken for a rectangle",
-            lambda g: _shared(g) / ((g.width + g.slip_right) * (g.height + g.slip_down)),
-            "The rectangle around both boxes has two corners that belong to neither.",
-        ),
-        Mistake(
-            "the slip down left out",
-            lambda g: _slipped(g, g.slip_right, 0),
-            "The shared part is shorter than the boxes, as well as narrower.",
-        ),
-        Mistake(
-            "the slips taken for the shared part",
-            lambda g: _slipped(g, g.width - g.slip_right, g.height - g.slip_down),
-            "A slip is what the boxes *lose*. The shared width is the width less the slip.",
-        ),
-        Mistake("the intersection alone", _shared, "That is the shared area. Divide by the union."),
-    ),
-    hints=(
-        "Sketch it. The shared part is a rectangle: how wide is it, and how tall?",
-        "It is `width - slip_right` wide. The union is both areas, less the shared part.",
-    ),
-)
-
-
-def _pairs_of_boxes(random: np.random.Generator) -> Iterator[Case]:
-    square = (0, 0, 2, 2)
-    others: list[Corners] = [(1, 1, 3, 3), square, (1, 0, 4, 2), (0, 0, 1, 1), (2, 0, 4, 2)]
-    others += [(3, 3, 5, 5), (3, 0, 5, 2), (0, 3, 2, 5), (-1, -2, 3, 4), (0.5, 0.25, 1.25, 0.75)]
-    for other in others:
-        yield {"box_a": square, "box_b": other}
-        yield {"box_a": other, "box_b": square}
-    for unit in (1, 1, 1, 1 / 16, 25) * 12:
-        starts, sizes = random.integers(0, 8, (2, 2)), random.integers(1, 9, (2, 2))
-        a, b = (unit * np.hstack([starts, starts + sizes])).tolist()
-        yield {"box_a": tuple(a), "box_b": tuple(b)}
 
 
 def _area(box: Corners) -> float:
@@ -118,12 +46,94 @@ def _with_intersection(of_sides: Callable[[Array], float]) -> Callable[..., floa
     return ratio
 
 
+_MISTAKEN_UNIONS = (
+    Mistake(
+        "the intersection counted twice",
+        _divided_by(lambda a, b, _: _area(a) + _area(b)),
+        "The two areas added together hold the shared part twice. Take it away once to get the "
+        "union.",
+    ),
+    Mistake(
+        "the union taken for a rectangle",
+        _divided_by(lambda a, b, _: _area(_around(a, b))),
+        "The rectangle around both boxes can have corners that belong to neither. Add the two "
+        "areas and take away the shared part.",
+    ),
+    Mistake(
+        "the intersection alone",
+        _divided_by(lambda *_: 1),
+        "That is the shared area. Divide it by the union.",
+    ),
+)
+
+
+def _of_slips(formula: Callable[..., float]) -> Callable[..., float]:
+    """`formula` is given the true box, and the one that has slipped."""
+
+    def on_numbers(g: SimpleNamespace) -> float:
+        true_box = np.array([0, 0, g.width, g.height])
+        return formula(true_box, true_box + np.tile([g.slip_right, g.slip_down], 2))
+
+    return on_numbers
+
+
+slipped_iou = Calculate(
+    "slipped_iou",
+    given={"width": 80, "height": 50, "slip_right": 12, "slip_down": 10},
+    draw=lambda random: {
+        "width": 10 * random.integers(6, 13),
+        "height": 10 * random.integers(4, 9),
+        "slip_right": random.integers(6, 20),
+        "slip_down": random.integers(5, 14),
+    },
+    answer=_of_slips(metrics.iou),
+    explanation="Two small slips, one each way, take a large bite out of IoU.",
+    mistakes=adapted(
+        _of_slips,
+        *_MISTAKEN_UNIONS,
+        Mistake(
+            "divided by one box",
+            _divided_by(lambda a, b, _: _area(a)),
+            "That is the share of the true box that is covered. Divide by the union.",
+        ),
+        Mistake(
+            "the slip down left out",
+            lambda a, b: metrics.iou(a, (b[0], a[1], b[2], a[3])),
+            "The shared part is shorter than the boxes, as well as narrower.",
+        ),
+        Mistake(
+            "the slips taken for the shared part",
+            lambda a, b: metrics.iou(a, a + np.tile(_shared_sides(a, b), 2)),
+            "A slip is what the boxes *lose*. The shared width is the width less the slip.",
+        ),
+    ),
+    hints=(
+        "Sketch it. The shared part is a rectangle: how wide is it, and how tall?",
+        "It is `width - slip_right` wide. The union is both areas, less the shared part.",
+    ),
+)
+
+
+def _pairs_of_boxes(random: np.random.Generator) -> Iterator[Case]:
+    square = (0, 0, 2, 2)
+    others: list[Corners] = [(1, 1, 3, 3), square, (1, 0, 4, 2), (0, 0, 1, 1), (2, 0, 4, 2)]
+    others += [(3, 3, 5, 5), (3, 0, 5, 2), (0, 3, 2, 5), (-1, -2, 3, 4), (0.5, 0.25, 1.25, 0.75)]
+    for other in others:
+        yield {"box_a": square, "box_b": other}
+        yield {"box_a": other, "box_b": square}
+    for unit in (1, 1, 1, 1 / 16, 25) * 12:
+        starts, sizes = random.integers(0, 8, (2, 2)), random.integers(1, 9, (2, 2))
+        a, b = (unit * np.hstack([starts, starts + sizes])).tolist()
+        yield {"box_a": tuple(a), "box_b": tuple(b)}
+
+
 iou = Implement(
     "iou",
     reference=metrics.iou,
     cases=_pairs_of_boxes,
     off_limits=("iou", "iou_matrix", "overlaps"),
     mistakes=(
+        *_MISTAKEN_UNIONS,
         Mistake(
             "boxes that are apart overlap",
             [
@@ -134,11 +144,6 @@ iou = Implement(
             ],
             "When boxes are apart, the shared width or height comes out negative, and two "
             "negatives multiply to a positive. Raise *each* to 0 before you multiply.",
-        ),
-        Mistake(
-            "the intersection counted twice",
-            _divided_by(lambda a, b, _: _area(a) + _area(b)),
-            COUNTED_TWICE,
         ),
         Mistake(
             "the boxes taken to be the same size",
@@ -162,17 +167,6 @@ iou = Implement(
             ],
             "That is the share of one box that is covered, so a box far too large or too "
             "small could score 1. Divide by the union.",
-        ),
-        Mistake(
-            "the union taken for a rectangle",
-            _divided_by(lambda a, b, _: _area(_around(a, b))),
-            "The rectangle around both boxes can have corners that belong to neither. Add the two "
-            "areas and take away the shared part.",
-        ),
-        Mistake(
-            "the intersection alone",
-            _divided_by(lambda *_: 1),
-            "That is the shared area. Divide it by the union.",
         ),
         Mistake(
             "a pixel added to each side",
@@ -499,5 +493,3 @@ coco_by_hand = Calculate(
         "List the ten pass marks. What share does `duck_iou` reach? And `frog_iou`? Average them.",
     ),
 )
-
-EXERCISES = declared_in(globals())

@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import product
+from operator import attrgetter
 from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, declared_in
+from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.ratios import as_matrix, of_matrix
-from cmlearn.metrics import Array
+from cmlearn.exercises.shared import as_matrix, of_matrix
+from cmlearn.metrics import Array, ConfusionMatrix
 
 _LIBRARY_F = (
     *("f1", "fbeta", "fbeta_from", "f1_score", "fbeta_score"),
@@ -118,13 +117,8 @@ _MISTAKEN_WEIGHTS = (
 )
 
 
-def _on_labels(mistake: Mistake) -> Mistake:
-    forms = [of_matrix(partial(_on_rates, form)) for form in mistake.forms]
-    return mistake._replace(behaviour=forms)
-
-
-def _on_rates(formula: Callable[..., float], m: Any, beta: float = 1.0) -> float:
-    return formula(m.tp / (m.tp + m.fp), m.tp / (m.tp + m.fn), beta)
+def _of_rates(formula: Callable[..., float]) -> Callable[..., float]:
+    return lambda m, beta=1.0: formula(m.tp / (m.tp + m.fp), m.tp / (m.tp + m.fn), beta)
 
 
 def _nothing_found(y_true: Array, y_pred: Array, beta: float = 1) -> bool:
@@ -143,7 +137,7 @@ f1_by_hand = Calculate(
     answer=lambda g: as_matrix(g).f1,
     explanation="It lies between precision and recall, nearer the lower one.",
     mistakes=(
-        *(m._replace(behaviour=[partial(_on_rates, f) for f in m.forms]) for m in _MISTAKEN_MEANS),
+        *adapted(_of_rates, *_MISTAKEN_MEANS),
         Mistake(
             "accuracy instead of F1",
             lambda g: as_matrix(g).accuracy,
@@ -162,62 +156,63 @@ f1 = Implement(
     cases=cases.predictions,
     off_limits=_LIBRARY_F,
     undefined=_nothing_found,
-    mistakes=(
-        *map(_on_labels, _MISTAKEN_MEANS),
+    mistakes=adapted(
+        of_matrix,
+        *adapted(_of_rates, *_MISTAKEN_MEANS),
         Mistake(
             "the plain product",
-            of_matrix(lambda m: m.tp / m.flagged * m.tp / m.positives),
+            lambda m: m.tp / m.flagged * m.tp / m.positives,
             "You multiplied precision by recall. Double that, and divide by their sum.",
         ),
         Mistake(
             "the true positives are not doubled",
-            of_matrix(lambda m: m.tp / (m.tp + m.fp + m.fn)),
+            lambda m: m.tp / (m.tp + m.fp + m.fn),
             "TP / (TP + FP + FN) is another metric, the Jaccard index. F1 counts TP twice, above "
             "and below: once for precision and once for recall.",
         ),
         Mistake(
             "the true positives are doubled on top only",
-            of_matrix(lambda m: 2 * m.tp / (m.tp + m.fp + m.fn)),
+            lambda m: 2 * m.tp / (m.tp + m.fp + m.fn),
             "A perfect model would score 2. The denominator is 2 TP + FP + FN.",
         ),
         Mistake(
             "missing brackets",
-            of_matrix(lambda m: 2 * m.tp / 2 * m.tp + m.fp + m.fn),
+            lambda m: 2 * m.tp / 2 * m.tp + m.fp + m.fn,
             "Python works from left to right. Put brackets around the whole denominator.",
         ),
         Mistake(
             "specificity in place of precision",
-            of_matrix(lambda m: metrics.fbeta_from(m.tn / m.negatives, m.tp / m.positives)),
+            lambda m: metrics.fbeta_from(m.tn / m.negatives, m.tp / m.positives),
             "F1 combines *precision* and recall. It never uses the true negatives.",
         ),
         Mistake(
             "true negatives are counted",
             [
-                of_matrix(lambda m: 2 * m.tp / (2 * m.tp + m.fp + m.tn)),
-                of_matrix(lambda m: 2 * m.tp / (2 * m.tp + m.fn + m.tn)),
-                of_matrix(lambda m: 2 * m.tp / (m.tp + m.total)),
-                of_matrix(lambda m: (m.tp / m.positives + m.tn / m.negatives) / 2),
+                lambda m: 2 * m.tp / (2 * m.tp + m.fp + m.tn),
+                lambda m: 2 * m.tp / (2 * m.tp + m.fn + m.tn),
+                lambda m: 2 * m.tp / (m.tp + m.total),
+                lambda m: (m.tp / m.positives + m.tn / m.negatives) / 2,
             ],
             "F1 never uses the true negatives. Its errors are FP and FN.",
         ),
         Mistake(
             "the lower of the two",
-            of_matrix(lambda m: min(m.tp / m.flagged, m.tp / m.positives)),
+            lambda m: min(m.tp / m.flagged, m.tp / m.positives),
             "F1 stays *near* the lower of precision and recall, but the higher counts too.",
         ),
         Mistake(
             "0 taken as the positive class",
-            lambda y_true, y_pred: metrics.f1(1 - y_true, 1 - y_pred),
+            lambda m: ConfusionMatrix(tp=m.tn, fp=m.fn, fn=m.fp, tn=m.tp).f1,
             "You computed F1 for class 0. Here 1 is positive.",
         ),
         *(
             Mistake(
-                f"{metric.__name__} instead of F1",
-                metric,
-                f"Your result is the {metric.__name__}. F1 combines precision *and* recall: check "
+                f"{name} instead of F1",
+                attrgetter(name),
+                f"Your result is the {name}. F1 combines precision *and* recall: check "
                 "that you compute both, each with its own denominator.",
             )
-            for metric in (metrics.precision, metrics.recall, metrics.accuracy)
+            for name in ("precision", "recall", "accuracy")
         ),
     ),
     hints=(
@@ -284,16 +279,17 @@ fbeta = Implement(
     cases=lambda random: cases.with_argument(cases.predictions(random), "beta", _BETAS),
     off_limits=_LIBRARY_F,
     undefined=_nothing_found,
-    mistakes=(
-        *map(_on_labels, (*_MISTAKEN_WEIGHTS, *_MISTAKEN_MEANS)),
+    mistakes=adapted(
+        of_matrix,
+        *adapted(_of_rates, *_MISTAKEN_WEIGHTS, *_MISTAKEN_MEANS),
         Mistake(
             "beta is fixed at 2",
-            lambda y_true, y_pred, beta: metrics.fbeta(y_true, y_pred, beta=2),
+            lambda m, beta: m.fbeta(2),
             "You computed F2, whatever beta was. Use the argument.",
         ),
         Mistake(
             "the misses are not weighted",
-            of_matrix(lambda m, b: (1 + b**2) * m.tp / ((1 + b**2) * m.tp + m.fn + m.fp)),
+            lambda m, b: (1 + b**2) * m.tp / ((1 + b**2) * m.tp + m.fn + m.fp),
             "In the form with counts, FN is multiplied by β². That is what makes a miss cost more.",
         ),
     ),
@@ -390,5 +386,3 @@ high_f1_no_skill = Construct(
         "With 10 false positives, F1 is 2 TP / (2 TP + 10). How large must TP be?",
     ),
 )
-
-EXERCISES = declared_in(globals())

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import permutations, product
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,17 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, WeakSpot, declared_in
+from cmlearn.checking.exercise import Mistake, WeakSpot, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.ratios import as_matrix, of_example, of_matrix
+from cmlearn.exercises.shared import (
+    as_matrix,
+    has_ties,
+    of_example,
+    of_given_counts,
+    of_matrix,
+    with_ties_broken,
+)
 from cmlearn.metrics import Array, ConfusionMatrix
 
 _EACH_CLASS = "Score each *actual* class: TP / (TP + FN) and TN / (TN + FP). Then take the mean."
@@ -23,65 +29,64 @@ _EACH_CLASS = "Score each *actual* class: TP / (TP + FN) and TN / (TN + FP). The
 balanced_accuracy = Implement(
     "balanced_accuracy",
     reference=metrics.balanced_accuracy,
-    cases=lambda random: (
-        c for c in cases.predictions(random) if cases.has_both_classes(c["y_true"])
-    ),
+    cases=lambda random: cases.with_both_classes(cases.predictions(random)),
     off_limits=("balanced_accuracy", "balanced_accuracy_score"),
-    mistakes=(
+    mistakes=adapted(
+        of_matrix,
         Mistake(
             "plain accuracy",
-            of_matrix(lambda m: m.accuracy),
+            lambda m: m.accuracy,
             "That gives every record one vote, so the common class outvotes the rare one. "
             + _EACH_CLASS,
         ),
         Mistake(
             "precision and recall averaged",
-            of_matrix(lambda m: (m.tp / m.flagged + m.recall) / 2),
+            lambda m: (m.tp / m.flagged + m.recall) / 2,
             f"Precision and recall both leave out the true negatives. {_EACH_CLASS}",
         ),
         Mistake(
             "precision instead of recall",
             [
-                of_matrix(lambda m: (m.tp / m.flagged + m.specificity) / 2),
-                of_matrix(lambda m: (m.tp / m.flagged + m.tn / m.cleared) / 2),
+                lambda m: (m.tp / m.flagged + m.specificity) / 2,
+                lambda m: (m.tp / m.flagged + m.tn / m.cleared) / 2,
             ],
             f"You divided by what the model *predicted*. {_EACH_CLASS}",
         ),
         Mistake(
             "NPV instead of specificity",
-            of_matrix(lambda m: (m.recall + m.tn / m.cleared) / 2),
+            lambda m: (m.recall + m.tn / m.cleared) / 2,
             f"TN / (TN + FN) divides by what the model *cleared*. {_EACH_CLASS}",
         ),
         Mistake(
             "the false positive rate instead of specificity",
-            of_matrix(lambda m: (m.recall + m.fpr) / 2),
+            lambda m: (m.recall + m.fpr) / 2,
             "For the negatives, you took the share that was flagged. Being right means clearing.",
         ),
         Mistake(
             "a sum instead of a mean",
-            of_matrix(lambda m: m.recall + m.specificity),
+            lambda m: m.recall + m.specificity,
             "Recall and specificity are right. Divide their sum by 2.",
         ),
         Mistake(
             "missing brackets",
             [
-                of_matrix(lambda m: m.recall + m.specificity / 2),
-                of_matrix(lambda m: m.specificity + m.recall / 2),
-                of_matrix(lambda m: (m.tp / m.tp + m.fn + m.tn / m.tn + m.fp) / 2),
+                lambda m: m.recall + m.specificity / 2,
+                lambda m: m.specificity + m.recall / 2,
+                lambda m: (m.tp / m.tp + m.fn + m.tn / m.tn + m.fp) / 2,
             ],
             "Python divides before it adds: `a + b / 2` halves only `b`. Write `(a + b) / 2`.",
         ),
         Mistake(
             "another kind of mean",
             [
-                of_matrix(lambda m: 2 * m.recall * m.specificity / (m.recall + m.specificity)),
-                of_matrix(lambda m: math.sqrt(m.recall * m.specificity)),
+                lambda m: 2 * m.recall * m.specificity / (m.recall + m.specificity),
+                lambda m: math.sqrt(m.recall * m.specificity),
             ],
             "Unlike F1, balanced accuracy is the ordinary mean: add the two, and halve.",
         ),
         Mistake(
             "only the positives scored",
-            of_matrix(lambda m: m.recall),
+            lambda m: m.recall,
             f"That is recall. {_EACH_CLASS}",
         ),
     ),
@@ -93,13 +98,12 @@ balanced_accuracy = Implement(
 )
 
 
-def _luck(g: SimpleNamespace) -> float:
-    m = as_matrix(g)
+def _luck(m: ConfusionMatrix) -> float:
     return (m.flagged * m.positives + m.cleared * m.negatives) / m.total**2
 
 
-def _gain_over(baseline: float, g: SimpleNamespace) -> float:
-    return (as_matrix(g).accuracy - baseline) / (1 - baseline)
+def _gain_over(baseline: float, m: ConfusionMatrix) -> float:
+    return (m.accuracy - baseline) / (1 - baseline)
 
 
 kappa_by_hand = Calculate(
@@ -113,10 +117,11 @@ kappa_by_hand = Calculate(
     },
     answer=lambda g: as_matrix(g).kappa,
     explanation="Compare it with the accuracy: most of that was there for the taking.",
-    mistakes=(
+    mistakes=adapted(
+        of_given_counts,
         Mistake(
             "accuracy instead of kappa",
-            lambda g: as_matrix(g).accuracy,
+            lambda m: m.accuracy,
             "That is the accuracy. Kappa asks how much of it is more than luck.",
         ),
         Mistake(
@@ -126,32 +131,30 @@ kappa_by_hand = Calculate(
         ),
         Mistake(
             "chance taken as one half",
-            lambda g: _gain_over(0.5, g),
+            lambda m: _gain_over(0.5, m),
             "A fair coin scores a half. Kappa's guesser flags only as often as the model does, so "
             "it clears most records and is right far more often.",
         ),
         Mistake(
             "the majority baseline used as chance",
-            lambda g: _gain_over(1 - as_matrix(g).prevalence, g),
+            lambda m: _gain_over(1 - m.prevalence, m),
             "You compared with clearing everything. Kappa's guesser raises as many flags as the "
             "model, but at random.",
         ),
         Mistake(
             "the random baseline used as chance",
-            lambda g: _gain_over(
-                as_matrix(g).prevalence ** 2 + (1 - as_matrix(g).prevalence) ** 2, g
-            ),
+            lambda m: _gain_over(m.prevalence**2 + (1 - m.prevalence) ** 2, m),
             "Your guesser flags as often as positives occur. Kappa's guesser flags as often as "
             "the *model* does.",
         ),
         Mistake(
             "lucky positives left out",
-            lambda g: _gain_over((g.tn + g.fp) * (g.tn + g.fn) / as_matrix(g).total ** 2, g),
+            lambda m: _gain_over(m.negatives * m.cleared / m.total**2, m),
             "A guesser is right in two ways: it flags a positive, or it clears a negative.",
         ),
         Mistake(
             "the gain not rescaled",
-            lambda g: as_matrix(g).accuracy - _luck(g),
+            lambda m: m.accuracy - _luck(m),
             "That is the gain over chance. Divide by the most that could be gained: 1 − chance.",
         ),
     ),
@@ -196,61 +199,59 @@ mcc_from_counts = Implement(
     cases=_counts,
     off_limits=("mcc", "matthews_corrcoef"),
     undefined=_of_counts(lambda m: m.value(type(m).mcc) is None),
-    mistakes=(
+    mistakes=adapted(
+        _of_counts,
         Mistake(
             "the square root left out",
-            _of_counts(lambda m: _top(m) / _totals(m)),
+            lambda m: _top(m) / _totals(m),
             "Take the square root of the whole denominator: `np.sqrt(x)`, or `x ** 0.5`.",
         ),
         Mistake(
             "halved instead of rooted",
-            [
-                _of_counts(lambda m: _top(m) / (_totals(m) / 2)),
-                _of_counts(lambda m: _top(m) / _totals(m) / 2),
-            ],
+            [lambda m: _top(m) / (_totals(m) / 2), lambda m: _top(m) / _totals(m) / 2],
             "`x ** 1 / 2` is half of `x`, because powers come first. Write `x ** 0.5`.",
         ),
         Mistake(
             "missing brackets",
             [
-                _of_counts(lambda m: m.tp * m.tn - m.fp * m.fn / math.sqrt(_totals(m))),
-                _of_counts(lambda m: _top(m) / (_totals(m) / math.sqrt(m.cleared))),
-                _of_counts(lambda m: _top(m) / (_totals(m) / math.sqrt(m.negatives))),
+                lambda m: m.tp * m.tn - m.fp * m.fn / math.sqrt(_totals(m)),
+                lambda m: _top(m) / (_totals(m) / math.sqrt(m.cleared)),
+                lambda m: _top(m) / (_totals(m) / math.sqrt(m.negatives)),
             ],
             "Put brackets around the whole numerator, and around the whole product under the root.",
         ),
         Mistake(
             "the errors added",
-            _of_counts(lambda m: (m.tp * m.tn + m.fp * m.fn) / math.sqrt(_totals(m))),
+            lambda m: (m.tp * m.tn + m.fp * m.fn) / math.sqrt(_totals(m)),
             "The wrong answers count *against* the model: subtract FP × FN.",
         ),
         Mistake(
             "the sign reversed",
-            _of_counts(lambda m: -m.mcc),
+            lambda m: -m.mcc,
             "The right answers come first: TP × TN, minus FP × FN.",
         ),
         Mistake(
             "the wrong cells multiplied",
             [
-                _of_counts(lambda m: (m.tp * m.fp - m.tn * m.fn) / math.sqrt(_totals(m))),
-                _of_counts(lambda m: (m.tp * m.fn - m.tn * m.fp) / math.sqrt(_totals(m))),
-                _of_counts(lambda m: (m.tp + m.tn - m.fp - m.fn) / math.sqrt(_totals(m))),
+                lambda m: (m.tp * m.fp - m.tn * m.fn) / math.sqrt(_totals(m)),
+                lambda m: (m.tp * m.fn - m.tn * m.fp) / math.sqrt(_totals(m)),
+                lambda m: (m.tp + m.tn - m.fp - m.fn) / math.sqrt(_totals(m)),
             ],
             "Multiply the two kinds of right answer, TP × TN, and the two kinds of error, FP × FN.",
         ),
         Mistake(
             "the totals added",
-            _of_counts(lambda m: _top(m) / math.sqrt(2 * m.total)),
+            lambda m: _top(m) / math.sqrt(2 * m.total),
             "The four totals under the root are multiplied together, not added.",
         ),
         Mistake(
             "one total used twice",
-            [_of_counts(partial(_used_twice, *pair)) for pair in permutations(_TOTALS, 2)],
+            [partial(_used_twice, *pair) for pair in permutations(_TOTALS, 2)],
             "Each of the two rows and two columns goes under the root once. Check your four sums.",
         ),
         Mistake(
             "MCC cannot be negative",
-            [_of_counts(lambda m: abs(m.mcc)), _of_counts(lambda m: max(0, m.mcc))],
+            [lambda m: abs(m.mcc), lambda m: max(0, m.mcc)],
             "A model can be worse than guessing, and the MCC has to show it. Keep the sign.",
         ),
     ),
@@ -259,12 +260,6 @@ mcc_from_counts = Implement(
         "Multiply the four bracketed sums. If that is 0, return 0.0; if not, divide by its root.",
     ),
 )
-
-
-def short_scored(random: np.random.Generator) -> Iterator[Case]:
-    """Scored records, few enough for an answer that loops over them inside a loop."""
-    shortened = (cases.keep_records(case, slice(100)) for case in cases.scored(random))
-    return (case for case in shortened if cases.has_both_classes(case["y_true"]))
 
 
 def _of_curve(formula: Callable[..., Any]) -> Callable[..., float]:
@@ -282,14 +277,10 @@ def _of_positives(formula: Callable[..., Any], y_true: Array, scores: Array) -> 
     return float(np.mean([formula(y_true, scores - score) for score in scores[y_true == 1]]))
 
 
-def _one_by_one(order: Callable[[Array], Array], y_true: Array, scores: Array) -> float:
-    return metrics.average_precision(y_true[order(scores)], -np.arange(len(scores)))
-
-
 average_precision = Implement(
     "average_precision",
     reference=metrics.average_precision,
-    cases=short_scored,
+    cases=cases.short_scored,
     off_limits=("average_precision", "average_precision_score"),
     mistakes=(
         Mistake(
@@ -305,11 +296,8 @@ average_precision = Implement(
         Mistake(
             "ties ranked by row order",
             [
-                partial(_one_by_one, lambda s: np.argsort(-s, kind="stable")),
-                partial(_one_by_one, lambda s: np.argsort(s, kind="stable")[::-1]),
-                partial(_one_by_one, lambda s: np.argsort(-s)),
-                partial(_one_by_one, lambda s: np.argsort(s)[::-1]),
-                lambda y, s: _one_by_one(lambda s: np.lexsort((-y, -s)), y, s),
+                *with_ties_broken(metrics.average_precision),
+                lambda y, s: metrics.average_precision(y[np.lexsort((y, s))], np.arange(len(s))),
             ],
             "You took tied records one at a time, so shuffling the rows would change your answer. "
             "A threshold flags *every* record at or above it.",
@@ -379,7 +367,7 @@ average_precision = Implement(
     weak_spots=(
         WeakSpot(
             "ties are mishandled",
-            lambda y_true, scores: len(set(scores)) < len(scores),
+            has_ties,
             "Your function is right until records share a score. A threshold flags them together.",
         ),
     ),
@@ -423,7 +411,7 @@ two_reports = Choose(
 
 high_auc_low_ap = Construct(
     "high_auc_low_ap",
-    fields={"y_true": values.as_labels, "scores": values.as_numbers},
+    fields=values.SCORED,
     conditions=(
         Condition(
             "AUC is too low",
@@ -548,5 +536,3 @@ def weighted_precision(y_true, y_pred, weights):
         "Compare the lines for `tp` and `fp`. Which of them uses the weights?",
     ),
 )
-
-EXERCISES = declared_in(globals())

@@ -11,7 +11,7 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, declared_in
+from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
@@ -195,42 +195,43 @@ one_against_rest = Implement(
     reference=_against_the_rest(lambda m, _: (m.tp, m.fp, m.fn, m.tn)),
     cases=_tables_and_classes,
     off_limits=("one_vs_rest", "multilabel_confusion_matrix"),
-    mistakes=(
+    mistakes=adapted(
+        _against_the_rest,
         Mistake(
             "false positives and false negatives swapped",
-            _against_the_rest(lambda m, _: (m.tp, m.fn, m.fp, m.tn)),
+            lambda m, _: (m.tp, m.fn, m.fp, m.tn),
             "False positives were *predicted* as c, so they are in its column. Its row holds the "
             "misses.",
         ),
         Mistake(
             "only the diagonal counted as true negatives",
-            _against_the_rest(lambda m, table: (m.tp, m.fp, m.fn, table.trace() - m.tp)),
+            lambda m, table: (m.tp, m.fp, m.fn, table.trace() - m.tp),
             "A mix-up between two *other* classes is still a true negative for c: it was not c, "
             "and was not predicted as c.",
         ),
         Mistake(
             "true positives counted as errors too",
             [
-                _against_the_rest(lambda m, _: (m.tp, m.flagged, m.positives, m.tn)),
-                _against_the_rest(lambda m, _: (m.tp, m.flagged, m.positives, m.tn - m.tp)),
-                _against_the_rest(lambda m, _: (m.tp, m.flagged, m.positives, m.tn - 2 * m.tp)),
+                lambda m, _: (m.tp, m.flagged, m.positives, m.tn),
+                lambda m, _: (m.tp, m.flagged, m.positives, m.tn - m.tp),
+                lambda m, _: (m.tp, m.flagged, m.positives, m.tn - 2 * m.tp),
             ],
             "The row and the column both run through the diagonal cell. Take it out of each.",
         ),
         Mistake(
             "true positives taken away twice",
-            _against_the_rest(lambda m, _: (m.tp, m.fp, m.fn, m.tn - m.tp)),
+            lambda m, _: (m.tp, m.fp, m.fn, m.tn - m.tp),
             "Taking the whole row and the whole column from the total removes their shared cell "
             "twice. The four counts must add up to the total.",
         ),
         Mistake(
             "true positives left among the true negatives",
-            _against_the_rest(lambda m, _: (m.tp, m.fp, m.fn, m.tn + m.tp)),
+            lambda m, _: (m.tp, m.fp, m.fn, m.tn + m.tp),
             "The true negatives are what is left after *all three* other counts are taken away.",
         ),
         Mistake(
             "all other rows counted as true negatives",
-            _against_the_rest(lambda m, _: (m.tp, m.fp, m.fn, m.negatives)),
+            lambda m, _: (m.tp, m.fp, m.fn, m.negatives),
             "Some records of the other classes were predicted as c. Those are false positives.",
         ),
     ),
@@ -361,71 +362,72 @@ macro_f1 = Implement(
         *("f1_score", "fbeta_score", "precision_recall_fscore_support"),
     ),
     undefined=lambda table: not table.diagonal().all(),
-    mistakes=(
+    mistakes=adapted(
+        _if_defined,
         Mistake(
             "the F1 of the macro averages",
-            _if_defined(lambda table: metrics.fbeta_from(*_macro_rates(table))),
+            lambda table: metrics.fbeta_from(*_macro_rates(table)),
             "You averaged the precisions and the recalls, then took one F1. Take each class's F1 "
             "first, and average last.",
         ),
         Mistake(
             "micro instead of macro",
-            _if_defined(partial(_average, _F1, "micro")),
+            partial(_average, _F1, "micro"),
             "You pooled the counts, which gives the accuracy. Each class needs an F1 of its own.",
         ),
         Mistake(
             "weighted instead of macro",
-            _if_defined(partial(_average, _F1, "weighted")),
+            partial(_average, _F1, "weighted"),
             "You weighted the classes by size. In a macro average each has the same say.",
         ),
         Mistake(
             "macro recall instead of macro-F1",
-            _if_defined(partial(_average, _RECALL, "macro")),
+            partial(_average, _RECALL, "macro"),
             "You used only the rows. F1 also needs the false positives, from the class's column.",
         ),
         Mistake(
             "macro precision instead of macro-F1",
-            _if_defined(partial(_average, _PRECISION, "macro")),
+            partial(_average, _PRECISION, "macro"),
             "You used only the columns. F1 also needs the false negatives, from the class's row.",
         ),
         Mistake(
             "the plain mean of precision and recall",
-            _if_defined(lambda table: sum(_macro_rates(table)) / 2),
+            lambda table: sum(_macro_rates(table)) / 2,
             "Within a class, F1 is the *harmonic* mean. Only the mean over the classes is plain.",
         ),
         Mistake(
             "a sum instead of a mean",
-            _if_defined(lambda table: _average(_F1, None, table).sum()),
+            lambda table: _average(_F1, None, table).sum(),
             "Divide by the number of classes, `len(table)`.",
         ),
         Mistake(
             "always three classes",
-            _if_defined(lambda table: _average(_F1, None, table)[:3].sum() / 3),
+            lambda table: _average(_F1, None, table)[:3].sum() / 3,
             "The table can be of any size. It has `len(table)` classes.",
         ),
         Mistake(
             "always divided by 3",
-            _if_defined(lambda table: _average(_F1, None, table).sum() / 3),
+            lambda table: _average(_F1, None, table).sum() / 3,
             "The table can be of any size. Divide by the number of classes, `len(table)`.",
         ),
         Mistake(
             "the 2 left out of F1",
-            _if_defined(lambda table: _average(_F1, "macro", table) / 2),
+            lambda table: _average(_F1, "macro", table) / 2,
             "Your result is half the right one. F1 is 2 TP / (2 TP + FP + FN).",
         ),
         Mistake(
             "true positives counted as errors too",
-            _if_defined(lambda table: np.mean(1 / (1 + 1 / _average(_F1, None, table)))),
+            lambda table: np.mean(1 / (1 + 1 / _average(_F1, None, table))),
             "A row's total is TP + FN and a column's is TP + FP. Take TP out to get the errors.",
         ),
         Mistake(
             "only the first class counts",
-            _if_defined(lambda table: _average(_F1, None, table)[0]),
+            lambda table: _average(_F1, None, table)[0],
             "That is the F1 of class 0. Is `return` indented inside the loop?",
         ),
         Mistake(
             "only the last class counts",
-            _if_defined(lambda table: _average(_F1, None, table)[-1]),
+            lambda table: _average(_F1, None, table)[-1],
             "That is the F1 of the last class. Keep every class's F1, then take their mean.",
         ),
     ),
@@ -483,5 +485,3 @@ averages_disagree = Construct(
         "Try a model that says *order* every time, at a desk where nearly everything is one.",
     ),
 )
-
-EXERCISES = declared_in(globals())

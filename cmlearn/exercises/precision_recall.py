@@ -9,10 +9,10 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, declared_in
+from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.ratios import LIBRARY_RATIOS, as_matrix, ratio_mistakes
+from cmlearn.exercises.shared import LIBRARY_RATIOS, as_matrix, ratio_mistakes
 from cmlearn.metrics import ConfusionMatrix
 
 read_the_complaint = Choose(
@@ -271,7 +271,7 @@ def _describe_precisions(example: SimpleNamespace) -> str:
 
 precision_falls = Construct(
     "precision_falls",
-    fields={"y_true": values.as_labels, "scores": values.as_numbers},
+    fields=values.SCORED,
     conditions=(
         Condition(
             "nothing is flagged at 0.8",
@@ -293,5 +293,3 @@ precision_falls = Construct(
         "Let the model's most confident flag be a mistake.",
     ),
 )
-
-EXERCISES = declared_in(globals())

@@ -8,10 +8,10 @@ import numpy as np
 
 from cmlearn import datasets, metrics
 from cmlearn.checking import cases, values
-from cmlearn.checking.exercise import Mistake, WeakSpot, declared_in
+from cmlearn.checking.exercise import Mistake, WeakSpot, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.ratios import of_example
+from cmlearn.exercises.shared import has_ties, of_example, with_ties_broken
 from cmlearn.metrics import Array, ConfusionMatrix
 
 _STRICTLY_ABOVE = "A score exactly *at* the threshold is flagged too: use `>=`, not `>`."
@@ -137,8 +137,39 @@ roc_point = Implement(
 )
 
 
-def _pairs(g: SimpleNamespace) -> int:
-    return g.positives * g.negatives
+_MISCOUNTED_PAIRS = (
+    Mistake(
+        "ties counted as losses",
+        lambda wins, ties, pairs, n: wins / pairs,
+        "When a positive and a negative have the same score, the pair earns half. On the "
+        "curve, a tie is a diagonal step, with a triangle under it.",
+    ),
+    Mistake(
+        "ties counted as wins",
+        lambda wins, ties, pairs, n: (wins + ties) / pairs,
+        "When a positive and a negative have the same score, the pair earns only half. "
+        "Otherwise a model that gave everything one score would be perfect.",
+    ),
+    Mistake(
+        "ties left out",
+        lambda wins, ties, pairs, n: wins / (pairs - ties),
+        "Tied pairs stay in the total, and each earns half.",
+    ),
+    Mistake(
+        "the area above the curve",
+        lambda wins, ties, pairs, n: 1 - (wins + ties / 2) / pairs,
+        "Yours is 1 minus the AUC: the pairs that the model loses. A pair is won when the "
+        "*positive* scores higher. If you built the curve, check that FPR goes across and TPR up.",
+    ),
+)
+
+
+def _of_given_pairs(formula: Callable[..., float]) -> Callable[..., float]:
+    def on_numbers(g: SimpleNamespace) -> float:
+        pairs = g.positives * g.negatives
+        return formula(pairs - g.wrong_way_round - g.tied, g.tied, pairs, g.positives + g.negatives)
+
+    return on_numbers
 
 
 auc_by_hand = Calculate(
@@ -150,30 +181,9 @@ auc_by_hand = Calculate(
         "wrong_way_round": random.integers(10, 30),
         "tied": 2 * random.integers(3, 8),
     },
-    answer=lambda g: 1 - (g.wrong_way_round + g.tied / 2) / _pairs(g),
+    answer=_of_given_pairs(lambda wins, ties, pairs, n: (wins + ties / 2) / pairs),
     explanation="You needed no curve and no threshold, only the order of the scores.",
-    mistakes=(
-        Mistake(
-            "ties counted as wins",
-            lambda g: 1 - g.wrong_way_round / _pairs(g),
-            "A tied pair is not in the right order. It earns half.",
-        ),
-        Mistake(
-            "ties counted as losses",
-            lambda g: 1 - (g.wrong_way_round + g.tied) / _pairs(g),
-            "A tied pair is not in the wrong order either. It earns half.",
-        ),
-        Mistake(
-            "ties left out",
-            lambda g: 1 - g.wrong_way_round / (_pairs(g) - g.tied),
-            "Tied pairs stay in the total, and each earns half.",
-        ),
-        Mistake(
-            "the area above the curve",
-            lambda g: (g.wrong_way_round + g.tied / 2) / _pairs(g),
-            "You counted the pairs that the model loses. AUC counts those that it wins.",
-        ),
-    ),
+    mistakes=adapted(_of_given_pairs, *_MISCOUNTED_PAIRS),
     hints=(
         "Every positive meets every negative. How many pairs is that?",
         "The pairs that are neither wrong nor tied earn 1 each, and the tied ones earn a half.",
@@ -195,11 +205,6 @@ def _of_curve(formula: Callable[..., float]) -> Callable[..., float]:
     return lambda y, s: formula(*metrics.roc_curve(y, s)[:2])
 
 
-def _in_order(order: Callable[[Array], Array], y_true: Array, scores: Array) -> float:
-    """The AUC when records are ranked one by one, lowest first, with no regard for ties."""
-    return metrics.roc_auc(y_true[order(scores)], np.arange(len(scores)))
-
-
 def _on_grid(points: int, y_true: Array, scores: Array) -> float:
     steps = np.searchsorted(np.linspace(0, 1, points), scores, side="right")
     return metrics.roc_auc(y_true, steps)
@@ -208,10 +213,6 @@ def _on_grid(points: int, y_true: Array, scores: Array) -> float:
 def _paired_by_position(y_true: Array, scores: Array) -> float:
     pairs = zip(scores[y_true == 1], scores[y_true == 0], strict=False)
     return float(np.mean([(np.sign(positive - negative) + 1) / 2 for positive, negative in pairs]))
-
-
-def _has_ties(y_true: Array, scores: Array) -> bool:
-    return len(np.unique(scores)) < len(scores)
 
 
 def _is_extreme(y_true: Array, scores: Array) -> bool:
@@ -224,23 +225,7 @@ roc_auc = Implement(
     cases=cases.scored,
     off_limits=("roc_auc", "roc_auc_score", "auc_interval", "compare_auc"),
     mistakes=(
-        Mistake(
-            "ties counted as losses",
-            _of_pairs(lambda wins, ties, pairs, n: wins / pairs),
-            "When a positive and a negative have the same score, the pair earns half. On the "
-            "curve, a tie is a diagonal step, with a triangle under it.",
-        ),
-        Mistake(
-            "ties counted as wins",
-            _of_pairs(lambda wins, ties, pairs, n: (wins + ties) / pairs),
-            "When a positive and a negative have the same score, the pair earns only half. "
-            "Otherwise a model that gave everything one score would be perfect.",
-        ),
-        Mistake(
-            "ties left out",
-            _of_pairs(lambda wins, ties, pairs, n: wins / (pairs - ties)),
-            "Tied pairs stay in the total, and each earns half.",
-        ),
+        *adapted(_of_pairs, *_MISCOUNTED_PAIRS),
         Mistake(
             "ties counted twice",
             _of_pairs(lambda wins, ties, pairs, n: (wins + 1.5 * ties) / pairs),
@@ -249,30 +234,17 @@ roc_auc = Implement(
         ),
         Mistake(
             "ties ranked by row order",
-            [
-                partial(_in_order, lambda s: np.argsort(s, kind="stable")),
-                partial(_in_order, lambda s: np.argsort(-s, kind="stable")[::-1]),
-                partial(_in_order, np.argsort),
-                partial(_in_order, lambda s: np.argsort(-s)[::-1]),
-            ],
+            with_ties_broken(metrics.roc_auc),
             "You took tied records one at a time, so shuffling the rows would change your answer. "
             "Tied scores cross the threshold together, and each tied pair earns half.",
         ),
         Mistake(
-            "the area above the curve",
-            lambda y, s: 1 - metrics.roc_auc(y, s),
-            "Yours is 1 minus the AUC. A pair is won when the *positive* scores higher. If you "
-            "built the curve, check that FPR goes across and TPR up.",
-        ),
-        Mistake(
             "AUC cannot fall below 0.5",
-            lambda y, s: 0.5 + abs(metrics.roc_auc(y, s) - 0.5),
-            "You flipped a result below 0.5. A model can rank backwards, and AUC has to show it.",
-        ),
-        Mistake(
-            "AUC cannot fall below 0.5",
-            lambda y, s: max(0.5, metrics.roc_auc(y, s)),
-            "You raised the result to 0.5. A model can rank backwards, and AUC has to show it.",
+            [
+                lambda y, s: 0.5 + abs(metrics.roc_auc(y, s) - 0.5),
+                lambda y, s: max(0.5, metrics.roc_auc(y, s)),
+            ],
+            "You flipped or raised a low result. A model can rank backwards: AUC has to show it.",
         ),
         Mistake(
             "a ROC curve from hard labels",
@@ -395,7 +367,7 @@ roc_auc = Implement(
     weak_spots=(
         WeakSpot(
             "ties are mishandled",
-            _has_ties,
+            has_ties,
             "Your function is right until records share a score. They cross the threshold "
             "together, and each tied pair earns half.",
         ),
@@ -458,7 +430,7 @@ def _dips(example: SimpleNamespace) -> bool:
 
 dented_curve = Construct(
     "dented_curve",
-    fields={"y_true": values.as_labels, "scores": values.as_numbers},
+    fields=values.SCORED,
     conditions=(
         Condition(
             "the curve never dips",
@@ -521,5 +493,3 @@ needless_operations = Calculate(
         "`cm.confusion_at(lumps.y_true, lumps.texture, cut)` gives the matrix.",
     ),
 )
-
-EXERCISES = declared_in(globals())

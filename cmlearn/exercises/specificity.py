@@ -1,6 +1,6 @@
 """Lesson 3: specificity and prevalence."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from types import SimpleNamespace
 
@@ -9,10 +9,10 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, declared_in
+from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.ratios import LIBRARY_RATIOS, as_matrix, of_matrix, ratio_mistakes
+from cmlearn.exercises.shared import LIBRARY_RATIOS, TILDE, as_matrix, of_matrix, ratio_mistakes
 from cmlearn.metrics import ConfusionMatrix
 
 specificity = Implement(
@@ -29,7 +29,7 @@ specificity = Implement(
                 lambda t, p: np.sum(~t & ~p) / np.sum(~t),
                 lambda t, p: np.sum(~t & ~p) / (np.sum(~t & ~p) + np.sum(~t & p)),
             ],
-            "`~` means *not* only for True and False: `~0` is -1. Write `y_true == 0`.",
+            TILDE,
         ),
     ),
     hints=(
@@ -125,13 +125,41 @@ chance_healthy = Calculate(
 )
 
 
-def _drug_test(g: SimpleNamespace) -> ConfusionMatrix:
+def _ppv(prevalence: float, sensitivity: float, specificity: float) -> float:
     return ConfusionMatrix.from_rates(
-        prevalence=g.doping / g.athletes,
-        sensitivity=g.test_sensitivity,
-        specificity=g.test_specificity,
-        total=g.athletes,
-    )
+        prevalence=prevalence, sensitivity=sensitivity, specificity=specificity
+    ).precision
+
+
+_MISTAKEN_PPVS = (
+    Mistake(
+        "P(positive | sick) read as P(sick | positive)",
+        lambda sick, found, cleared: found,
+        "That is the sensitivity, which starts from the actual positives. PPV starts from the "
+        "people who test positive.",
+    ),
+    Mistake(
+        "specificity and false positive rate swapped",
+        lambda sick, found, cleared: _ppv(sick, found, 1 - cleared),
+        "Specificity is the share of the actual negatives who are *cleared*. The false positives "
+        "are the rest of them: `1 - specificity`.",
+    ),
+    Mistake(
+        "prevalence left out",
+        lambda sick, found, cleared: _ppv(0.5, found, cleared),
+        "That would be right if half of all people were actual positives. Multiply each rate by "
+        "the share of people that it applies to.",
+    ),
+    Mistake(
+        "odds instead of a probability",
+        lambda sick, found, cleared: sick * found / ((1 - sick) * (1 - cleared)),
+        "You divided TP by FP. Divide by everyone who tests positive: TP + FP.",
+    ),
+)
+
+
+def _of_athletes(formula: Callable[..., float]) -> Callable[..., float]:
+    return lambda g: formula(g.doping / g.athletes, g.test_sensitivity, g.test_specificity)
 
 
 chance_of_doping = Calculate(
@@ -143,34 +171,14 @@ chance_of_doping = Calculate(
         "test_sensitivity": random.integers(70, 91) / 100,
         "test_specificity": random.integers(93, 99) / 100,
     },
-    answer=lambda g: _drug_test(g).precision,
+    answer=_of_athletes(_ppv),
     explanation="A small share of the many clean athletes is still a lot of people.",
     mistakes=(
-        Mistake(
-            "P(positive | sick) read as P(sick | positive)",
-            lambda g: g.test_sensitivity,
-            "That is the chance that a doper tests positive. Start from those who test positive.",
-        ),
+        *adapted(_of_athletes, *_MISTAKEN_PPVS),
         Mistake(
             "specificity read as PPV",
             lambda g: g.test_specificity,
             "That is the chance that a clean athlete is cleared. Start from the positive tests.",
-        ),
-        Mistake(
-            "specificity and false positive rate swapped",
-            lambda g: _drug_test(g).tp / (_drug_test(g).tp + _drug_test(g).tn),
-            "Specificity is the share of clean athletes who are *cleared*. The false positives "
-            "are the rest of them.",
-        ),
-        Mistake(
-            "odds instead of a probability",
-            lambda g: _drug_test(g).tp / _drug_test(g).fp,
-            "You divided TP by FP. Divide by everyone who tests positive: TP + FP.",
-        ),
-        Mistake(
-            "prevalence left out",
-            lambda g: g.test_sensitivity / (g.test_sensitivity + 1 - g.test_specificity),
-            "That would be right if half of all athletes doped. Count each group first.",
         ),
     ),
     hints=(
@@ -186,12 +194,6 @@ def _rates(random: np.random.Generator) -> Iterator[Case]:
         yield dict(zip(("prevalence", "sensitivity", "specificity"), rates, strict=True))
 
 
-def _ppv(prevalence: float, sensitivity: float, specificity: float) -> float:
-    return ConfusionMatrix.from_rates(
-        prevalence=prevalence, sensitivity=sensitivity, specificity=specificity
-    ).precision
-
-
 ppv_from_rates = Implement(
     "ppv_from_rates",
     reference=_ppv,
@@ -199,31 +201,11 @@ ppv_from_rates = Implement(
     off_limits=("precision", "from_rates"),
     undefined=lambda sick, found, cleared: sick * found + (1 - sick) * (1 - cleared) == 0,
     mistakes=(
-        Mistake(
-            "P(positive | sick) read as P(sick | positive)",
-            lambda sick, found, cleared: found,
-            "You returned the sensitivity. PPV starts from the people who test positive.",
-        ),
-        Mistake(
-            "specificity and false positive rate swapped",
-            lambda sick, found, cleared: _ppv(sick, found, 1 - cleared),
-            "Healthy people test positive at the rate `1 - specificity`.",
-        ),
-        Mistake(
-            "prevalence left out",
-            lambda sick, found, cleared: _ppv(0.5, found, cleared),
-            "Your answer is the same for a rare disease as for a common one. Multiply each rate "
-            "by the share of people that it applies to.",
-        ),
+        *_MISTAKEN_PPVS,
         Mistake(
             "false positives drawn from everyone",
             lambda sick, found, cleared: sick * found / (sick * found + 1 - cleared),
             "Only the healthy can be false positives: multiply by `1 - prevalence` too.",
-        ),
-        Mistake(
-            "odds instead of a probability",
-            lambda sick, found, cleared: sick * found / ((1 - sick) * (1 - cleared)),
-            "You divided the true positives by the false ones. Divide by both together.",
         ),
         Mistake(
             "the division is missing",
@@ -334,5 +316,3 @@ after_the_scan = Calculate(
         "Odds are `p / (1 - p)`. Multiply by the ratio, then go back with `odds / (1 + odds)`.",
     ),
 )
-
-EXERCISES = declared_in(globals())

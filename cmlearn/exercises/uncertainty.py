@@ -10,10 +10,10 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking import cases, values
 from cmlearn.checking.calling import Case
-from cmlearn.checking.exercise import Mistake, declared_in
+from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.ratios import of_matrix
+from cmlearn.exercises.shared import of_matrix
 from cmlearn.metrics import ConfusionMatrix
 
 
@@ -32,51 +32,52 @@ standard_error = Implement(
     reference=metrics.standard_error,
     cases=_shares,
     off_limits=("standard_error", "wald_interval", "std_prop", "sem"),
-    mistakes=(
+    mistakes=adapted(
+        _of_share,
         Mistake(
             "no square root",
-            _of_share(lambda p, n: p * (1 - p) / n),
+            lambda p, n: p * (1 - p) / n,
             "That is the standard error squared, which is called the variance. Take its root.",
         ),
         Mistake(
             "the trials left outside the root",
-            _of_share(lambda p, n: math.sqrt(p * (1 - p)) / n),
+            lambda p, n: math.sqrt(p * (1 - p)) / n,
             "Divide by `trials` first, and then take the root of the whole fraction.",
         ),
         Mistake(
             "the trials left out",
-            _of_share(lambda p, n: math.sqrt(p * (1 - p))),
+            lambda p, n: math.sqrt(p * (1 - p)),
             "Your result does not shrink as the test set grows. Divide by `trials` under the root.",
         ),
         Mistake(
             "the error of the count",
-            _of_share(lambda p, n: math.sqrt(p * (1 - p) * n)),
+            lambda p, n: math.sqrt(p * (1 - p) * n),
             "That is how far the *number* of successes strays. For the share, divide by `trials` "
             "under the root.",
         ),
         Mistake(
             "divided by the successes",
-            lambda k, n: math.sqrt(k / n * (1 - k / n) / k),
+            lambda p, n: math.sqrt(p * (1 - p) / (p * n)),
             "The *n* of the formula is all the trials, whether they succeeded or not.",
         ),
         Mistake(
             "`1 - p` left out",
-            _of_share(lambda p, n: math.sqrt(p / n)),
+            lambda p, n: math.sqrt(p / n),
             "Multiply the share by one minus the share. 90 of 100 is as uncertain as 10 of 100.",
         ),
         Mistake(
             "one trial too few",
-            _of_share(lambda p, n: math.sqrt(p * (1 - p) / (n - 1))),
+            lambda p, n: math.sqrt(p * (1 - p) / (n - 1)),
             "Some formulas divide by `n - 1`. This one divides by `trials` itself.",
         ),
         Mistake(
             "halved instead of rooted",
-            _of_share(lambda p, n: p * (1 - p) / n / 2),
+            lambda p, n: p * (1 - p) / n / 2,
             "`x ** 1 / 2` is half of `x`. Write `x ** 0.5` or `np.sqrt(x)`.",
         ),
         Mistake(
             "the margin instead of the standard error",
-            lambda k, n: 1.96 * metrics.standard_error(k, n),
+            lambda p, n: 1.96 * math.sqrt(p * (1 - p) / n),
             "Multiplying by 1.96 gives the margin of an interval. Return one standard error.",
         ),
     ),
@@ -165,26 +166,27 @@ def recall_interval(y_true, y_pred):
     tolerance=2e-5,  # The lesson's z is 1.96, and the library's is 1.959964.
     # With nothing flagged, the interval for precision would raise an error and go unnamed.
     cases=lambda random: (case for case in cases.predictions(random) if np.any(case["y_pred"])),
-    mistakes=(
+    mistakes=adapted(
+        _wilson,
         Mistake(
             "the interval for precision",
-            _wilson(lambda m: (m.tp, m.flagged)),
+            lambda m: (m.tp, m.flagged),
             "Your trials are the flagged records. Recall is a share of the *actual* positives.",
         ),
         Mistake(
             "the interval for accuracy",
-            _wilson(lambda m: (m.tp + m.tn, m.total)),
+            lambda m: (m.tp + m.tn, m.total),
             "You count every right answer, out of every record. Recall ignores the negatives.",
         ),
         Mistake(
             "negatives counted as evidence",
-            _wilson(lambda m: (round(m.tp / m.positives * m.total), m.total)),
+            lambda m: (round(m.tp / m.positives * m.total), m.total),
             "Your interval is in the right place but too narrow. A negative record says nothing "
             "about recall, so it is not a trial.",
         ),
         Mistake(
             "the interval for the miss rate",
-            _wilson(lambda m: (m.fn, m.positives)),
+            lambda m: (m.fn, m.positives),
             "The trials are right now, but your successes are the positives that were *missed*.",
         ),
     ),
@@ -197,11 +199,8 @@ def recall_interval(y_true, y_pred):
 
 
 def _resamples(random: np.random.Generator) -> Iterator[Case]:
-    yield {
-        "draws": np.array([[0, 0, 1], [2, 1, 2]]),
-        "y_true": np.array([1, 0, 1]),
-        "y_pred": np.array([1, 0, 0]),
-    }
+    draws = np.array([[0, 0, 1], [2, 1, 2]])
+    yield {"draws": draws, "y_true": np.array([1, 0, 1]), "y_pred": np.array([1, 0, 0])}
     for size, resamples in product((2, 3, 4, 5, 8, 40), (2, 3, 1, 7)):
         y_true, y_pred = random.integers(2, size=(2, size))
         draws = random.integers(size, size=(resamples, size))
@@ -423,5 +422,3 @@ people_to_screen = Calculate(
         "Multiply `pilot_positives` by the square of that. Then turn sick people into all people.",
     ),
 )
-
-EXERCISES = declared_in(globals())

@@ -1,9 +1,12 @@
-"""What the lessons share: ways to apply a formula, and the mistakes that suit any ratio."""
+"""What the lessons share: ways to apply a formula, and mistakes that several can meet."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
 from types import SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 from cmlearn.checking.exercise import Mistake
 from cmlearn.metrics import CELLS, RATIOS, Array, ConfusionMatrix, Ratio, count_outcomes
@@ -17,6 +20,7 @@ LIBRARY_RATIOS = (
     *("precision_score", "recall_score", "fbeta_score"),
     *("precision_recall_fscore_support", "classification_report"),
 )
+TILDE = "`~` means *not* only for True and False: `~0` is -1. Write `y_true == 0`."
 
 
 def as_matrix(counts: SimpleNamespace) -> ConfusionMatrix:
@@ -36,6 +40,25 @@ def of_matrix(formula: Callable[..., Any]) -> Callable[..., Any]:
         return formula(count_outcomes(y_true == 1, y_pred == 1), *others)
 
     return on_labels
+
+
+def of_given_counts(formula: Callable[[ConfusionMatrix], Any]) -> Callable[..., Any]:
+    """Turn a function of a confusion matrix into a function of a question's four counts."""
+    return lambda given: formula(as_matrix(given))
+
+
+def with_ties_broken(metric: Callable[..., float]) -> list[Callable[..., float]]:
+    """The metric when tied records are ranked one by one, in each order that a sort can give."""
+
+    def ranked(sign: int, kind: Any, y_true: Array, scores: Array) -> float:
+        lowest_first = np.argsort(sign * scores, kind=kind)[::sign]
+        return metric(y_true[lowest_first], np.arange(len(scores)))
+
+    return [partial(ranked, sign, kind) for kind in ("stable", None) for sign in (1, -1)]
+
+
+def has_ties(y_true: Array, scores: Array) -> bool:
+    return len(np.unique(scores)) < len(scores)
 
 
 def ratio_mistakes(target: Ratio) -> Iterator[Mistake]:
