@@ -16,7 +16,7 @@ import weakref
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from copy import deepcopy
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from time import monotonic
 from types import CodeType, FrameType
@@ -38,6 +38,7 @@ _OTHER_LIBRARIES = ("sklearn.metrics", "scipy.stats", "statsmodels", "pycocotool
 _LIBRARIES = ("cmlearn.metrics", *_OTHER_LIBRARIES)
 _EMPTY_BODIES = ("pass", "return ...", "raise NotImplementedError", "raise NotImplementedError()")
 _EMPTY_FUNCTIONS = "".join(f"def empty(): {body}\n" for body in _EMPTY_BODIES)
+_ROUNDING_DOWN = {"//", "//=", "int", "int32", "int64", "floor", "floor_divide", "trunc", "divmod"}
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` starts no new line
 
 
@@ -48,6 +49,7 @@ class CallResult(NamedTuple):
     line_number: int = 0
     line: str = ""
     printed: bool = False
+    rounds_down: bool = False  # whether the code that ran has `//`, `int` or the like
 
 
 Runner = Callable[[Sequence[Case]], list[CallResult]]
@@ -89,7 +91,8 @@ def _calls(
     for case in cases:
         arguments = fresh_arguments(case)
         try:
-            result = CallResult("value", watch.call(function, arguments), printed=sink.used)
+            value = watch.call(function, arguments)
+            result = CallResult("value", value, printed=sink.used, rounds_down=watch.rounds_down)
         except _Stopped:
             result = CallResult("stopped", None, watch.limit_passed, *watch.stopped_at)
         except (Exception, SystemExit) as error:
@@ -111,6 +114,7 @@ class _Watch:
 
     def __init__(self, off_limits: Collection[str]) -> None:
         self.borrowed = ""  # the first off-limits function called, under whatever alias
+        self.rounds_down = False
         self.limit_passed = ""
         self.stopped_at = (0, "")
         self._off_limits = frozenset(off_limits)
@@ -140,6 +144,7 @@ class _Watch:
                 self.borrowed = self.borrowed or code.co_name
         if not _is_learners(code.co_filename):
             return None
+        self.rounds_down |= _rounds_down(code)
         frame.f_trace_opcodes = _JUMP_TO_ITSELF in code.co_code
         return self._on_line
 
@@ -191,6 +196,12 @@ def _is_learners(filename: str) -> bool:
     python, cmlearn = Path(dis.__file__).parent, Path(__file__).parents[1]
     ours = filename.startswith(("<frozen", f"{python}{os.sep}", f"{cmlearn}{os.sep}"))
     return not ours and f"-packages{os.sep}" not in filename
+
+
+@lru_cache(maxsize=256)
+def _rounds_down(code: CodeType) -> bool:
+    operators = (step.argrepr for step in dis.get_instructions(code) if step.opname == "BINARY_OP")
+    return not _ROUNDING_DOWN.isdisjoint([*operators, *code.co_names])
 
 
 def _module(frame: FrameType) -> str:

@@ -86,7 +86,7 @@ def diagnose(
         or _crash(failures)
         or _first_that_fits(trials, declared)
         or _wrong_form(trials, failures)
-        or _first_that_fits(trials, _with_slips(trials[0].case, reference, declared))
+        or _first_that_fits(trials, _with_slips(trials, reference, declared))
         or _near_miss(trials, failures)
         or _weak_spot(trials, failures, weak_spots)
         or _returns_zero_too_early(trials, failures, guarded=undefined is not None)
@@ -216,18 +216,20 @@ class _Account(NamedTuple):
     def diagnosis(self) -> Diagnosis:
         cause = self.mistake or self.slip
         also = f" Also, {self.slip.name}." if self.mistake and self.slip.name else ""
-        return Diagnosis(cause.name, cause.explanation + also, self.shown_by)
+        return Diagnosis(cause.name or None, cause.explanation + also, self.shown_by)
 
 
 def _with_slips(
-    case: Case, reference: Callable[..., Any], declared: list[_Account]
+    trials: list[Trial], reference: Callable[..., Any], declared: list[_Account]
 ) -> Iterator[_Account]:
     """The simplest accounts first: one slip, then a mistake with a slip."""
+    case = trials[0].case
+    floor = _CUT_OFF if any(trial.result.rounds_down for trial in trials) else _ROUNDED_DOWN
 
     def on_records(keep: slice, *arguments: Any) -> Any:
         return reference(*keep_records(dict(zip(case, arguments, strict=True)), keep).values())
 
-    yield from (_Account(None, reference, slip) for slip in (*_LIGHT_SLIPS, *_HEAVY_SLIPS))
+    yield from (_Account(None, reference, slip) for slip in (*_LIGHT_SLIPS, floor, *_HEAVY_SLIPS))
     for name, (keep, explanation) in _LOOP_SLIPS.items() if record_count(case) else ():
         behaviour = partial(on_records, keep)
         yield _Account(Mistake(name, behaviour, explanation), behaviour, _UNCHANGED)
@@ -324,7 +326,7 @@ PERCENTAGE = Slip(
     "Your number is 100 times too large. Give the share itself: 0.25, not 25.",
 )
 _UNCHANGED = Slip("", lambda number: number, "")
-_ROUNDED = "Return the number in full, and round only when you print it."
+_ROUNDED = "Your result looks rounded. Return it in full, and round only when you print it."
 
 # These leave enough of a number to tell which mistake it came from.
 _LIGHT_SLIPS = (
@@ -332,12 +334,19 @@ _LIGHT_SLIPS = (
     *(PERCENTAGE._replace(change=partial(lambda n, x: round(100 * x, n), n)) for n in range(4)),
     *(Slip("rounding", partial(round, ndigits=places), _ROUNDED) for places in range(1, 7)),
 )
+_CUT_OFF = Slip(
+    "whole-number division",
+    math.floor,
+    "The fraction has been cut off. `//` and `int()` both round down; `/` keeps it.",
+)
+# An all-or-nothing test gives the same numbers, so the name above needs the code as evidence.
+_ROUNDED_DOWN = Slip(
+    "",
+    math.floor,
+    "Your result is the right one with its fraction lost. Does a test give all or nothing, where "
+    "a share is wanted?",
+)
 _HEAVY_SLIPS = (
-    Slip(
-        "whole-number division",
-        math.floor,
-        "The fraction has been cut off. `//` and `int()` both round down; `/` keeps it.",
-    ),
     Slip("rounding", round, _ROUNDED),
     Slip(
         "the fraction upside down",

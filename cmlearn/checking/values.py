@@ -79,7 +79,7 @@ class Calculate(ValueExercise):
             return math.nan
 
     def _judge_attempt(self, answer: Plain) -> Verdict:
-        if not is_number(answer) or isinstance(answer, bool):
+        if not is_number(answer) or isinstance(answer, bool) or math.isnan(answer):
             advice = "Give one number, such as `0.25` or `1 / 4`, with no quotes and no comma."
             return Verdict(Status.WRONG, advice, "not a number")
         if _agree(answer, self.expected):

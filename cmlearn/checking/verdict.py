@@ -69,12 +69,9 @@ _MARKUP = re.compile(r"`([^`]+)`|\*(\w[^*`]*)\*")
 
 def as_text(verdict: Verdict) -> str:
     lines = [f"{verdict.headline} {verdict.explanation}", *verdict.notes]
-    if verdict.counterexample:
-        lines += [
-            f"    {name} = {value}" for name, value in verdict.counterexample.arguments.items()
-        ]
-        lines.append(f"    expected: {verdict.counterexample.expected}")
-        lines.append(f"    yours:    {verdict.counterexample.actual}")
+    if example := verdict.counterexample:
+        lines += [f"    {name} = {value}" for name, value in example.arguments.items()]
+        lines += [f"    expected: {example.expected}", f"    yours:    {example.actual}"]
     if verdict.location:
         lines.append(f"    {verdict.location}")
     return "\n".join(lines)

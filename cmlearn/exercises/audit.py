@@ -14,6 +14,7 @@ from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.exercises.shared import tuned_cost
 from cmlearn.metrics import Array, ConfusionMatrix, count_outcomes
 
 
@@ -133,14 +134,7 @@ ALL = slice(None)
 
 def _cost(parts: Callable[[Array], tuple[Any, Any]]) -> Callable[..., float]:
     """`parts` picks the records that choose the threshold, and those that it is scored on."""
-
-    def cost(y_true: Array, scores: Array, is_test: Array) -> float:
-        tune, score = parts(is_test)
-        threshold = metrics.best_threshold(y_true[tune], scores[tune], **PRICES).threshold
-        matrix = metrics.confusion_at(y_true[score], scores[score], threshold)
-        return metrics.expected_cost(matrix, **PRICES)
-
-    return cost
+    return lambda y_true, scores, is_test: tuned_cost(y_true, scores, *parts(is_test), **PRICES)
 
 
 def _one_fair_cost(y_true: Array, scores: Array, is_test: Array) -> float:

@@ -231,7 +231,7 @@ brier_score = Implement(
         Mistake(
             "`* 2` instead of `** 2`",
             [lambda y, s: (s - y).mean() * 2, lambda y, s: (y - s).mean() * 2],
-            "`* 2` doubles a number; `** 2` squares it.",
+            "Your result is twice the mean gap. `* 2` doubles a number; `** 2` squares it.",
         ),
         Mistake(
             "missing brackets",

@@ -14,7 +14,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.shared import of_matrix
+from cmlearn.exercises.shared import of_matrix, tuned_cost
 from cmlearn.metrics import Array, ConfusionMatrix
 
 Pricing = Callable[[ConfusionMatrix, float, float], float]
@@ -431,10 +431,7 @@ VALIDATION, TEST, ALL = slice(284), slice(284, None), slice(None)
 
 def _biopsy_cost(g: SimpleNamespace, chosen_on: slice, measured_on: slice) -> float:
     lumps = datasets.biopsies()
-    y_true, scores = lumps.y_true, lumps.concavity
-    best = metrics.best_threshold(y_true[chosen_on], scores[chosen_on], **vars(g))
-    m = metrics.confusion_at(y_true[measured_on], scores[measured_on], best.threshold)
-    return metrics.expected_cost(m, **vars(g))
+    return tuned_cost(lumps.y_true, lumps.concavity, chosen_on, measured_on, **vars(g))
 
 
 honest_cost = Calculate(

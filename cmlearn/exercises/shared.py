@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from cmlearn import metrics
 from cmlearn.checking.exercise import Mistake
 from cmlearn.metrics import CELLS, RATIOS, Array, ConfusionMatrix, Ratio, count_outcomes
 
@@ -57,6 +58,13 @@ def with_ties_broken(metric: Callable[..., float]) -> list[Callable[..., float]]
     return [partial(ranked, sign, kind) for kind in ("stable", None) for sign in (1, -1)]
 
 
+def tuned_cost(y_true: Array, scores: Array, tune: Any, measure: Any, **prices: Any) -> float:
+    """The cost on the records that `measure` picks, of the best threshold for those of `tune`."""
+    threshold = metrics.best_threshold(y_true[tune], scores[tune], **prices).threshold
+    matrix = metrics.confusion_at(y_true[measure], scores[measure], threshold)
+    return metrics.expected_cost(matrix, **prices)
+
+
 def has_ties(y_true: Array, scores: Array) -> bool:
     return len(np.unique(scores)) < len(scores)
 
@@ -94,9 +102,13 @@ def ratio_mistakes(target: Ratio) -> Iterator[Mistake]:
         of_matrix(lambda m: _total(m, top) / (_total(m, bottom) + 1)),
         "That avoids 0/0, but it changes every other answer. Test for zero with `if`.",
     )
-    if len(bottom) == 2:
-        for first, second in (bottom, bottom[::-1]):
-            yield _missing_brackets(top, first, second)
+    for first, second in (bottom, bottom[::-1]) if len(bottom) == 2 else ():
+        yield Mistake(
+            "missing brackets",
+            of_matrix(lambda m, a=first, b=second: _total(m, top) / getattr(m, a) + getattr(m, b)),
+            f"Python divides before it adds, so `{' + '.join(top)} / {first} + {second}` divides "
+            f"by `{first}` alone. Put brackets around the whole denominator.",
+        )
 
 
 def _name(ratio: Ratio) -> str:
@@ -110,16 +122,6 @@ def _difference(used: Cells, wanted: Cells) -> str:
     extra = " and ".join(cell.upper() for cell in used if cell not in wanted)
     faults = [missing and f"leaves out {missing}", extra and f"should not hold {extra}"]
     return ", and ".join(filter(None, faults))
-
-
-def _missing_brackets(top: Cells, first: str, second: str) -> Mistake:
-    typed = f"{_sum(top)} / {first} + {second}".lower()
-    return Mistake(
-        "missing brackets",
-        of_matrix(lambda m: _total(m, top) / getattr(m, first) + getattr(m, second)),
-        f"Python divides before it adds, so `{typed}` divides by `{first}` alone. "
-        "Put brackets around the whole denominator.",
-    )
 
 
 def _ratio(top: Cells, bottom: Cells) -> Callable[..., float]:

@@ -12,7 +12,13 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.exercises.shared import LIBRARY_RATIOS, TILDE, as_matrix, of_matrix, ratio_mistakes
+from cmlearn.exercises.shared import (
+    LIBRARY_RATIOS,
+    TILDE,
+    of_given_counts,
+    of_matrix,
+    ratio_mistakes,
+)
 from cmlearn.metrics import ConfusionMatrix
 
 specificity = Implement(
@@ -92,29 +98,30 @@ chance_healthy = Calculate(
         "fn": random.integers(8, 28),
         "tn": random.integers(250, 480),
     },
-    answer=lambda g: as_matrix(g).npv,
+    answer=of_given_counts(lambda m: m.npv),
     explanation="That is the negative predictive value: it starts from the people who "
     "were cleared.",
-    mistakes=(
+    mistakes=adapted(
+        of_given_counts,
         Mistake(
             "specificity instead of NPV",
-            lambda g: as_matrix(g).specificity,
+            lambda m: m.specificity,
             "That starts from the healthy people. This patient does not know if he is one of "
             "them; he knows only that he tested negative.",
         ),
         Mistake(
             "the chance of being sick instead",
-            lambda g: 1 - as_matrix(g).npv,
+            lambda m: 1 - m.npv,
             "You have the right group, but that is the share of them who are sick.",
         ),
         Mistake(
             "PPV instead of NPV",
-            lambda g: as_matrix(g).precision,
+            lambda m: m.precision,
             "That is for a patient who tested positive.",
         ),
         Mistake(
             "sensitivity instead of NPV",
-            lambda g: as_matrix(g).recall,
+            lambda m: m.recall,
             "That starts from the sick people. Start from those who tested negative.",
         ),
     ),

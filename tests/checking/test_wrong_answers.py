@@ -58,6 +58,10 @@ FORMULAS = [
     ("precision", "p if tp + fp else 1.0", "0/0 is not handled"),
     ("precision", "p if tp + fp else None", "0/0 is not handled"),
     ("precision", "tp / (tp + fp) if tp + fn else 0.0", "0/0 is not handled"),
+    ("precision", "int(p)", "whole-number division"),
+    ("precision", "np.floor(p)", "whole-number division"),
+    ("precision", "1.0 if tp and not fp else 0.0", None),
+    ("accuracy", "float(np.all(y_true == y_pred))", None),
     ("precision", "tp // (tp + fp)", "whole-number division"),
     ("precision", "tp / fp if fp else 0.0", "the wrong denominator"),
     ("precision", "tp / (tp + tn)", "the wrong denominator"),
@@ -300,7 +304,13 @@ def test_a_near_miss_is_given_the_digits_that_show_it(name, answer, digits):
 
 @pytest.mark.parametrize(
     ("answer", "misconception"),
-    [(95.83, "a percentage"), (0.96, "rounding"), ("0.958", "not a number"), (0.5, None)],
+    [
+        (95.83, "a percentage"),
+        (0.96, "rounding"),
+        ("0.958", "not a number"),
+        (np.nan, "not a number"),
+        (0.5, None),
+    ],
 )
 def test_a_wrong_number_is_not_told_the_answer(answer, misconception):
     verdict = exercises.find("chance_healthy").check(answer)

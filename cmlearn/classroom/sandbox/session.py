@@ -216,11 +216,11 @@ def _read_reply(data: bytes, token: str) -> Reply:
 
 def _call_result(fields: Any) -> CallResult:
     match fields:
-        case [kind, value, str(message), int(number), str(line), bool(printed)] if (
+        case [kind, value, str(message), int(number), str(line), bool(printed), bool(floors)] if (
             kind in _RESULT_KINDS
         ):
             message, line = message[:MAX_TEXT], line[:MAX_TEXT]
-            return CallResult(kind, read_value(value), message, number, line, printed)
+            return CallResult(kind, read_value(value), message, number, line, printed, floors)
     raise _garbled()
 
 
