@@ -20,6 +20,7 @@ _FEW_CLASSES = 30
 _FEW_LETTERS = 10
 # A spelling this common in a column, in records and as a share of its class, may be no slip.
 _COMMON_RECORDS, _COMMON_SHARE = 5, 0.1
+_SYMBOL = 2  # In a label of up to this many letters, case often has a meaning.
 
 # Whether CO and Co are two classes or one. None merges slips, and refuses where it cannot tell.
 Spellings = Literal["keep", "merge"] | None
@@ -84,7 +85,7 @@ class Classes:
             self._note_merge(keys & _YES)
             self._note_merge(keys & _NO)
             return self._arrays({key: (key in _NO) == (wanted in _NO) for key in keys}, bool), True
-        self._merge_spellings(for_scores=two_only)
+        self._merge_spellings(two_needed=two_only and len(keys) == 2)
         truth, *predicted = ({self._keys[cell] for cell in counts} for counts in self._counts)
         if predicted and truth.isdisjoint(*predicted):
             sides = ", but ".join(f"{c.name!r} has {Classes(c)._listed}" for c in self._columns)
@@ -106,12 +107,12 @@ class Classes:
         label = {cell: meaning[key] for cell, key in self._keys.items()}.__getitem__
         return [np.fromiter(map(label, c.cells), dtype, len(c.cells)) for c in self._columns]
 
-    def _merge_spellings(self, *, for_scores: bool = False) -> None:
+    def _merge_spellings(self, *, two_needed: bool = False) -> None:
         """Notes each class that has several spellings, and refuses any that may be two classes."""
         varied = [key for key, spellings in self._spellings.items() if len(spellings) > 1]
         for key in varied:
             # Scores need two classes, which settles Spam and spam, but not a lone symbol like CO.
-            needed = for_scores and len(self.names) == 2 and (len(key) > 2 or len(varied) == 2)
+            needed = two_needed and (len(key) > _SYMBOL or len(varied) == 2)
             settled = self._was_told or needed or key in _YES | _NO | _MISSING
             if not settled and self._may_be_two(key):
                 raise self._error(
@@ -126,14 +127,14 @@ class Classes:
             self.notes.append(f"The spellings {quoted(spellings)} were taken as one.")
 
     def _may_be_two(self, key: str) -> bool:
-        """Whether two spellings occur in both columns, or are both common in one."""
+        """Whether two spellings occur in both columns, or a symbol's are both common in one."""
         cells = [cell for cell in self._keys if self._keys[cell] == key]
         by_column = [Counter[str]() for _ in self._columns]
         for spelled, counts in zip(by_column, self._counts, strict=True):
             for cell in cells:
                 spelled += {_spelling(cell): counts[cell]}
             common = max(_COMMON_RECORDS, _COMMON_SHARE * spelled.total())
-            if sum(times >= common for times in spelled.values()) > 1:
+            if len(key) <= _SYMBOL and sum(times >= common for times in spelled.values()) > 1:
                 return True
         return len(by_column) == 2 and len(by_column[0] & by_column[1]) > 1
 

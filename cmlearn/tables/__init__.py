@@ -133,7 +133,8 @@ def _layout(reading: Reading, names: set[str]) -> _Layout | None:
 
     matches = {at: len(names.intersection(map(fold, row))) for at, row in rows.items()}
     at = max(matches, key=matches.__getitem__)
-    has_header = matches[at] and not _is_record(rows[at], list(rows.values()), names)
+    named = at == min(rows) and matches[at] == len(names) > 1  # Even if they are 0 and 1.
+    has_header = named or (matches[at] and not _is_record(rows[at], list(rows.values()), names))
     if not has_header:
         at = _first_to_span(rows)
         has_header = not _is_record(rows[at], _below(rows, at), names)

@@ -25,7 +25,7 @@ Row = Sequence[str]
 
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
 _ZIP, _XLS, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*[{[]|\{\s*")')
+_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*\[|(\[\s*)?\{\s*")')
 _COMMENT = re.compile(rb"((?:#.*\n){0,99})# +(.*\n)(.*)")
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
@@ -171,8 +171,9 @@ def _holds_records(row: Row, model: Row, separator: str, padded: bool) -> bool:
 
     def is_record(line: str) -> bool:
         cells = line.split(separator)
-        if len(cells) == width and any(is_number(cells[at]) for at in numeric):
-            return True
+        figures = [cells[at] for at in numeric] if len(cells) == width else []
+        if any(map(is_number, figures)):  # The others may be missing, as NA or null.
+            return all(is_number(cell) or len(cell.strip()) <= len("null") for cell in figures)
         # Otherwise a space after a comma marks prose, unless the whole file is written so.
         if not padded and separator != "\t":
             cells = re.split(f"{re.escape(separator)}(?! )", line)

@@ -53,6 +53,7 @@ def test_spellings_are_kept_or_merged_as_asked_and_a_merge_is_said(run):
         ["The spellings 'CO', 'Co' were taken as one."],
     )
     assert "'Cat', 'cat'" in report(["cat,cat", "Cat,cat", "dog,dog", "owl,owl"])["notes"][0]
+    assert report(["cat,cat", "Cat,cat", "dog,dog", "owl,owl"] * 9)["accuracy"] == 1
     assert "'1', 'yes'" in run(["yes,1", "no,0"], "--pred", "out")
 
 
@@ -111,6 +112,7 @@ def test_many_classes_keep_their_order_and_stay_apart(run, labels):
         (["CO,CO", "Co,Co", "Ni,Ni"], ["--pred", "out"], "spellings 'CO', 'Co'"),
         (["CO,CO", "Co,CO", "Ni,Ni"] * 9, ["--pred", "out"], "spellings 'CO', 'Co'"),
         (["CO,0.9", "Co,0.2", "Ni,0.1"] * 9, ["--score", "out"], "spellings 'CO', 'Co'"),
+        (["May,May", "may,may", "can,can"], ["--pred", "out"], "spellings 'May', 'may'"),
         (["07,07", "7,7", "8,8"], ["--pred", "out"], "spellings '07', '7'"),
         (["1,1", "0,0"], ["--pred", "out", "--sheet", "a"], "not a workbook"),
         (["1,0.9", "1,0.2"], ["--score", "out"], "only one class"),

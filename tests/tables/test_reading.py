@@ -31,6 +31,7 @@ SAVED_FORMS = {
     "excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty rows": CLEAN.replace("\n2", "\n\n  \n,,\n2") + ",,\n\n",
     "headings": CLEAN.replace("truth,score", " TRUTH , Score "),
+    "bracketed title": "[{draft}]\n" + CLEAN,
     "spaces": CLEAN.replace(",", ", "),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "pandas index": CLEAN.removeprefix("id"),
@@ -306,6 +307,17 @@ def test_without_a_header_every_record_counts(text):
 @pytest.mark.parametrize("header", ["0,1", "label,2024", "a,b"])
 def test_unusual_headings_are_still_headings(header):
     assert parse(f"{header}\n1,0.9\n0,0.2\n").header == header.split(",")
+
+
+def test_a_header_that_could_be_a_record_is_one_when_its_columns_are_asked_for():
+    table = parse("0,1\n1,1\n0,1\n0,0\n", only=["0", "1"])
+    assert table.column("0").cells == ["1", "0", "0"]
+
+
+def test_an_address_of_two_lines_is_one_cell():
+    texts = ["12 Main St\nSpringfield, 12345, IL", "none"]
+    frame = pd.DataFrame({"truth": [1, 0], "score": 0.5, "text": texts})
+    assert parse(frame.to_csv(index=False)).column("text").cells == texts
 
 
 def test_a_list_of_names_is_not_split_at_its_spaces():
