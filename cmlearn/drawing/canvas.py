@@ -2,9 +2,10 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import drawsvg
 import numpy as np
@@ -62,6 +63,18 @@ class Figure:
         return {"text/html": self.image_html, "image/svg+xml": self.still, "text/plain": repr(self)}
 
 
+class Pen(TypedDict, total=False):
+    width: float
+    dash: str | None
+
+
+class Paint(Pen, total=False):
+    """`opacity` is that of the fill: a low one gives a tint that suits both themes."""
+
+    opacity: float
+    stroke: str
+
+
 class Canvas:
     """Later marks cover earlier ones, except that text is always on top."""
 
@@ -101,62 +114,24 @@ class Canvas:
         self._texts.append(drawsvg.Text(text, size, f"{x:.1f}", f"{y + 0.35 * size:.1f}", **style))
 
     def rect(
-        self,
-        box: Box,
-        fill: str = "none",
-        *,
-        opacity: float = 1,
-        stroke: str | None = None,
-        width: float = 1.5,
-        dash: str | None = None,
-        radius: float = 0,
+        self, box: Box, fill: str = "none", *, radius: float = 0, **paint: Unpack[Paint]
     ) -> None:
-        """`opacity` is that of the fill: a low one gives a tint that suits both themes."""
-        style = _paint(fill, opacity, stroke, width, dash)
         sides = (f"{side:.1f}" for side in box)
-        self._marks.append(drawsvg.Rectangle(*sides, rx=radius or None, **style))
+        self._marks.append(drawsvg.Rectangle(*sides, rx=radius or None, **_paint(fill, **paint)))
 
-    def rects(
-        self,
-        xs: ArrayLike,
-        ys: ArrayLike,
-        widths: ArrayLike,
-        heights: ArrayLike,
-        fill: str,
-        *,
-        opacity: float = 1,
-        stroke: str | None = None,
-    ) -> None:
-        outline = _repeat("M%.1f %.1fh%.1fv%.1fH%.1fz", xs, ys, widths, heights, xs)
-        self.path(outline, **_paint(fill, opacity, stroke, 1))
+    def rects(self, sides: Sequence[ArrayLike], fill: str, **paint: Unpack[Paint]) -> None:
+        """Many at once: `sides` holds their xs, ys, widths and heights."""
+        paint.setdefault("width", 1)
+        self.path(_repeat("M%.1f %.1fh%.1fv%.1fH%.1fz", *sides, sides[0]), **_paint(fill, **paint))
 
-    def line(
-        self,
-        xs: ArrayLike,
-        ys: ArrayLike,
-        colour: str = INK,
-        *,
-        width: float = 1.5,
-        dash: str | None = None,
-        opacity: float = 1,
-    ) -> None:
+    def line(self, xs: ArrayLike, ys: ArrayLike, colour: str = INK, **pen: Unpack[Pen]) -> None:
         """A line through the points, broken wherever one is NaN or None."""
-        self.path(_through(xs, ys), opacity=opacity, **_paint("none", 1, colour, width, dash))
+        self.path(_through(xs, ys), **_paint(stroke=colour, **pen))
 
-    def segments(
-        self,
-        x1: ArrayLike,
-        y1: ArrayLike,
-        x2: ArrayLike,
-        y2: ArrayLike,
-        colour: str = INK,
-        *,
-        width: float = 1,
-        dash: str | None = None,
-    ) -> None:
-        """Separate straight lines, each from (x1, y1) to (x2, y2)."""
-        outline = _repeat("M%.1f %.1fL%.1f %.1f", x1, y1, x2, y2)
-        self.path(outline, **_paint("none", 1, colour, width, dash))
+    def segments(self, ends: Sequence[ArrayLike], colour: str = INK, **pen: Unpack[Pen]) -> None:
+        """Separate straight lines, each from (x1, y1) to (x2, y2): `ends` holds those four."""
+        pen.setdefault("width", 1)
+        self.path(_repeat("M%.1f %.1fL%.1f %.1f", *ends), **_paint(stroke=colour, **pen))
 
     def polygon(self, xs: ArrayLike, ys: ArrayLike, fill: str, *, opacity: float = 1) -> None:
         self.path(_through(xs, ys), **_paint(fill, opacity))
@@ -180,7 +155,7 @@ class Canvas:
         outline = _repeat("M%.1f %.1fh0", xs, ys)
         layers = [(colour, radius), (PAPER, radius - min(0.42 * radius, 2.8))]
         for paint, reach in layers[: 1 + hollow]:
-            style = _paint("none", 1, paint, round(2 * reach, 1))
+            style = _paint(stroke=paint, width=round(2 * reach, 1))
             self.path(outline, stroke_linecap="round", **style, **attributes)
 
     def path(self, outline: str, **attributes: Any) -> None:
@@ -203,8 +178,17 @@ class Canvas:
         return Figure(drawing.as_svg(header=""), alt, caption)
 
 
+def side_by_side(
+    height: float, left: float, right: float, *, gap: float = 28, width: float = WIDTH
+) -> tuple[Canvas, Box, Box]:
+    """A canvas and its two panels, whose widths are in proportion to `left` and `right`."""
+    canvas = Canvas(height, width)
+    first, second = canvas.box.columns(left, right, gap=gap)
+    return canvas, first, second
+
+
 def _paint(
-    fill: str, opacity: float, stroke: str | None = None, width: float = 0, dash: str | None = None
+    fill: str = "none", opacity: float = 1, stroke: str = "", width: float = 1.5, dash: Any = None
 ) -> dict[str, Any]:
     style: dict[str, Any] = {"fill": fill}
     if opacity != 1:

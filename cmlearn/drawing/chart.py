@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterable
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import DASHED, Canvas
+from cmlearn.drawing.canvas import DASHED, Canvas, Pen
 from cmlearn.drawing.geometry import Box, cut_to_square, shortened, text_width
-from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, PAPER
+from cmlearn.drawing.palette import ACCENT, DASHES, GRID, INK, MUTED, PAPER, SERIES
 
 TICK_SIZE = 12
 TITLE_HEIGHT = 30
@@ -62,7 +63,7 @@ class Chart:
         self.room = Room(self.plot.inset(2, 1, 2, 1))
         self._draw_x_axis()
         self._draw_y_axis(box.x)
-        canvas.segments(self.plot.x, self.plot.bottom, self.plot.right, self.plot.bottom, MUTED)
+        canvas.segments((self.plot.x, self.plot.bottom, self.plot.right, self.plot.bottom), MUTED)
 
     def x(self, values: ArrayLike) -> np.ndarray:
         """Data to pixels, no further than the edge of the plot."""
@@ -72,62 +73,41 @@ class Chart:
         """Data to pixels, no further than the edge of the plot."""
         return self.plot.bottom - self.y_axis.position(values).clip(0, 1) * self.plot.height
 
-    def line(
-        self,
-        xs: ArrayLike,
-        ys: ArrayLike,
-        colour: str = ACCENT,
-        *,
-        width: float = 2.5,
-        dash: str | None = None,
-        opacity: float = 1,
-    ) -> None:
+    def line(self, xs: ArrayLike, ys: ArrayLike, colour: str = ACCENT, **pen: Unpack[Pen]) -> None:
         """Broken wherever a value is None or NaN."""
         x, y = cut_to_square(self.x_axis.position(xs), self.y_axis.position(ys))
         across, up = self.plot.x + x * self.plot.width, self.plot.bottom - y * self.plot.height
-        self.canvas.line(across, up, colour, width=width, dash=dash, opacity=opacity)
+        pen.setdefault("width", 2.5)
+        self.canvas.line(across, up, colour, **pen)
         self.room.avoid_line(across, up)
+
+    def lines(self, xs: ArrayLike, series: Iterable[ArrayLike]) -> None:
+        """Up to four, in the colours of SERIES, each with its own dashes."""
+        for ys, colour, dash in zip(series, SERIES, DASHES, strict=False):
+            self.line(xs, ys, colour, dash=dash)
 
     def guide(self, xs: ArrayLike, ys: ArrayLike, colour: str = MUTED) -> None:
         """A thin dashed line, such as a baseline."""
         self.line(xs, ys, colour, width=1.2, dash=DASHED)
 
-    def vertical(self, x: float, colour: str = INK) -> None:
+    def vertical(self, x: float) -> None:
         """A rule from bottom to top, such as the current threshold."""
-        self.line([x, x], [self.y_axis.low, self.y_axis.high], colour, width=1.5)
+        self.line([x, x], [self.y_axis.low, self.y_axis.high], INK, width=1.5)
 
-    def area(
-        self, xs: ArrayLike, ys: ArrayLike, colour: str = ACCENT, *, opacity: float = 0.12
-    ) -> None:
+    def area(self, xs: ArrayLike, ys: ArrayLike, colour: str = ACCENT) -> None:
         """A tint between the line and zero."""
         across, up, zero = self.x(xs), self.y(ys), self.y([0, 0])
-        self.canvas.polygon(
-            np.r_[across, across[[-1, 0]]], np.r_[up, zero], colour, opacity=opacity
-        )
+        self.canvas.polygon(np.r_[across, across[[-1, 0]]], np.r_[up, zero], colour, opacity=0.12)
 
-    def bars(
-        self,
-        lefts: ArrayLike,
-        rights: ArrayLike,
-        tops: ArrayLike,
-        colour: str = ACCENT,
-        *,
-        hollow: bool = False,
-    ) -> None:
-        self.columns(self.x(lefts), self.x(rights), tops, colour, hollow=hollow)
+    def bars(self, lefts: ArrayLike, rights: ArrayLike, tops: ArrayLike) -> None:
+        self.pixel_bars(self.x(lefts), self.x(rights), tops, ACCENT)
 
-    def columns(
-        self,
-        lefts: np.ndarray,
-        rights: np.ndarray,
-        tops: ArrayLike,
-        colour: str,
-        *,
-        hollow: bool = False,
+    def pixel_bars(
+        self, lefts: np.ndarray, rights: np.ndarray, tops: ArrayLike, hue: str, hollow: bool = False
     ) -> None:
         """Bars whose sides are given in pixels."""
         sides = lefts, self.y(tops), rights - lefts, self.y(0) - self.y(tops)
-        self.canvas.rects(*sides, colour, opacity=0.1 if hollow else 0.85, stroke=colour)
+        self.canvas.rects(sides, hue, opacity=0.1 if hollow else 0.85, stroke=hue)
 
     def dots(
         self,
@@ -160,6 +140,11 @@ class Chart:
         for name, y, colour in defined:
             self.label(x, y, name, colour, side="right")
 
+    def note(self, x: float, y: float, text: str, *, lift: float = 0) -> None:
+        """Small print centred on a point, or `lift` pixels above it."""
+        across, up = float(self.x(x)), float(self.y(y)) - lift
+        self.canvas.text(across, up, text, size=TICK_SIZE, anchor="middle", halo=True)
+
     def label(
         self,
         x: float,
@@ -177,23 +162,15 @@ class Chart:
         box = self.room.claim(across, up, text_width(text, size, bold) + 2, size + 4, side)
         near_x, near_y = min(max(across, box.x), box.right), min(max(up, box.y), box.bottom)
         if math.hypot(near_x - across, near_y - up) > 24:
-            self.canvas.segments(across, up, near_x, near_y, colour, width=0.8)
-        self.canvas.text(
-            box.centre_x,
-            box.centre_y,
-            text,
-            colour,
-            size=size,
-            anchor="middle",
-            bold=bold,
-            halo=True,
-        )
+            self.canvas.segments((across, up, near_x, near_y), colour, width=0.8)
+        x, y = box.centre_x, box.centre_y
+        self.canvas.text(x, y, text, colour, size=size, anchor="middle", bold=bold, halo=True)
 
     def _draw_x_axis(self) -> None:
         plot, axis, text = self.plot, self.x_axis, self.canvas.text
         ticks = axis.tick_values()
         places = self.x(ticks)
-        self.canvas.segments(places, plot.y, places, plot.bottom, GRID, width=0.7)
+        self.canvas.segments((places, plot.y, places, plot.bottom), GRID, width=0.7)
         free_from = 0.0
         for place, name in sorted(zip(places.tolist(), map(axis.format, ticks), strict=True)):
             half = text_width(name, TICK_SIZE) / 2
@@ -208,7 +185,7 @@ class Chart:
         plot, axis, text = self.plot, self.y_axis, self.canvas.text
         ticks = axis.tick_values()
         places = self.y(ticks)
-        self.canvas.segments(plot.x, places, plot.right, places, GRID, width=0.7)
+        self.canvas.segments((plot.x, places, plot.right, places), GRID, width=0.7)
         room = plot.x - 6 - edge - 14 * bool(axis.label)
         for place, name in zip(places.tolist(), map(axis.format, ticks), strict=True):
             text(plot.x - 6, place, name, MUTED, size=TICK_SIZE, anchor="end", fit=room)

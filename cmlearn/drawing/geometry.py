@@ -30,6 +30,10 @@ class Box(NamedTuple):
     def centre_y(self) -> float:
         return self.y + self.height / 2
 
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
     def inset(self, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> "Box":
         width, height = self.width - left - right, self.height - top - bottom
         return Box(self.x + left, self.y + top, width, height)
@@ -44,11 +48,21 @@ class Box(NamedTuple):
         spans = _divide(self.y, self.height, weights, gap)
         return [Box(self.x, y, self.width, height) for y, height in spans]
 
-    def overlap(self, other: "Box") -> float:
-        """The area that two boxes share."""
-        width = min(self.right, other.right) - max(self.x, other.x)
-        height = min(self.bottom, other.bottom) - max(self.y, other.y)
-        return max(width, 0) * max(height, 0)
+    def cells(self, rows: int, columns: int, *, gap: float, row_gap: float) -> list["Box"]:
+        """Boxes of one size, in reading order."""
+        strips = self.rows(*[1] * rows, gap=row_gap)
+        return [cell for strip in strips for cell in strip.columns(*[1] * columns, gap=gap)]
+
+    def intersection(self, other: "Box") -> "Box":
+        """It has no area if the two are apart."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Box(x, y, max(right - x, 0), max(bottom - y, 0))
+
+    def around(self, other: "Box") -> "Box":
+        """The smallest box that holds both."""
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Box(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
 
     def grid(self, number: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
         """The centres of the first squares of a grid as wide as the box, in reading order."""

@@ -40,9 +40,7 @@ def reliability(
     rows = math.ceil(len(models) / columns)
     width, height = SIZES[columns]
     canvas = Canvas(rows * height, width)
-    boxes = (
-        box for row in canvas.box.rows(*[1] * rows) for box in row.columns(*[1] * columns, gap=10)
-    )
+    boxes = canvas.box.cells(rows, columns, gap=10, row_gap=16)
     descriptions = []
     for (name, records), box, colour in zip(models.items(), boxes, cycle(SERIES)):
         curve = readable_curve(
@@ -112,9 +110,8 @@ def draw_reliability(
     up = Axis("Records", 0, max(fullest, tick), ticks=(0, tick), format=_brief)
     lower = Box(box.x, chart.plot.bottom + 10, box.width, box.bottom - chart.plot.bottom - 10)
     middles = chart.x(scores)
-    Chart(canvas, lower, across, up, left=left).columns(
-        middles - 4, middles + 4, curve.counts, colour
-    )
+    records = Chart(canvas, lower, across, up, left=left)
+    records.pixel_bars(middles - 4, middles + 4, curve.counts, colour)
     return chart
 
 
@@ -122,7 +119,9 @@ def _draw_intervals(chart: Chart, curve: CalibrationCurve, colour: str) -> None:
     """So that a bin of three records is not taken for a fault of the model."""
     bins = zip(curve.prob_true.tolist(), curve.counts.tolist(), strict=True)
     lows, highs = chart.y([share_interval(round(share * n), n) for share, n in bins]).T
-    chart.canvas.rects(chart.x(curve.prob_pred) - 2.5, highs, 5, lows - highs, colour, opacity=0.3)
+    chart.canvas.rects(
+        (chart.x(curve.prob_pred) - 2.5, highs, 5, lows - highs), colour, opacity=0.3
+    )
 
 
 def _brief(records: float) -> str:
@@ -136,10 +135,9 @@ def _brief(records: float) -> str:
 
 
 def describe_reliability(curve: CalibrationCurve) -> str:
-    bins = zip(curve.counts.tolist(), curve.prob_pred, curve.prob_true, strict=True)
-    return "; ".join(_describe_bin(*each) for each in bins) + "."
-
-
-def _describe_bin(records: float, score: float, share: float) -> str:
-    about = f"{score:.2f}" if score >= 0.01 else f"{score:.2g}"
-    return f"{plural(records, 'record')} scored about {about}, {percent(share)} positive"
+    bins = (
+        f"{plural(records, 'record')} scored about {score:{'.2f' if score >= 0.01 else '.2g'}}, "
+        f"{percent(share)} positive"
+        for records, score, share in np.c_[curve.counts, curve.prob_pred, curve.prob_true].tolist()
+    )
+    return "; ".join(bins) + "."

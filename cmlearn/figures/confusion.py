@@ -10,6 +10,7 @@ from cmlearn.drawing.words import count, percent, plural
 from cmlearn.metrics import ConfusionMatrix
 
 # Always (negative, positive), so that a label of 0 or 1 picks its own name and colour.
+ClassNames = tuple[str, str]
 CLASS_NAMES = ("negative", "positive")
 CLASS_COLOURS = (NEGATIVE, POSITIVE)
 PEOPLE = ("healthy", "sick")
@@ -47,16 +48,17 @@ class Layout(NamedTuple):
     positives_first: bool = False
     predicted_in_rows: bool = False
 
-    def place(self, outcome: Outcome) -> tuple[int, int]:
-        """Row and column."""
-        actual, predicted = (int(label != self.positives_first) for label in outcome[1:])
-        return (predicted, actual) if self.predicted_in_rows else (actual, predicted)
+    @property
+    def order(self) -> list[str]:
+        """The cells' keys, in reading order."""
+        keys = ["tn", "fn", "fp", "tp"] if self.predicted_in_rows else ["tn", "fp", "fn", "tp"]
+        return keys[::-1] if self.positives_first else keys
 
 
 STANDARD = Layout()
 
 
-def matrix(m: ConfusionMatrix, class_names: tuple[str, str] = CLASS_NAMES) -> Figure:
+def matrix(m: ConfusionMatrix, class_names: ClassNames = CLASS_NAMES) -> Figure:
     """A two-class matrix: rows actual, columns predicted. `class_names` is (negative, positive)."""
     require_two_classes(m)
     canvas = Canvas(240, width=460)
@@ -81,13 +83,13 @@ def draw_matrix(
     canvas: Canvas,
     box: Box,
     m: ConfusionMatrix,
-    class_names: tuple[str, str] = CLASS_NAMES,
+    class_names: ClassNames = CLASS_NAMES,
     *,
     faded: Collection[str] = (),
     layout: Layout = STANDARD,
 ) -> dict[str, Box]:
     """Headings, and four cells with their counts. It needs about 300 by 150 pixels."""
-    cells = draw_cells(canvas, box, class_names, faded=faded, layout=layout)
+    cells = draw_cells(canvas, box, class_names, faded, layout)
     for key, cell in cells.items():
         outcome, room = OUTCOMES[key], cell.width - 12
         name = f"{outcome.name} ({key.upper()})"
@@ -101,45 +103,32 @@ def draw_matrix(
 
 
 def draw_cells(
-    canvas: Canvas,
-    box: Box,
-    class_names: tuple[str, str] = CLASS_NAMES,
-    *,
-    faded: Collection[str] = (),
-    layout: Layout = STANDARD,
+    canvas: Canvas, box: Box, class_names: ClassNames, faded: Collection[str], layout: Layout
 ) -> dict[str, Box]:
-    """Headings, and four empty cells by key. An error's cell is hollow, with a dashed edge."""
-    rows = box.inset(left=HEADING_WIDTH, top=38).rows(1, 1, gap=8)
-    grid = [row.columns(1, 1, gap=8) for row in rows]
-    cells = {}
-    for key, outcome in OUTCOMES.items():
-        row, column = layout.place(outcome)
-        cells[key] = grid[row][column]
-        draw_cell(canvas, cells[key], outcome, faded=key in faded)
-    _draw_headings(canvas, box, [cells["tn"], cells["tp"]], class_names, layout)
+    """Headings, and four empty cells by key."""
+    grid = box.inset(left=HEADING_WIDTH, top=38).cells(2, 2, gap=8, row_gap=8)
+    cells = {key: grid[layout.order.index(key)] for key in OUTCOMES}
+    for key, cell in cells.items():
+        draw_cell(canvas, cell, OUTCOMES[key], faded=key in faded)
+    for key, name in zip(("tn", "tp"), map(str, class_names), strict=True):
+        beside = (box.x + HEADING_WIDTH - 10, cells[key].centre_y, "end", HEADING_WIDTH - 6)
+        above = (cells[key].centre_x, box.y + 15, "middle", cells[key].width)
+        places = (above, beside) if layout.predicted_in_rows else (beside, above)
+        headings = (("Actual", OUTCOMES[key].colour), ("Predicted", INK))
+        for (x, y, anchor, fit), (kind, hue) in zip(places, headings, strict=True):
+            canvas.text(x, y - 8, kind, MUTED, size=12, anchor=anchor)
+            canvas.text(x, y + 8, name, hue, anchor=anchor, bold=True, fit=fit)
     return cells
 
 
 def draw_cell(canvas: Canvas, box: Box, outcome: Outcome, *, faded: bool = False) -> None:
+    """An error's cell is hollow, with a dashed edge."""
     tint = 0 if faded or outcome.wrong else 0.16
     edge, dash = GRID if faded else outcome.colour, DASHED if outcome.wrong else None
     canvas.rect(box, outcome.colour, opacity=tint, stroke=edge, dash=dash, radius=8)
 
 
-def _draw_headings(
-    canvas: Canvas, box: Box, diagonal: list[Box], class_names: tuple[str, str], layout: Layout
-) -> None:
-    for cell, name, colour in zip(diagonal, map(str, class_names), CLASS_COLOURS, strict=True):
-        beside = (box.x + HEADING_WIDTH - 10, cell.centre_y, "end", HEADING_WIDTH - 6)
-        above = (cell.centre_x, box.y + 15, "middle", cell.width)
-        places = (above, beside) if layout.predicted_in_rows else (beside, above)
-        headings = (("Actual", colour), ("Predicted", INK))
-        for (x, y, anchor, fit), (kind, hue) in zip(places, headings, strict=True):
-            canvas.text(x, y - 8, kind, MUTED, size=12, anchor=anchor)
-            canvas.text(x, y + 8, name, hue, anchor=anchor, bold=True, fit=fit)
-
-
-def frequency_tree(m: ConfusionMatrix, class_names: tuple[str, str] = PEOPLE) -> Figure:
+def frequency_tree(m: ConfusionMatrix, class_names: ClassNames = PEOPLE) -> Figure:
     """The tree of a two-class matrix. `class_names` is (negative, positive)."""
     require_two_classes(m)
     canvas = Canvas(350, width=680)
@@ -166,7 +155,9 @@ def frequency_tree(m: ConfusionMatrix, class_names: tuple[str, str] = PEOPLE) ->
         f"{count(m.tp)} {class_names[1]} among the {count(m.flagged)} that test positive: "
         f"{percent(m.value(ConfusionMatrix.precision))}"
     )
-    _draw_bracket(canvas, leaves["fp"], leaves["tp"], verdict)
+    left, right, x, y = leaves["fp"].x, leaves["tp"].right, bottom.centre_x, bottom.bottom + 8
+    canvas.line([left, left, right, right], [y, y + 10, y + 10, y])
+    canvas.text(x, y + 30, verdict, size=15, anchor="middle", bold=True, fit=bottom.width)
     return canvas.figure(f"A tree of {count(m.total)} in all. {describe_matrix(m)} {verdict}.")
 
 
@@ -185,10 +176,3 @@ def _draw_branch(canvas: Canvas, parent: Box, child: Box, part: float, of: float
     xs = [parent.centre_x, parent.centre_x, child.centre_x, child.centre_x]
     canvas.line(xs, [parent.bottom, fork, fork, child.y], MUTED, width=1.2)
     canvas.text(child.centre_x + 7, child.y - 16, percent(part / of if of else None), MUTED)
-
-
-def _draw_bracket(canvas: Canvas, first: Box, last: Box, text: str) -> None:
-    y = first.bottom + 8
-    canvas.line([first.x, first.x, last.right, last.right], [y, y + 10, y + 10, y], INK)
-    box = canvas.box
-    canvas.text(box.centre_x, y + 30, text, size=15, anchor="middle", bold=True, fit=box.width)

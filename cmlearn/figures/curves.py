@@ -8,22 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, plain, share_axis_end
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import Chart, steps
 from cmlearn.drawing.geometry import Box, thin
 from cmlearn.drawing.palette import ACCENT, DASHES, MUTED, SERIES
 from cmlearn.drawing.words import decimal
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.sweep import Sweep, short_threshold
-from cmlearn.metrics import (
-    Label,
-    RocCurve,
-    ThresholdCounts,
-    average_precision,
-    roc_auc,
-    roc_curve,
-    roc_hull,
-)
+from cmlearn.metrics import Label, RocCurve, ThresholdCounts, average_precision, roc_auc, roc_hull
 
 KEY_PITCH = 46
 MOST_CORNERS = 16  # with more dots than this, it is unclear which of them a label names
@@ -38,13 +30,11 @@ def roc_chart(canvas: Canvas, box: Box, title: str = "") -> Chart:
     return chart
 
 
-def draw_roc(
-    canvas: Canvas, box: Box, fpr: ArrayLike, tpr: ArrayLike, title: str = "ROC curve"
-) -> Chart:
+def draw_roc(canvas: Canvas, box: Box, fpr: ArrayLike, tpr: ArrayLike, title: str) -> Chart:
     """One curve, with the area under it tinted."""
     chart = roc_chart(canvas, box, title)
-    chart.area(fpr, tpr, ACCENT)
-    chart.line(fpr, tpr, ACCENT)
+    chart.area(fpr, tpr)
+    chart.line(fpr, tpr)
     return chart
 
 
@@ -56,19 +46,18 @@ def roc(models: Mapping[str, tuple[ArrayLike, ArrayLike]], *, pos_label: Label =
     """The ROC curves of one or more models, given as {"name": (y_true, scores)}."""
     if not isinstance(models, Mapping) or {len(pair) for pair in models.values()} != {2}:
         raise ValueError('Give each curve a name and records: roc({"My model": (y_true, scores)}).')
-    canvas = Canvas(max(380, KEY_PITCH * len(models) + 30), width=640)
-    left, key = canvas.box.columns(390, 220, gap=10)
+    height = max(380, KEY_PITCH * len(models) + 30)
+    canvas, left, key = side_by_side(height, 390, 220, gap=10, width=640)
     chart = roc_chart(canvas, left)
     styles = cycle(zip(SERIES, DASHES, strict=True))
     areas = []
     for row, (name, records) in enumerate(models.items()):
         colour, dash = next(styles)
-        fpr, tpr, _ = roc_curve(*records, pos_label=pos_label)
-        chart.line(*thin(fpr, tpr), colour, dash=dash)
+        chart.line(*Sweep(*records, pos_label=pos_label).roc, colour, dash=dash)
         area = f"AUC {decimal(roc_auc(*records, pos_label=pos_label))}"
         areas.append(f"{name}, {area}")
         y = key.y + 14 + row * KEY_PITCH
-        canvas.segments(key.x, y, key.x + 30, y, colour, width=2.5, dash=dash)
+        canvas.segments((key.x, y, key.x + 30, y), colour, width=2.5, dash=dash)
         canvas.text(key.x + 38, y, str(name), colour, bold=True, fit=key.width - 38)
         canvas.text(key.x + 38, y + 18, area, MUTED)
     label_diagonal(chart)
@@ -87,12 +76,7 @@ def staircase(counts: ThresholdCounts) -> tuple[np.ndarray, np.ndarray]:
 
 
 def draw_pr(
-    canvas: Canvas,
-    box: Box,
-    counts: ThresholdCounts,
-    title: str = "Precision-recall curve",
-    *,
-    zoom: bool = False,
+    canvas: Canvas, box: Box, counts: ThresholdCounts, title: str = "", *, zoom: bool = False
 ) -> Chart:
     """Square axes, the level line of guessing, and one curve with the area under it tinted."""
     corners = staircase(counts)
@@ -117,9 +101,8 @@ def pr(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Figu
     """One model's precision-recall curve, beside its average precision and its baseline."""
     counts = Sweep(y_true, scores, pos_label=pos_label).counts
     area = average_precision(y_true, scores, pos_label=pos_label)
-    canvas = Canvas(380, width=640)
-    left, right = canvas.box.columns(390, 200, gap=20)
-    label_baseline(draw_pr(canvas, left, counts, title="", zoom=True), counts)
+    canvas, left, right = side_by_side(380, 390, 200, gap=20, width=640)
+    label_baseline(draw_pr(canvas, left, counts, zoom=True), counts)
     shown = [
         Reading("Average precision", area, "the tinted area", PR_COLOUR),
         Reading("Prevalence", _prevalence(counts), "the dashed line", MUTED),

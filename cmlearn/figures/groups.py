@@ -13,8 +13,6 @@ from cmlearn.metrics import ConfusionMatrix, Interval, Label, Ratio, share_inter
 Groups = Mapping[Label, ConfusionMatrix]
 
 MOST_GROUPS = 20
-ROW_HEIGHT = 46
-FRAME_HEIGHT = 78  # a panel's title and its axis
 AXIS_LABELS: dict[Ratio, str] = {
     ConfusionMatrix.flagged_share: "Share of the group flagged (selection rate)",
     ConfusionMatrix.precision: "Share of flags that are right",
@@ -29,7 +27,7 @@ def error_rates_by_group(groups: Groups) -> Figure:
         raise ValueError("Give a matrix for each group, as cm.group_matrices returns them.")
     largest = set(sorted(groups, key=lambda name: -groups[name].total)[:MOST_GROUPS])
     shown, rates = {name: m for name, m in groups.items() if name in largest}, list(AXIS_LABELS)
-    canvas = Canvas(2 * (ROW_HEIGHT * len(shown) + FRAME_HEIGHT + 20))
+    canvas = Canvas(2 * (panel_height(shown) + 20))
     for box, pair in zip(canvas.box.rows(1, 1, gap=20), (rates[:2], rates[2:]), strict=True):
         draw_group_rates(canvas, box, shown, pair, zoom=True)
     caption = "Each bar is a 95% interval: the fewer records behind a rate, the longer its bar."
@@ -40,10 +38,15 @@ def error_rates_by_group(groups: Groups) -> Figure:
     return canvas.figure(describe_groups(shown, rates), caption)
 
 
+def panel_height(groups: Groups) -> float:
+    """A row for each group, with a title above and an axis below."""
+    return 46 * len(groups) + 78
+
+
 def draw_group_rates(
     canvas: Canvas, box: Box, groups: Groups, rates: Sequence[Ratio], *, zoom: bool = False
 ) -> dict[Ratio, Chart]:
-    """One panel a rate. It needs ROW_HEIGHT for each group, and FRAME_HEIGHT more.
+    """One panel a rate. The box must have the `panel_height`.
 
     With `zoom`, a rate that is small in every group gets an axis on which they can be told apart.
     """

@@ -107,8 +107,8 @@ class HeatMap:
                 size = SIZE if cell < 60 or len(number) > 6 else 15
                 canvas.text(at.centre_x, at.centre_y, number, size=size, anchor="middle")
         rules = np.arange(len(self.names) + 1) * cell
-        canvas.segments(grid.x + rules, grid.y, grid.x + rules, grid.bottom, GRID)
-        canvas.segments(grid.x, grid.y + rules, grid.right, grid.y + rules, GRID)
+        canvas.segments((grid.x + rules, grid.y, grid.x + rules, grid.bottom), GRID)
+        canvas.segments((grid.x, grid.y + rules, grid.right, grid.y + rules), GRID)
         if selected:
             canvas.rect(place(*selected), stroke=INK, width=2.5, radius=3)
         self._draw_headings(canvas, box, grid, cell)

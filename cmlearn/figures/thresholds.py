@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cmlearn.drawing.axis import Axis, plain, round_step
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
@@ -26,13 +26,13 @@ def threshold_view(
 ) -> Figure:
     """One threshold seen three ways: on the scores, as a matrix, and on the ROC curve."""
     m = sweep.at(threshold)
-    canvas = Canvas(450)
-    left, right = canvas.box.columns(410, 300)
+    canvas, left, right = side_by_side(450, 410, 300)
     scores, table = left.rows(250, 165)
     curve, meters = right.rows(316, 84, gap=26)
-    draw_histograms(canvas, scores, sweep, threshold, class_names, "Scores, cut by the threshold")
+    scores = draw_title(canvas, scores, "Scores, cut by the threshold")
+    draw_histograms(canvas, scores, sweep, threshold, class_names)
     draw_matrix(canvas, table.inset(right=12), m, class_names)
-    chart = draw_roc(canvas, curve, *sweep.roc)
+    chart = draw_roc(canvas, curve, *sweep.roc, "ROC curve")
     chart.marker(m.fpr, m.recall)
     label_diagonal(chart)
     chart.label(m.fpr, m.recall, f"threshold {plain(threshold)}")
@@ -52,15 +52,10 @@ def threshold_view(
 
 
 def draw_histograms(
-    canvas: Canvas,
-    box: Box,
-    sweep: Sweep,
-    threshold: float,
-    class_names: tuple[str, str] = CLASS_NAMES,
-    title: str = "",
+    canvas: Canvas, box: Box, sweep: Sweep, threshold: float, names: tuple[str, str] = CLASS_NAMES
 ) -> None:
     """Negatives above, positives below; errors are hollow. It needs 200 pixels of height."""
-    box = draw_title(canvas, box, title).inset(top=16)
+    box = box.inset(top=16)
     upper, lower = box.inset(bottom=X_AXIS_HEIGHT).rows(1, 1, gap=4)
     tallest = sweep.shares.max(axis=1)
     if tallest.max() < SHARED_SCALE * tallest.min():
@@ -72,10 +67,10 @@ def draw_histograms(
         Chart(canvas, lower.inset(bottom=-X_AXIS_HEIGHT), across, _share_axis(tallest[1])),
     ]
     ticks, above = charts[1].x(across.tick_values()), charts[0].plot
-    canvas.segments(ticks, above.y, ticks, above.bottom, GRID, width=0.7)
+    canvas.segments((ticks, above.y, ticks, above.bottom), GRID, width=0.7)
     middle = (upper.y + lower.bottom) / 2
     canvas.text(box.x + 5, middle, "Share of the class", anchor="middle", upright=True)
-    for label, (chart, name) in enumerate(zip(charts, class_names, strict=True)):
+    for label, (chart, name) in enumerate(zip(charts, names, strict=True)):
         _draw_bars(chart, sweep, label, threshold)
         _name_class(chart, sweep, label, f"Actual {name}", threshold)
     _draw_threshold(charts, threshold)
@@ -100,7 +95,7 @@ def _draw_bars(chart: Chart, sweep: Sweep, label: int, threshold: float) -> None
     cuts = lefts + parts * (rights - lefts)
     for predicted, (starts, ends) in enumerate([(lefts, cuts), (cuts, rights)]):
         some, hollow = parts != predicted, predicted != label
-        chart.columns(starts[some], ends[some], tops[some], CLASS_COLOURS[label], hollow=hollow)
+        chart.pixel_bars(starts[some], ends[some], tops[some], CLASS_COLOURS[label], hollow)
 
 
 def _name_class(chart: Chart, sweep: Sweep, label: int, name: str, threshold: float) -> None:
@@ -124,7 +119,7 @@ def _draw_threshold(charts: list[Chart], threshold: float) -> None:
         canvas.arrowhead(x, y, side)
         canvas.text(x - 7 * side, y, f"the threshold is {way} this range", size=12, anchor=anchor)
         return
-    canvas.segments(x, y - 7, x, charts[1].plot.bottom + 4, INK, width=2)
+    canvas.segments((x, y - 7, x, charts[1].plot.bottom + 4), INK, width=2)
     if x - plot.x > 20:
         canvas.text(x - 7, y, "← cleared", MUTED, size=12, anchor="end")
     if plot.right - x > 48:
@@ -135,5 +130,5 @@ def draw_ranking(canvas: Canvas, box: Box, rows: int, flagged: int) -> list[floa
     """Tint the first `flagged` rows, and give the middle of every row."""
     cut = box.y + flagged * RANK_PITCH
     canvas.rect(box._replace(height=flagged * RANK_PITCH), MUTED, opacity=0.1)
-    canvas.segments(box.x, cut, box.right, cut, INK, width=2)
+    canvas.segments((box.x, cut, box.right, cut), INK, width=2)
     return [box.y + (row + 0.5) * RANK_PITCH for row in range(rows)]

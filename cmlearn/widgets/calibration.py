@@ -1,10 +1,12 @@
 """A widget for calibration."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, MUTED
@@ -47,12 +49,8 @@ def reliability_explorer(
     probabilities = read_probabilities(given, "scores", len(positive))
     # Measured before bending, which keeps the order but can round scores near 1 into ties.
     auc = roc_auc(positive, probabilities)
-
-    def draw(boldness: float, lean: float, bins: int) -> Figure:
-        return reliability_view(positive, bend(probabilities, boldness, lean), auc, bins)
-
     return Explorer(
-        draw,
+        partial(reliability_view, positive, probabilities, auc),
         boldness=Slider("Boldness", 1, BOLDNESS),
         lean=Slider("Lean to positive", 1, LEANS),
         bins=Slider("Bins", BINS, (2, 3, 5, 15, 20, 30)),
@@ -75,11 +73,13 @@ def _calibrated_records() -> tuple[Array, Array]:
     return place < positives, positives / 50
 
 
-def reliability_view(y_true: Array, scores: Array, auc: float, n_bins: int) -> Figure:
+def reliability_view(
+    y_true: Array, given: Array, auc: float, bins: int, **bending: float
+) -> Figure:
     """It marks the bin whose gap, squared and counted once a record, is largest."""
-    curve = calibration_curve(y_true, scores, n_bins=n_bins)
-    canvas = Canvas(450)
-    left, right = canvas.box.columns(400, 306, gap=34)
+    scores = bend(given, **bending)
+    curve = calibration_curve(y_true, scores, n_bins=bins)
+    canvas, left, right = side_by_side(450, 400, 306, gap=34)
     meters, costs = right.rows(172, 248, gap=10)
     chart = draw_reliability(canvas, left, curve, "Reliability diagram")
     worst = np.argmax(curve.counts * (curve.prob_true - curve.prob_pred) ** 2)

@@ -1,6 +1,5 @@
 """Widgets for choosing a threshold by its cost."""
 
-from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -76,7 +75,7 @@ def cost_explorer() -> Explorer:
 def threshold_optimism() -> Explorer:
     """Tune a spam filter's threshold on a random sample, then try it on the other emails."""
     return Explorer(
-        lambda size, sample: optimism_view(_tunings(size), sample - 1, SPAM_COSTS),
+        optimism_view,
         size=Slider("Emails for tuning", 50, SAMPLE_SIZES),
         sample=Slider("Sample", 1, range(1, SAMPLES + 1)),
     )
@@ -131,7 +130,7 @@ def _draw_roc_space(chart: Chart, curve: CostCurve, yours: ConfusionMatrix) -> N
     chart.label(yours.fpr, yours.recall, "yours")
     canvas, x, y = chart.canvas, chart.plot.right - 112, chart.plot.bottom - 32
     for down, name, colour in ((y, "hull", HULL_COLOUR), (y + 18, "equal cost", INK)):
-        canvas.segments(x, down, x + 22, down, colour, width=1.5)
+        canvas.segments((x, down, x + 22, down), colour, width=1.5)
         canvas.text(x + 28, down, name, colour, size=12, halo=True)
 
 
@@ -150,16 +149,15 @@ def _draw_bill(canvas: Canvas, box: Box, m: ConfusionMatrix, costs: Costs) -> st
         sums.append(f"{errors} × {plain(each)} = {count(amount)}")
         canvas.text(words.x, words.centre_y, sums[-1], colour, bold=True, fit=words.width)
         if amount:
-            canvas.rect(
-                bar._replace(width=bar.width * amount / total), colour, opacity=0.16, stroke=colour
-            )
+            share = bar._replace(width=bar.width * amount / total)
+            canvas.rect(share, colour, opacity=0.16, stroke=colour)
     return f"{heading}, from {' and '.join(sums)}."
 
 
-def optimism_view(tunings: Sequence[Tuning], shown: int, costs: Costs) -> Figure:
-    """One tuning in full, beside the outcome of them all. Scores must lie from 0 to 1."""
-    one = tunings[shown]
-    size = one.sample.positives + one.sample.negatives
+def optimism_view(size: int, sample: int) -> Figure:
+    """One tuning in full, beside the outcome of them all."""
+    tunings = _tunings(size)
+    one = tunings[sample - 1]
     promised, delivered = np.array([(t.promised, t.delivered) for t in tunings]).T
     canvas = Canvas(390)
     key, charts = canvas.box.rows(18, 340)
@@ -170,11 +168,11 @@ def optimism_view(tunings: Sequence[Tuning], shown: int, costs: Costs) -> Figure
         canvas.dots(x + 6, key.centre_y, colour, hollow=hollow)
         canvas.text(x + 18, key.centre_y, text, colour)
     left, right = charts.columns(1, 1)
-    _draw_one_tuning(canvas, left, one, costs, f"Sample {shown + 1}")
-    _draw_all_tunings(canvas, right, promised, delivered, shown)
+    _draw_one_tuning(canvas, left, one, f"Sample {sample}")
+    _draw_all_tunings(canvas, right, promised, delivered, sample - 1)
     means = price(promised.mean()), price(delivered.mean())
     return canvas.figure(
-        f"Sample {shown + 1}, of {size:,} emails, promises a cost of {price(one.promised)} and "
+        f"Sample {sample}, of {size:,} emails, promises a cost of {price(one.promised)} and "
         f"delivers {price(one.delivered)}. The means are {means[0]} and {means[1]}.",
         f"Tuned on {size:,} emails, a threshold promises {means[0]} per email on average and "
         f"delivers {means[1]}; {np.sum(delivered > promised)} of the {len(tunings)} samples "
@@ -182,11 +180,11 @@ def optimism_view(tunings: Sequence[Tuning], shown: int, costs: Costs) -> Figure
     )
 
 
-def _draw_one_tuning(canvas: Canvas, box: Box, one: Tuning, costs: Costs, title: str) -> None:
+def _draw_one_tuning(canvas: Canvas, box: Box, one: Tuning, title: str) -> None:
     chart = Chart(canvas, box, Axis("Threshold"), COST, title)
     thresholds = sorted({*THRESHOLDS, one.threshold})
-    chart.line(thresholds, costs.along(one.fresh, thresholds), DELIVERED)
-    chart.line(thresholds, costs.along(one.sample, thresholds), PROMISED, dash=DASHES[1])
+    chart.line(thresholds, SPAM_COSTS.along(one.fresh, thresholds), DELIVERED)
+    chart.line(thresholds, SPAM_COSTS.along(one.sample, thresholds), PROMISED, dash=DASHES[1])
     chart.line([one.threshold] * 2, [one.promised, one.delivered], INK, width=1.5)
     chart.marker(one.threshold, one.delivered, DELIVERED)
     chart.marker(one.threshold, one.promised, PROMISED, hollow=True)
@@ -202,7 +200,7 @@ def _draw_all_tunings(
     chart = Chart(canvas, box, across, COST, f"All {len(numbers)} samples")
     xs = chart.x(numbers)
     canvas.rect(Box(xs[shown] - 5, chart.plot.y, 10, chart.plot.height), GRID, opacity=0.8)
-    canvas.segments(xs, chart.y(promised), xs, chart.y(delivered), MUTED)
+    canvas.segments((xs, chart.y(promised), xs, chart.y(delivered)), MUTED)
     series = (("delivered", delivered, DELIVERED), ("promised", promised, PROMISED))
     for row, (name, values, colour) in enumerate(series):
         mean = float(values.mean())

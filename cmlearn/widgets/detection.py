@@ -1,12 +1,11 @@
 """Widgets for object detection, on a made-up pond."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from cmlearn.drawing.axis import Axis, multiples, plain
-from cmlearn.drawing.canvas import DASHED, Canvas, Figure
+from cmlearn.drawing.canvas import DASHED, Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, INK, MUTED, PAPER, POSITIVE, SERIES
@@ -33,15 +32,8 @@ USUAL_IOU = 0.5
 
 def iou_explorer() -> Explorer:
     """Move and resize a detection, and watch its overlap with the true box."""
-    corners = np.reshape(LONE_DUCK, (2, 2))
-    centre = corners.mean(axis=0)
-
-    def draw(across: int, down: int, size: float) -> Figure:
-        moved = (corners - centre) * size + centre + (across, down)
-        return overlap_view(moved.ravel().tolist())
-
     return Explorer(
-        draw,
+        overlap_view,
         across=Slider("Move right", 30, range(-120, 121, 5)),
         down=Slider("Move down", 20, range(-60, 61, 5)),
         size=Slider("Size", 1.0, multiples(0.1, 4, 15), percent=True),
@@ -58,10 +50,10 @@ def detection_explorer() -> Explorer:
     )
 
 
-def _frame_and_side(canvas: Canvas, title: str) -> tuple[Box, Box]:
-    """The frame of the picture, and the room beside it."""
-    left, right = canvas.box.columns(pond.WIDTH, canvas.box.width - pond.WIDTH - 24, gap=24)
-    return draw_title(canvas, left, title)._replace(height=pond.HEIGHT), right
+def _picture_and_side(title: str) -> tuple[Canvas, Box, Box]:
+    """A canvas, the frame of the picture, and the room beside it."""
+    canvas, left, right = side_by_side(380, pond.WIDTH, 286, gap=24)
+    return canvas, draw_title(canvas, left, title)._replace(height=pond.HEIGHT), right
 
 
 def _tag(canvas: Canvas, x: float, y: float, text: str, colour: str) -> None:
@@ -71,10 +63,12 @@ def _tag(canvas: Canvas, x: float, y: float, text: str, colour: str) -> None:
     canvas.text(tag.centre_x, tag.centre_y, text, colour, size=12, anchor="middle", bold=True)
 
 
-def overlap_view(detection: Sequence[float]) -> Figure:
+def overlap_view(across: int, down: int, size: float) -> Figure:
     """One detection of LONE_DUCK, with the two areas that make its IoU."""
-    canvas = Canvas(380)
-    frame, side = _frame_and_side(canvas, "A made-up picture, with one duck")
+    exact = np.reshape(LONE_DUCK, (2, 2))
+    centre = exact.mean(axis=0)
+    detection = ((exact - centre) * size + centre + (across, down)).ravel().tolist()
+    canvas, frame, side = _picture_and_side("A made-up picture, with one duck")
     true, found = pond.placed(LONE_DUCK, frame), pond.placed(detection, frame)
     pond.draw_water(canvas, frame)
     for drawing, corners in pond.SCENERY[:3]:
@@ -82,9 +76,13 @@ def overlap_view(detection: Sequence[float]) -> Figure:
     pond.draw_shape(canvas, pond.DUCK, true)
     canvas.rect(true, stroke=POSITIVE, width=2.5)
     canvas.rect(found, ACCENT, opacity=0.12, stroke=ACCENT, width=2.5, dash="8 4")
-    _draw_key(canvas, frame)
-    shared = true.overlap(found)
-    covered = true.width * true.height + found.width * found.height - shared
+    entries = (("true box", POSITIVE, None), ("detection", ACCENT, "8 4"))
+    for row, (name, colour, dash) in enumerate(entries):
+        x, y = frame.right - 108, frame.y + 18 + 20 * row
+        canvas.segments((x, y, x + 32, y), colour, width=2.5, dash=dash)
+        canvas.text(x + 38, y, name, colour, bold=True)
+    shared = true.intersection(found).area
+    covered = true.area + found.area - shared
     upper, lower, meter = side.rows(136, 136, 66, gap=10)
     _draw_area(canvas, upper, f"Intersection: {count(shared)} pixels", true, found, both=True)
     _draw_area(canvas, lower, f"Union: {count(covered)} pixels", true, found, both=False)
@@ -99,40 +97,24 @@ def overlap_view(detection: Sequence[float]) -> Figure:
     )
 
 
-def _draw_key(canvas: Canvas, frame: Box) -> None:
-    entries = (("true box", POSITIVE, None), ("detection", ACCENT, "8 4"))
-    for row, (name, colour, dash) in enumerate(entries):
-        x, y = frame.right - 108, frame.y + 18 + 20 * row
-        canvas.segments(x, y, x + 32, y, colour, width=2.5, dash=dash)
-        canvas.text(x + 38, y, name, colour, bold=True)
-
-
 def _draw_area(canvas: Canvas, box: Box, title: str, true: Box, found: Box, *, both: bool) -> None:
     """The two boxes in miniature, shaded where both lie, or else where either does."""
     box, scale = draw_title(canvas, box, title).inset(top=-6), 0.55
     a, b = (
         Box(
             box.centre_x + scale * (each.x - true.centre_x),
-            box.centre_y + scale * (each.y - true.centre_y) - scale * _drift(true, found),
+            box.centre_y + scale * (each.y - true.around(found).centre_y),
             scale * each.width,
             scale * each.height,
         )
         for each in (true, found)
     )
     if not both:
-        xs, ys, widths, heights = zip(a, b, strict=True)
-        canvas.rects(xs, ys, widths, heights, INK, opacity=0.3)
-    elif a.overlap(b):
-        x, y = max(a.x, b.x), max(a.y, b.y)
-        shared = Box(x, y, min(a.right, b.right) - x, min(a.bottom, b.bottom) - y)
-        canvas.rect(shared, INK, opacity=0.3)
+        canvas.rects(list(zip(a, b, strict=True)), INK, opacity=0.3)
+    elif a.intersection(b).area:
+        canvas.rect(a.intersection(b), INK, opacity=0.3)
     canvas.rect(a, stroke=POSITIVE)
     canvas.rect(b, stroke=ACCENT, dash=DASHED)
-
-
-def _drift(true: Box, found: Box) -> float:
-    """How far the middle of the two boxes together lies below that of the true one."""
-    return (min(true.y, found.y) + max(true.bottom, found.bottom)) / 2 - true.centre_y
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,8 +135,7 @@ def detection_view(label: str, threshold: float, iou_threshold: float) -> Figure
     hits, objects = matches != UNMATCHED, len(scene.true_boxes)
     counts = _DetectionCounts(**vars(threshold_counts(hits, scene.scores)), objects=objects)
     m = counts.at(threshold)
-    canvas = Canvas(380)
-    frame, side = _frame_and_side(canvas, f"A made-up pond, and a made-up {label} detector")
+    canvas, frame, side = _picture_and_side(f"A made-up pond, and a made-up {label} detector")
     pond.draw_pond(canvas, frame)
     _draw_matches(canvas, frame, scene, matches[np.array(scene.scores) >= threshold])
     curve, meter = side.rows(300, 50, gap=10)

@@ -1,21 +1,19 @@
 """Widgets for the F-measures."""
 
-from collections.abc import Mapping
-from functools import partial
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Figure, side_by_side
 from cmlearn.drawing.chart import Chart
-from cmlearn.drawing.palette import ACCENT, DASHES, INK, MUTED, SERIES
+from cmlearn.drawing.palette import ACCENT, DASHES, MUTED, SERIES
 from cmlearn.drawing.words import decimal
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import fbeta_from
 from cmlearn.widgets.controls import HUNDREDTHS, Slider
 from cmlearn.widgets.explorer import Explorer
 
+MEANS = ("Harmonic (F1)", "Geometric", "Arithmetic")
 # Precision, then recall.
 MODELS = {"A": (0.5, 1.0), "B": (1.0, 0.5)}
 
@@ -33,25 +31,24 @@ def mean_comparison() -> Explorer:
 
 def fbeta_surface() -> Explorer:
     """F-beta at every precision and recall, and which of two models each beta prefers."""
-    return Explorer(partial(surface_view, MODELS), beta=Slider("Beta", 1, BETAS))
+    return Explorer(surface_view, beta=Slider("Beta", 1, BETAS))
 
 
 def means_view(precision: float, recall: float) -> Figure:
-    canvas = Canvas(350)
-    left, right = canvas.box.columns(510, 200, gap=30)
+    canvas, left, right = side_by_side(350, 510, 200, gap=30)
     title = f"The three means, with precision held at {plain(precision)}"
     chart = Chart(canvas, left.inset(right=90), Axis("Recall"), Axis("Mean of the two"), title)
     recalls = np.linspace(0, 1, 80) ** 2
-    for curve, colour, dash in zip(
-        _means(precision, recalls).values(), SERIES, DASHES, strict=False
-    ):
-        chart.line(recalls, curve, colour, dash=dash)
+    chart.lines(recalls, _means(precision, recalls))
     chart.vertical(recall)
-    now = zip(_means(precision, recall).items(), SERIES, strict=False)
-    means = [Reading(name, float(value), colour=colour) for (name, value), colour in now][::-1]
+    now = zip(MEANS, _means(precision, recall), SERIES, strict=False)
+    means = [Reading(name, float(value), colour=colour) for name, value, colour in now][::-1]
     for mean in means:
         chart.marker(recall, mean.value or 0, mean.colour)
-    _name_line_ends(chart, _means(precision, 1))
+    y = np.inf
+    for name, end, colour in zip(MEANS, _means(precision, 1), SERIES, strict=False):
+        y = min(float(chart.y(end)), y - 16)  # Each name stands above the last.
+        canvas.text(chart.plot.right + 10, y, name, colour, bold=True)
     given = [Reading("Precision", precision, colour=MUTED), Reading("Recall", recall, colour=MUTED)]
     upper, lower = right.inset(top=30).rows(2, 3, gap=30)
     draw_readouts(canvas, upper, given)
@@ -66,27 +63,15 @@ def means_view(precision: float, recall: float) -> Figure:
     return canvas.figure(describe_readings(given + means), caption)
 
 
-def _name_line_ends(chart: Chart, ends: Mapping[str, np.ndarray]) -> None:
-    """From the lowest line up, each name above the last."""
-    y = np.inf
-    for (name, end), colour in zip(ends.items(), SERIES, strict=False):
-        y = min(float(chart.y(end)), y - 16)
-        chart.canvas.text(chart.plot.right + 10, y, name, colour, bold=True)
-
-
-def _means(precision: float, recall: ArrayLike) -> dict[str, np.ndarray]:
+def _means(precision: float, recall: ArrayLike) -> list[np.ndarray]:
     pair = np.array(np.broadcast_arrays(precision, recall))
-    return {
-        "Harmonic (F1)": fbeta_from(precision, recall),
-        "Geometric": np.sqrt(pair.prod(axis=0)),
-        "Arithmetic": pair.mean(axis=0),
-    }
+    return [fbeta_from(precision, recall), np.sqrt(pair.prod(axis=0)), pair.mean(axis=0)]
 
 
-def surface_view(models: Mapping[str, tuple[float, float]], beta: float) -> Figure:
+def surface_view(beta: float) -> Figure:
     """F-beta over all precisions and recalls, with two models' (precision, recall) marked."""
-    canvas, measure = Canvas(410), f"F{plain(beta)}"
-    left, right = canvas.box.columns(390, 320, gap=30)
+    measure = f"F{plain(beta)}"
+    canvas, left, right = side_by_side(410, 390, 320, gap=30)
     upper, lower = right.rows(250, 120, gap=20)
     title = f"{measure} for every precision and recall"
     surface = Chart(canvas, left, Axis("Recall"), Axis("Precision"), title, square=True)
@@ -94,21 +79,19 @@ def surface_view(models: Mapping[str, tuple[float, float]], beta: float) -> Figu
     across = Axis("Beta", BETAS[0], BETAS[-1], ticks=(0.1, 0.5, 1, 2, 10), log=True)
     history = Chart(canvas, upper, across, Axis("F-beta", 0.4), "The two models as beta changes")
     shown = []
-    for (name, (precision, recall)), colour, dash in zip(
-        models.items(), SERIES[1:], DASHES, strict=False
-    ):
+    for name, colour, dash in zip(MODELS, SERIES[1:], DASHES, strict=False):
+        precision, recall = MODELS[name]
         surface.marker(recall, precision, colour)
         surface.label(recall, precision, name, colour, side="below left")
         history.line(BETAS, [fbeta_from(precision, recall, b) for b in BETAS], colour, dash=dash)
         note = f"precision {precision:.1f}, recall {recall:.1f}"
-        shown.append(
-            Reading(f"{measure} of {name}", fbeta_from(precision, recall, beta), note, colour)
-        )
+        score = fbeta_from(precision, recall, beta)
+        shown.append(Reading(f"{measure} of {name}", score, note, colour))
     history.vertical(beta)
-    history.points(beta, [(name, r.value, r.colour) for name, r in zip(models, shown, strict=True)])
+    history.points(beta, [(name, r.value, r.colour) for name, r in zip(MODELS, shown, strict=True)])
     draw_readouts(canvas, lower.inset(left=54, right=12), shown)
     alt = f"Contours of F-beta at beta {plain(beta)}. {describe_readings(shown)}"
-    return canvas.figure(alt, _verdict(models, beta))
+    return canvas.figure(alt, _verdict(beta))
 
 
 def _draw_contours(chart: Chart, beta: float) -> None:
@@ -120,8 +103,7 @@ def _draw_contours(chart: Chart, beta: float) -> None:
         xs, ys = chart.x(xs), chart.y(ys)
         chart.canvas.polygon(np.r_[xs, xs[0]], np.r_[ys, ys[-1]], ACCENT, opacity=0.075)
         chart.canvas.line(xs, ys, ACCENT, width=0.8)
-        x, y = float(chart.x(level)), float(chart.y(level))
-        chart.canvas.text(x, y, plain(level), INK, size=12, anchor="middle", halo=True)
+        chart.note(level, level, plain(level))
 
 
 def _within_square(xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -131,8 +113,8 @@ def _within_square(xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return np.r_[1, xs[inside], last_x], np.r_[first_y, ys[inside], 1]
 
 
-def _verdict(models: Mapping[str, tuple[float, float]], beta: float) -> str:
-    scores = {name: fbeta_from(*rates, beta) for name, rates in models.items()}
+def _verdict(beta: float) -> str:
+    scores = {name: fbeta_from(*rates, beta) for name, rates in MODELS.items()}
     winner = max(scores, key=scores.__getitem__)
     outcome = "the two models tie" if len(set(scores.values())) == 1 else f"model {winner} wins"
     if beta == 1:

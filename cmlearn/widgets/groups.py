@@ -4,13 +4,7 @@ from cmlearn import datasets
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.palette import ACCENT, INK, MUTED
 from cmlearn.drawing.words import UNDEFINED
-from cmlearn.figures.groups import (
-    FRAME_HEIGHT,
-    ROW_HEIGHT,
-    Groups,
-    describe_groups,
-    draw_group_rates,
-)
+from cmlearn.figures.groups import Groups, describe_groups, draw_group_rates, panel_height
 from cmlearn.metrics import ConfusionMatrix, Ratio, threshold_counts
 from cmlearn.widgets.controls import HUNDREDTHS, Slider
 from cmlearn.widgets.explorer import Explorer
@@ -31,12 +25,8 @@ def group_explorer() -> Explorer:
         threshold_counts(people.y_true[rows], people.scores_a[rows])
         for rows in (validation & (people.sex == sex) for sex in ("Female", "Male"))
     )
-
-    def draw(women: float, men: float) -> Figure:
-        return gaps_view({"Women": of_women.at(women), "Men": of_men.at(men)})
-
     return Explorer(
-        draw,
+        lambda women, men: gaps_view({"Women": of_women.at(women), "Men": of_men.at(men)}),
         women=Slider("Threshold, women", 0.25, HUNDREDTHS),
         men=Slider("Threshold, men", 0.25, HUNDREDTHS),
     )
@@ -52,7 +42,7 @@ def gaps(groups: Groups) -> dict[Ratio, float | None]:
 
 
 def gaps_view(groups: Groups) -> Figure:
-    canvas = Canvas(2 * ROW_HEIGHT + FRAME_HEIGHT + GAP_HEIGHT + 34)
+    canvas = Canvas(panel_height(groups) + GAP_HEIGHT + 34)
     charts = draw_group_rates(canvas, canvas.box.inset(bottom=GAP_HEIGHT + 14), groups, RATES)
     apart = gaps(groups)
     closed = [metric for metric, gap in apart.items() if gap is not None and gap <= CLOSE]

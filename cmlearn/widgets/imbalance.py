@@ -1,7 +1,6 @@
 """Widgets for rare positives. Their models are made up, so that only prevalence changes."""
 
-from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +29,7 @@ from cmlearn.widgets.explorer import Explorer
 PAYMENTS = 500
 # Sensitivity and specificity. At each stop of the slider they give whole numbers of payments.
 RIVALS = {"Clear everything": (0, 1), "Toss a coin": (0.5, 0.5), "Fraud detector": (0.8, 0.9)}
+METRICS = (Matrix.accuracy, Matrix.balanced_accuracy, Matrix.kappa, ConfusionMatrix.mcc)
 
 CONNECTIONS = 1_000_000
 ATTACK_SHARES = (0.0001, 0.0003, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
@@ -56,26 +56,14 @@ class Traffic(NamedTuple):
 
 def accuracy_paradox() -> Explorer:
     """Make fraud rarer, and watch accuracy come to prefer a model that does nothing."""
-
-    def draw(prevalence: float) -> Figure:
-        return rivals_view(
-            {
-                name: ConfusionMatrix.from_rates(
-                    prevalence=prevalence, sensitivity=found, specificity=cleared, total=PAYMENTS
-                )
-                for name, (found, cleared) in RIVALS.items()
-            }
-        )
-
-    return Explorer(
-        draw, prevalence=Slider("Share of fraud", 0.5, multiples(0.02, 1, 25), percent=True)
-    )
+    slider = Slider("Share of fraud", 0.5, multiples(0.02, 1, 25), percent=True)
+    return Explorer(rivals_view, prevalence=slider)
 
 
 def roc_beside_pr() -> Explorer:
     """Make attacks rarer: the ROC curve stays where it is, and the PR curve falls."""
     return Explorer(
-        lambda prevalence, threshold: roc_and_pr_view(_traffic(prevalence), threshold),
+        roc_and_pr_view,
         prevalence=Slider("Share of attacks", 0.5, ATTACK_SHARES, percent=True),
         threshold=Slider("Threshold", 55, range(30, 76)),
     )
@@ -95,21 +83,21 @@ def _traffic(prevalence: float) -> Traffic:
     )
 
 
-def rivals_view(models: Mapping[str, ConfusionMatrix]) -> Figure:
+def rivals_view(prevalence: float) -> Figure:
     """Models side by side on the same payments: a dot for each payment, then four metrics."""
+    tested = partial(ConfusionMatrix.from_rates, prevalence=prevalence, total=PAYMENTS)
+    models = {name: tested(sensitivity=tpr, specificity=tnr) for name, (tpr, tnr) in RIVALS.items()}
     canvas = Canvas(455)
     key, panels = canvas.box.rows(18, 410, gap=10)
     _draw_key(canvas, key)
     described = []
     for box, (name, m) in zip(panels.columns(*[1] * len(models)), models.items(), strict=True):
         dots, meters = draw_title(canvas, box, name).inset(top=-6).rows(208, 160)
-        outcome = (
-            f"{count(m.tp)} of {count(m.positives)} caught, {plural(round(m.fp, 6), 'false alarm')}"
-        )
+        alarms = plural(round(m.fp, 6), "false alarm")
+        outcome = f"{count(m.tp)} of {count(m.positives)} caught, {alarms}"
         canvas.text(dots.x, dots.y + 6, outcome, MUTED, size=12, fit=dots.width)
         _draw_payments(canvas, dots.inset(top=22), m)
-        metrics = Matrix.accuracy, Matrix.balanced_accuracy, Matrix.kappa, ConfusionMatrix.mcc
-        shown = [Reading(metric.title, metric(m)) for metric in metrics]
+        shown = [Reading(metric.title, metric(m)) for metric in METRICS]
         draw_readouts(canvas, meters, shown)
         described.append(f"{name}: {outcome}. {describe_readings(shown)}")
     name, m = max(models.items(), key=lambda model: model[1].accuracy)
@@ -138,8 +126,9 @@ def _draw_payments(canvas: Canvas, box: Box, m: ConfusionMatrix) -> None:
         canvas.dots(xs[here], ys[here], outcome.colour, radius=3.7, hollow=outcome.wrong)
 
 
-def roc_and_pr_view(traffic: Traffic, threshold: float) -> Figure:
+def roc_and_pr_view(prevalence: float, threshold: float) -> Figure:
     """One threshold on the ROC curve and on the PR curve, above the alerts that it raises."""
+    traffic = _traffic(prevalence)
     counts, m = traffic.counts, traffic.counts.at(threshold)
     canvas = Canvas(445)
     curves, alerts = canvas.box.rows(350, 56, gap=18)
@@ -170,9 +159,8 @@ def roc_and_pr_view(traffic: Traffic, threshold: float) -> Figure:
 
 def _draw_alerts(canvas: Canvas, box: Box, precision: float, real: str, false: str) -> None:
     split = box.width * precision
-    canvas.rect(
-        Box(box.x + split, box.y, box.width - split, 14), NEGATIVE, opacity=0.1, stroke=NEGATIVE
-    )
-    canvas.rect(Box(box.x, box.y, split, 14), POSITIVE, stroke=POSITIVE)
+    bar = box._replace(height=14)
+    canvas.rect(bar.inset(left=split), NEGATIVE, opacity=0.1, stroke=NEGATIVE)
+    canvas.rect(bar._replace(width=split), POSITIVE, stroke=POSITIVE)
     canvas.text(box.x, box.y + 28, real, POSITIVE, bold=True)
     canvas.text(box.right, box.y + 28, false, NEGATIVE, anchor="end", bold=True)

@@ -1,11 +1,13 @@
 """Widgets for more than two classes."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis, multiples
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import GRID, INK, MUTED
@@ -27,13 +29,8 @@ def digit_confusions() -> Explorer:
     """Choose a cell of the digits' matrix, and see the handwriting that fell into it."""
     digits = datasets.digits()
     (commonest,) = multiclass_matrix(digits.y_true, digits.y_pred).top_confusions(1)
-
-    def draw(actual: int, predicted: int, model: str, normalise: str | None) -> Figure:
-        y_pred = getattr(digits, model)
-        return digit_view(digits.images, digits.y_true, y_pred, actual, predicted, normalise)
-
     return Explorer(
-        draw,
+        partial(digit_view, digits),
         actual=Slider("Actual digit", int(commonest.actual), range(10)),
         predicted=Slider("Predicted digit", int(commonest.predicted), range(10)),
         model=Choice("Model", {"Weak": "y_pred", "Strong": "y_pred_strong"}),
@@ -43,12 +40,8 @@ def digit_confusions() -> Explorer:
 
 def averaging_explorer() -> Explorer:
     """Change one class's size and recall, and see which averages notice."""
-
-    def draw(frauds: int, recall: float, metric: Metric) -> Figure:
-        return averaging_view(help_desk(frauds, recall), metric)
-
     return Explorer(
-        draw,
+        averaging_view,
         frauds=Slider("Fraud messages", 10, range(10, 201, 10)),
         recall=Slider("Fraud found", 0.2, multiples(0.1, 0, 10), percent=True),
         metric=Choice("Metric", {metric.title: metric for metric in AVERAGED}),
@@ -64,19 +57,21 @@ def help_desk(frauds: int, recall: float) -> MulticlassMatrix:
 
 
 def digit_view(
-    images: Array, y_true: Array, y_pred: Array, actual: int, predicted: int, normalise: str | None
+    digits: datasets.Digits, model: str, actual: int, predicted: int, normalise: str | None
 ) -> Figure:
+    images, y_true, y_pred = digits.images, digits.y_true, getattr(digits, model)
     m = multiclass_matrix(y_true, y_pred)
-    canvas = Canvas(440)
-    left, right = canvas.box.columns(410, COLUMNS * PITCH, gap=40)
+    canvas, left, right = side_by_side(440, 410, COLUMNS * PITCH, gap=40)
     HeatMap(m, normalise).draw(canvas, left, selected=(actual, predicted))
     in_cell = images[(y_true == actual) & (y_pred == predicted)]
     gallery, comparison = right.rows(290, 110, gap=20)
     _draw_gallery(canvas, draw_title(canvas, gallery, f"{actual}s read as {predicted}"), in_cell)
     typical = {digit: images[y_true == digit].mean(axis=0) for digit in (actual, predicted)}
-    _draw_typical(
-        canvas, draw_title(canvas, comparison, "To compare: the average real digit"), typical
-    )
+    comparison = draw_title(canvas, comparison, "To compare: the average real digit")
+    _draw_images(canvas, comparison, np.rint(list(typical.values())))
+    for place, digit in enumerate(typical):
+        x, y = comparison.x + place * PITCH + 4 * PIXEL, comparison.y + PITCH + 4
+        canvas.text(x, y, str(digit), anchor="middle")
     of_row, of_column = (m.normalised(over)[actual, predicted] for over in ("true", "pred"))
     return canvas.figure(
         f"{describe_classes(m)} Beside it is the handwriting of {actual}s read as {predicted}: "
@@ -97,46 +92,41 @@ def _draw_gallery(canvas: Canvas, box: Box, images: Array) -> None:
         canvas.text(box.x, box.y + ROWS * PITCH + 6, note, MUTED, size=12)
 
 
-def _draw_typical(canvas: Canvas, box: Box, typical: dict[int, Array]) -> None:
-    _draw_images(canvas, box, np.rint(list(typical.values())))
-    for place, digit in enumerate(typical):
-        canvas.text(
-            box.x + place * PITCH + 4 * PIXEL, box.y + PITCH + 4, str(digit), anchor="middle"
-        )
-
-
 def _draw_images(canvas: Canvas, box: Box, images: Array) -> None:
     """In reading order, on whole pixels so that no seams show. One path serves each shade."""
     rows, columns = np.divmod(np.arange(len(images)), COLUMNS)
     lefts, tops = round(box.x) + columns * PITCH, round(box.y) + rows * PITCH
-    canvas.rects(lefts - 1.5, tops - 1.5, 8 * PIXEL + 3, 8 * PIXEL + 3, "none", stroke=GRID)
+    canvas.rects((lefts - 1.5, tops - 1.5, 8 * PIXEL + 3, 8 * PIXEL + 3), "none", stroke=GRID)
     for ink in range(1, FULL_INK + 1):
         image, down, across = np.nonzero(images == ink)
         xs, ys = lefts[image] + across * PIXEL, tops[image] + down * PIXEL
-        canvas.rects(xs, ys, PIXEL, PIXEL, INK, opacity=ink / FULL_INK)
+        canvas.rects((xs, ys, PIXEL, PIXEL), INK, opacity=ink / FULL_INK)
 
 
-def averaging_view(m: MulticlassMatrix, metric: Metric) -> Figure:
-    """For a few classes. A class's 0/0 counts as 0, as it does in the library's averages."""
-    name = metric.title
+def averaging_view(frauds: int, recall: float, metric: Metric) -> Figure:
+    """A class's 0/0 counts as 0, as it does in the library's averages."""
+    m, name = help_desk(frauds, recall), metric.title
     values, macro, weighted, micro = (
         m.average(metric, how, zero_division=0) for how in (None, "macro", "weighted", "micro")
     )
-    canvas = Canvas(450)
-    left, right = canvas.box.columns(270, 430, gap=40)
+    canvas, left, right = side_by_side(450, 270, 430, gap=40)
     table, meters = left.rows(290, 110, gap=24)
     HeatMap(m).draw(canvas, draw_title(canvas, table, "Made-up help desk messages"))
-    pooled = [Reading(f"Micro {name}", micro, "All classes' counts, pooled", MUTED)]
-    pooled.append(
-        Reading("Accuracy", m.accuracy, f"{count(sum(m.hits))} of {count(m.total)}", MUTED)
-    )
+    pooled = [
+        Reading(f"Micro {name}", micro, "All classes' counts, pooled", MUTED),
+        Reading("Accuracy", m.accuracy, f"{count(sum(m.hits))} of {count(m.total)}", MUTED),
+    ]
     draw_readouts(canvas, meters, pooled)
     upper, lower = right.rows(1, 1, gap=14)
     bars = dict(zip(map(str, m.labels), values, strict=True))
-    title = f"Macro {name} {decimal(macro)}: every class counts alike"
-    _draw_average(canvas, upper, title, name, bars, np.ones(len(bars)), macro)
-    title = f"Weighted {name} {decimal(weighted)}: big classes count for more"
-    _draw_average(canvas, lower, title, name, bars, m.actual_totals, weighted)
+    up = Axis(name, 0, 1.15, ticks=(0, 0.5, 1))
+    for box, weights, average, title in (
+        (upper, np.ones(len(bars)), macro, "Macro {}: every class counts alike"),
+        (lower, m.actual_totals, weighted, "Weighted {}: big classes count for more"),
+    ):
+        box = draw_title(canvas, box, title.format(f"{name} {decimal(average)}"))
+        chart = _draw_weighted_bars(canvas, box, up, bars, weights)
+        chart.line([0, 1], [average, average], INK, width=2, dash="8 5")
     readings = [Reading(f"{name} of {label}", value) for label, value in bars.items()]
     readings += [Reading("macro", macro), Reading("weighted", weighted), *pooled]
     weakest = int(values.argmin())
@@ -148,21 +138,14 @@ def averaging_view(m: MulticlassMatrix, metric: Metric) -> Figure:
     )
 
 
-def _draw_average(
-    canvas: Canvas,
-    box: Box,
-    title: str,
-    metric_name: str,
-    bars: dict[str, float],
-    weights: ArrayLike,
-    average: float,
-) -> None:
+def _draw_weighted_bars(
+    canvas: Canvas, box: Box, up: Axis, bars: dict[str, float], weights: ArrayLike
+) -> Chart:
     edges = np.append(0, np.cumsum(weights)) / np.sum(weights)
     middles = ((edges[:-1] + edges[1:]) / 2).tolist()
     across = Axis(ticks=middles, format=dict(zip(middles, bars, strict=True)).__getitem__)
-    chart = Chart(canvas, box, across, Axis(metric_name, 0, 1.15, ticks=(0, 0.5, 1)), title)
+    chart = Chart(canvas, box, across, up)
     chart.bars(edges[:-1] + 0.004, edges[1:] - 0.004, list(bars.values()))
-    chart.line([0, 1], [average, average], INK, width=2, dash="8 5")
     for middle, value in zip(middles, bars.values(), strict=True):
-        x, y = float(chart.x(middle)), float(chart.y(value)) - 10
-        canvas.text(x, y, decimal(value, 2), size=12, anchor="middle", halo=True)
+        chart.note(middle, value, decimal(value, 2), lift=10)
+    return chart

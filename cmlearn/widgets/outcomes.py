@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 
 from cmlearn import datasets
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import draw_title
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED
 from cmlearn.drawing.words import count, decimal, plural
 from cmlearn.figures.confusion import (
+    CLASS_NAMES,
     OUTCOMES,
     STANDARD,
     Layout,
@@ -62,19 +64,8 @@ def moving_records() -> Explorer:
 
 def matrix_layouts() -> Explorer:
     """The same records under rival layouts, and with either class as the positive one."""
-    classes = ("wanted", "spam")
-    # Four different counts, so that each can be followed from one layout to the next.
-    matrices = (
-        ConfusionMatrix(tp=60, fp=5, fn=10, tn=25),
-        ConfusionMatrix(tp=25, fp=10, fn=5, tn=60),
-    )
-
-    def draw(layout: Layout, positive: int) -> Figure:
-        names = classes[1 - positive], classes[positive]
-        return layouts_view(matrices[positive], layout, names)
-
-    positive = Choice("Positive class", {classes[1]: 1, classes[0]: 0})
-    return Explorer(draw, layout=Choice("Layout", LAYOUTS), positive=positive)
+    positive = Choice("Positive class", {"spam": 1, "wanted": 0})
+    return Explorer(layouts_view, layout=Choice("Layout", LAYOUTS), positive=positive)
 
 
 def metric_explorer(
@@ -87,9 +78,8 @@ def metric_explorer(
     """
     start = _fifty_records() if matrix is None else matrix
     require_two_classes(start)
-    names = [
-        str(name).strip().lower() for name in ([metrics] if isinstance(metrics, str) else metrics)
-    ]
+    given = [metrics] if isinstance(metrics, str) else metrics
+    names = [str(name).strip().lower() for name in given]
     for name in names or [""]:
         one_of(name, "Each metric", tuple(RATIO_NAMES))
     controls: dict[str, Control] = {
@@ -111,9 +101,8 @@ def _fifty_records() -> ConfusionMatrix:
 
 def records_view(m: ConfusionMatrix, before: ConfusionMatrix) -> Figure:
     """The records that were in another cell `before` glide to their places."""
-    canvas = Canvas(290)
-    left, right = canvas.box.columns(446, 268, gap=26)
-    cells = draw_cells(canvas, left)
+    canvas, left, right = side_by_side(290, 446, 268, gap=26)
+    cells = draw_cells(canvas, left, CLASS_NAMES, (), STANDARD)
     for key, cell in cells.items():
         outcome, number = OUTCOMES[key], count(getattr(m, key))
         canvas.text(cell.x + 10, cell.y + 21, f"{outcome.name} ({key.upper()})", outcome.colour)
@@ -136,20 +125,22 @@ def _places(cell: Box, records: int) -> np.ndarray:
 
 def _draw_records(canvas: Canvas, key: str, places: np.ndarray, origins: np.ndarray) -> None:
     """The last of `places` are taken by records that arrive from `origins`."""
-    colour, wrong, settled = OUTCOMES[key].colour, OUTCOMES[key].wrong, len(places) - len(origins)
-    canvas.dots(places[:settled, 0], places[:settled, 1], colour, radius=DOT_RADIUS, hollow=wrong)
+    outcome, settled = OUTCOMES[key], len(places) - len(origins)
+    dots = partial(canvas.dots, colour=outcome.colour, radius=DOT_RADIUS, hollow=outcome.wrong)
+    dots(*places[:settled].T)
     for (x, y), (from_x, from_y) in zip(places[settled:], origins, strict=True):
         start = f"--from-x:{from_x - x:.0f}px;--from-y:{from_y - y:.0f}px"
-        canvas.dots(
-            x, y, colour, radius=DOT_RADIUS, hollow=wrong, class_="cm-arriving", style=start
-        )
+        dots(x, y, class_="cm-arriving", style=start)
 
 
-def layouts_view(m: ConfusionMatrix, layout: Layout, class_names: tuple[str, str]) -> Figure:
-    canvas = Canvas(270)
-    left, right = canvas.box.columns(450, 240, gap=50)
+def layouts_view(layout: Layout, positive: int) -> Figure:
+    # Four different counts, so that each can be followed from one layout to the next.
+    m, class_names = ConfusionMatrix(tp=25, fp=10, fn=5, tn=60), ("wanted", "spam")
+    if not positive:
+        m, class_names = ConfusionMatrix(tp=m.tn, fp=m.fn, fn=m.fp, tn=m.tp), ("spam", "wanted")
+    canvas, left, right = side_by_side(270, 450, 240, gap=50)
     draw_matrix(canvas, left, m, class_names, layout=layout)
-    order = sorted(OUTCOMES, key=lambda key: layout.place(OUTCOMES[key]))
+    order = layout.order
     bare, meaning = right.inset(top=14).rows(1, 1)
     _draw_array(canvas, bare, "What gets printed", [count(getattr(m, key)) for key in order])
     _draw_array(canvas, meaning, "What it means here", [key.upper() for key in order])
@@ -169,14 +160,14 @@ def _draw_array(canvas: Canvas, box: Box, title: str, entries: list[str]) -> Non
     for edge, inwards in ((inner.x, 6), (inner.right, -6)):
         xs = [edge + inwards, edge, edge, edge + inwards]
         canvas.line(xs, [inner.y, inner.y, inner.bottom, inner.bottom], MUTED)
-    places = [cell for row in inner.rows(1, 1, gap=0) for cell in row.columns(1, 1, gap=0)]
-    for cell, entry in zip(places, entries, strict=True):
+    for cell, entry in zip(inner.cells(2, 2, gap=0, row_gap=0), entries, strict=True):
         canvas.text(cell.centre_x, cell.centre_y, entry, size=18, anchor="middle")
 
 
 def fraction_view(m: ConfusionMatrix, title: str, ratio: Ratio) -> Figure:
-    canvas = Canvas(290 + (CHIP_HEIGHT + 8) * (len(_lines(m, ratio.denominator)) - 1))
-    left, right = canvas.box.columns(430, 274, gap=36)
+    canvas, left, right = side_by_side(
+        290 + (CHIP_HEIGHT + 8) * (len(_lines(m, ratio.denominator)) - 1), 430, 274, gap=36
+    )
     unused = OUTCOMES.keys() - set(ratio.denominator)
     cells = draw_matrix(canvas, left._replace(height=268), m, faded=unused)
     for key in ratio.denominator:
@@ -185,11 +176,10 @@ def fraction_view(m: ConfusionMatrix, title: str, ratio: Ratio) -> Figure:
         canvas.text(cell.centre_x, cell.y + 18, role, size=12, anchor="middle")
         if above:
             canvas.rect(cell.inset(1, 1, 1, 1), stroke=OUTCOMES[key].colour, width=3.5, radius=7)
-    canvas.rect(_around([cells[key] for key in ratio.denominator]), stroke=INK, width=1, radius=12)
+    used = reduce(Box.around, (cells[key] for key in ratio.denominator))
+    canvas.rect(used.inset(-4, -4, -4, -4), stroke=INK, width=1, radius=12)
     _draw_fraction(canvas, right, m, title, ratio)
-    formula = " over ".join(
-        " + ".join(keys).upper() for keys in (ratio.numerator, ratio.denominator)
-    )
+    formula = f"{' + '.join(ratio.numerator).upper()} over {' + '.join(ratio.denominator).upper()}"
     value, (part, whole) = ratio(m), map(count, m.fraction(ratio))
     counted = " and ".join(f"{OUTCOMES[key].name.lower()}s" for key in ratio.numerator)
     reason = f"{counted} make up {part} of the {whole} {ratio.among}"
@@ -207,16 +197,32 @@ def _draw_fraction(canvas: Canvas, box: Box, m: ConfusionMatrix, title: str, rat
     canvas.text(x, box.y + 20, title, size=16, anchor="middle", bold=True)
     roomy = max(96, _widest(m, ratio.denominator, size=18) + 12)
     pitch = min(roomy + CHIP_GAP, (box.width + CHIP_GAP) / len(lines[0]))
-    _draw_sum(canvas, x, y, pitch, m, ratio.numerator)
+
+    def draw_sum(top: float, keys: Cells, continued: bool = False) -> None:
+        for place, key in enumerate(keys):
+            middle = x + (place - (len(keys) - 1) / 2) * pitch
+            chip = Box(middle - (pitch - CHIP_GAP) / 2, top, pitch - CHIP_GAP, CHIP_HEIGHT)
+            _draw_chip(canvas, chip, key, count(getattr(m, key)))
+            if place or continued:
+                canvas.text(middle - pitch / 2, chip.centre_y, "+", MUTED, size=16, anchor="middle")
+
+    draw_sum(y, ratio.numerator)
     reach = (pitch * len(lines[0]) - CHIP_GAP) / 2
-    canvas.segments(x - reach, y + 62, x + reach, y + 62, width=2)
+    canvas.segments((x - reach, y + 62, x + reach, y + 62), width=2)
     y += 72
     for keys in lines:
-        _draw_sum(canvas, x, y, pitch, m, keys, first=keys == lines[0])
+        draw_sum(y, keys, continued=keys != lines[0])
         y += CHIP_HEIGHT + 8
     working = "= " + " / ".join(map(count, m.fraction(ratio)))
     canvas.text(x, y + 22, working, size=18, anchor="middle", fit=box.width)
     canvas.text(x, y + 62, decimal(ratio(m)), ACCENT, size=32, anchor="middle", bold=True)
+
+
+def _draw_chip(canvas: Canvas, chip: Box, key: str, number: str) -> None:
+    x, y, outcome = chip.centre_x, chip.y, OUTCOMES[key]
+    draw_cell(canvas, chip, outcome)
+    canvas.text(x, y + 19, number, size=18, anchor="middle", bold=True, fit=chip.width - 4)
+    canvas.text(x, y + 39, key.upper(), outcome.colour, size=12, anchor="middle")
 
 
 def _widest(m: ConfusionMatrix, keys: Cells, size: float) -> float:
@@ -226,29 +232,3 @@ def _widest(m: ConfusionMatrix, keys: Cells, size: float) -> float:
 def _lines(m: ConfusionMatrix, keys: Cells) -> list[Cells]:
     """Four long counts take two lines, so that none is cut short."""
     return [keys[:2], keys[2:]] if keys[2:] and _widest(m, keys, size=14) > 52 else [keys]
-
-
-def _draw_sum(
-    canvas: Canvas,
-    centre: float,
-    y: float,
-    pitch: float,
-    m: ConfusionMatrix,
-    keys: Cells,
-    first: bool = True,
-) -> None:
-    for place, key in enumerate(keys):
-        x, outcome = centre + (place - (len(keys) - 1) / 2) * pitch, OUTCOMES[key]
-        chip = Box(x - (pitch - CHIP_GAP) / 2, y, pitch - CHIP_GAP, CHIP_HEIGHT)
-        draw_cell(canvas, chip, outcome)
-        number = count(getattr(m, key))
-        canvas.text(x, y + 19, number, size=18, anchor="middle", bold=True, fit=chip.width - 4)
-        canvas.text(x, y + 39, key.upper(), outcome.colour, size=12, anchor="middle")
-        if place or not first:
-            canvas.text(x - pitch / 2, chip.centre_y, "+", MUTED, size=16, anchor="middle")
-
-
-def _around(cells: list[Box]) -> Box:
-    x, y = min(cell.x for cell in cells), min(cell.y for cell in cells)
-    right, bottom = max(cell.right for cell in cells), max(cell.bottom for cell in cells)
-    return Box(x, y, right - x, bottom - y).inset(-4, -4, -4, -4)

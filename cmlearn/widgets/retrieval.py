@@ -1,17 +1,17 @@
 """Widgets for precision and recall."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Self
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
-from cmlearn.drawing.palette import DASHES, INK, MUTED, SERIES
+from cmlearn.drawing.palette import INK, MUTED, SERIES
 from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.confusion import CLASS_COLOURS, describe_matrix, draw_matrix
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
@@ -22,6 +22,7 @@ from cmlearn.widgets.controls import Slider, names_of_classes, own_records, thre
 from cmlearn.widgets.explorer import Explorer
 
 QUERY = "jaguar, the animal"
+# From the best match down, each with whether it is relevant.
 RESULTS = (
     ("Jaguar: habitat and diet", True),
     ("The biggest cat of the Americas", True),
@@ -52,12 +53,9 @@ def search_results() -> Explorer:
     """Show more or fewer of a made-up search's results, and follow precision and recall."""
     ranks = range(1, len(RESULTS) + 1)
     counts = threshold_counts([relevant for _, relevant in RESULTS], [-rank for rank in ranks])
-    matrices = {float(shown): counts.at(-shown) for shown in (0, *ranks)}
-    tradeoff = Tradeoff.of(Axis("Results shown", 0, len(RESULTS)), matrices)
-    return Explorer(
-        lambda shown: search_view(QUERY, RESULTS, tradeoff, matrices[shown]),
-        shown=Slider("Results shown", 5, range(len(RESULTS) + 1)),
-    )
+    across, stops = Axis("Results shown", 0, len(RESULTS)), range(len(RESULTS) + 1)
+    tradeoff = Tradeoff(across, stops, lambda shown: counts.at(-shown))
+    return Explorer(partial(search_view, tradeoff), shown=Slider("Results shown", 5, stops))
 
 
 def precision_recall_tradeoff(
@@ -69,36 +67,31 @@ def precision_recall_tradeoff(
         emails = datasets.spam()
         records, class_names = (emails.y_true, emails.scores), ("wanted", "spam")
     sweep = Sweep(*records, pos_label=pos_label, score_name="Threshold")
-    matrices = {stop: sweep.at(stop) for stop in sweep.stops}
-    tradeoff = Tradeoff.of(sweep.axis, matrices)
-    return Explorer(
-        lambda threshold: tradeoff_view(tradeoff, threshold, sweep.at(threshold), class_names),
-        threshold=threshold_slider(sweep),
-    )
+    draw = partial(tradeoff_view, Tradeoff(sweep.axis, sweep.stops, sweep.at), class_names)
+    return Explorer(draw, threshold=threshold_slider(sweep))
 
 
-class Tradeoff(NamedTuple):
-    """A row of precisions and a row of recalls, at settings along an axis. NaN is 0/0."""
+class Tradeoff:
+    """Precision and recall along an axis. `at` gives the matrix at any setting on it."""
 
-    axis: Axis
-    settings: Sequence[float]
-    values: np.ndarray
+    def __init__(self, axis: Axis, stops: Sequence[float], at: Callable[[float], ConfusionMatrix]):
+        self.axis, self.stops, self.at = axis, stops, at
+        self.curves = np.array([[metric(m) for metric in METRICS] for m in map(at, stops)], float).T
 
-    @classmethod
-    def of(cls, axis: Axis, matrices: dict[float, ConfusionMatrix]) -> Self:
-        values = [[metric(m) for m in matrices.values()] for metric in METRICS]
-        return cls(axis, list(matrices), np.array(values, dtype=float))
+    def draw(self, canvas: Canvas, box: Box, setting: float, shown: list[Reading]) -> None:
+        chart = Chart(canvas, box, self.axis, Axis("Precision and recall"))
+        chart.lines(self.stops, self.curves)
+        chart.vertical(setting)
+        chart.points(setting, [(name, value, colour) for name, value, _, colour in shown])
 
 
-def tradeoff_view(
-    tradeoff: Tradeoff, threshold: float, m: ConfusionMatrix, class_names: tuple[str, str]
-) -> Figure:
-    canvas = Canvas(340)
-    left, right = canvas.box.columns(400, 316, gap=24)
+def tradeoff_view(tradeoff: Tradeoff, class_names: tuple[str, str], threshold: float) -> Figure:
+    m = tradeoff.at(threshold)
+    canvas, left, right = side_by_side(340, 400, 316, gap=24)
     table, meters = right.rows(180, 116, gap=24)
-    _draw_curves(canvas, left, tradeoff, threshold, m)
-    draw_matrix(canvas, table, m, class_names)
     shown = _readings(m, "flagged records are positive", "positives are flagged")
+    tradeoff.draw(canvas, left, threshold, shown)
+    draw_matrix(canvas, table, m, class_names)
     draw_readouts(canvas, meters.inset(left=78), shown)
     if m.flagged:
         caption = (
@@ -111,28 +104,22 @@ def tradeoff_view(
     return canvas.figure(f"{alt} {describe_matrix(m)} {describe_readings(shown)}", caption)
 
 
-def search_view(
-    query: str, results: Sequence[tuple[str, bool]], tradeoff: Tradeoff, m: ConfusionMatrix
-) -> Figure:
-    """`results` are titles from the best match down, each with whether it is relevant."""
-    canvas, shown = Canvas(424), int(m.flagged)
-    left, right = canvas.box.columns(330, 380, gap=30)
-    _draw_results(
-        canvas, draw_title(canvas, left, f"Made-up results for “{query}”"), results, shown
-    )
+def search_view(tradeoff: Tradeoff, shown: int) -> Figure:
+    m = tradeoff.at(shown)
+    canvas, left, right = side_by_side(424, 330, 380, gap=30)
+    _draw_results(canvas, draw_title(canvas, left, f"Made-up results for “{QUERY}”"), shown)
     curves, meters = right.rows(280, 112, gap=12)
-    _draw_curves(canvas, curves, tradeoff, shown, m)
     rates = _readings(m, "results shown are relevant", "relevant results are shown")
+    tradeoff.draw(canvas, curves, shown, rates)
     draw_readouts(canvas, meters.inset(left=54, right=12), rates)
     if not shown:
         caption = "With nothing shown, recall is 0 and precision is undefined."
-    elif results[shown - 1][1]:
-        rises = "rises" if m.fp or shown == 1 else "stays at 1"
-        caption = f"Result {shown} is relevant, so recall rises"
-        caption += f" and precision {rises}." if shown > 1 else " and precision starts at 1."
+    elif RESULTS[shown - 1][1]:
+        trend = "starts at 1" if shown == 1 else "rises" if m.fp else "stays at 1"
+        caption = f"Result {shown} is relevant, so recall rises and precision {trend}."
     else:
         caption = f"Result {shown} is not relevant, so precision falls and recall stays as it was."
-    alt = f"{plural(shown, 'result')} of {len(results)} shown, {count(m.tp)} of them relevant."
+    alt = f"{plural(shown, 'result')} of {len(RESULTS)} shown, {count(m.tp)} of them relevant."
     return canvas.figure(f"{alt} {describe_readings(rates)}", caption)
 
 
@@ -145,22 +132,9 @@ def _readings(m: ConfusionMatrix, *notes: str) -> list[Reading]:
     ]
 
 
-def _draw_curves(
-    canvas: Canvas, box: Box, tradeoff: Tradeoff, setting: float, m: ConfusionMatrix
-) -> None:
-    chart = Chart(canvas, box, tradeoff.axis, Axis("Precision and recall"))
-    for values, colour, dash in zip(tradeoff.values, SERIES, DASHES, strict=False):
-        chart.line(tradeoff.settings, values, colour, dash=dash)
-    chart.vertical(setting)
-    colours = zip(METRICS, SERIES, strict=False)
-    chart.points(setting, [(metric.title, metric(m), colour) for metric, colour in colours])
-
-
-def _draw_results(
-    canvas: Canvas, box: Box, results: Sequence[tuple[str, bool]], shown: int
-) -> None:
-    middles = draw_ranking(canvas, box, len(results), shown)
-    for rank, (y, (title, relevant)) in enumerate(zip(middles, results, strict=True), start=1):
+def _draw_results(canvas: Canvas, box: Box, shown: int) -> None:
+    middles = draw_ranking(canvas, box, len(RESULTS), shown)
+    for rank, (y, (title, relevant)) in enumerate(zip(middles, RESULTS, strict=True), start=1):
         colour = CLASS_COLOURS[relevant]
         canvas.text(box.x + 20, y, str(rank), MUTED, size=12, anchor="end")
         canvas.dots(box.x + 34, y, colour, hollow=relevant != (rank <= shown))

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
-from cmlearn.drawing.palette import DASHES, SERIES
+from cmlearn.drawing.palette import SERIES
 from cmlearn.drawing.words import count, percent, plural
 from cmlearn.figures.confusion import OUTCOMES, PEOPLE, describe_matrix, draw_matrix
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
@@ -35,14 +35,8 @@ def thousand_people(
     prevalence: float = 0.01, sensitivity: float = 0.9, specificity: float = 0.91
 ) -> Explorer:
     """Test 1,000 people, and see who is among those with a positive result."""
-
-    def draw(prevalence: float, **test: float) -> Figure:
-        sick = round(POPULATION * prevalence)
-        m = ConfusionMatrix.from_rates(prevalence=sick / POPULATION, total=POPULATION, **test)
-        tp, tn = round(m.tp), round(m.tn)
-        return people_view(ConfusionMatrix(tp=tp, fp=POPULATION - sick - tn, fn=sick - tp, tn=tn))
-
-    return Explorer(draw, **_sliders(prevalence, sensitivity, specificity, (0, *PREVALENCES, 1)))
+    sliders = _sliders(prevalence, sensitivity, specificity, (0, *PREVALENCES, 1))
+    return Explorer(people_view, **sliders)
 
 
 def ppv_curve() -> Explorer:
@@ -63,10 +57,13 @@ def _sliders(
     }
 
 
-def people_view(m: ConfusionMatrix) -> Figure:
-    """A dot for each of about a thousand people, grouped by their test's result."""
-    canvas = Canvas(356)
-    left, right = canvas.box.columns(416, 300, gap=24)
+def people_view(prevalence: float, **test: float) -> Figure:
+    """A dot for each of a thousand whole people, grouped by their test's result."""
+    sick = round(POPULATION * prevalence)
+    expected = ConfusionMatrix.from_rates(prevalence=sick / POPULATION, total=POPULATION, **test)
+    tp, tn = round(expected.tp), round(expected.tn)
+    m = ConfusionMatrix(tp=tp, fp=POPULATION - sick - tn, fn=sick - tp, tn=tn)
+    canvas, left, right = side_by_side(356, 416, 300, gap=24)
     rest = _draw_group(canvas, left, m, "positive", ("tp", "fp"))
     _draw_group(canvas, rest, m, "negative", ("fn", "tn"))
     table, meters = right.rows(190, 120, gap=26)
@@ -94,16 +91,13 @@ def predictive_values_view(prevalence: float, sensitivity: float, specificity: f
     m, *curve = (
         ConfusionMatrix.from_rates(prevalence=p, **test) for p in [prevalence, *CURVE_PREVALENCES]
     )
-    canvas = Canvas(340)
-    left, right = canvas.box.columns(490, 220, gap=30)
+    canvas, left, right = side_by_side(340, 490, 220, gap=30)
     across = Axis("Prevalence (each step is ten times the last)", RAREST, format=percent, log=True)
     chart = Chart(canvas, left.inset(right=6), across, Axis("Chance that the result is right"))
-    for metric, colour, dash in zip((PPV, NPV), SERIES, DASHES, strict=False):
-        chart.line(CURVE_PREVALENCES, np.array(list(map(metric, curve)), float), colour, dash=dash)
+    chart.lines(CURVE_PREVALENCES, np.array([(PPV(each), NPV(each)) for each in curve], float).T)
     chart.vertical(prevalence)
-    shown = _readings(
-        m, "Chance of being sick, if positive", "Chance of being healthy, if negative"
-    )
+    notes = "Chance of being sick, if positive", "Chance of being healthy, if negative"
+    shown = _readings(m, *notes)
     chart.points(prevalence, [(reading.name, reading.value, reading.colour) for reading in shown])
     draw_readouts(canvas, right.inset(top=70), shown)
     claims = [

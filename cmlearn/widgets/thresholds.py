@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from cmlearn import datasets
 from cmlearn.checking.calling import CallResult, run_cases
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, NEGATIVE, POSITIVE, SERIES
@@ -113,10 +113,7 @@ def roc_beside_reference(function: Callable[..., Any] | None = None) -> Explorer
 
 def auc_pairs() -> Explorer:
     """Pull two classes' scores apart, and count the pairs that are in the right order."""
-    return Explorer(
-        lambda separation: pairs_view(POSITIVES + separation / 2, NEGATIVES - separation / 2),
-        separation=Slider("Separation", 12, range(-40, 41, 2)),
-    )
+    return Explorer(pairs_view, separation=Slider("Separation", 12, range(-40, 41, 2)))
 
 
 class RocSteps:
@@ -178,7 +175,7 @@ class RocSteps:
         xs, ys = chart.x(self.fpr), chart.y(self.tpr)
         for kind, (_, _, colour) in MOVES.items():
             at = np.flatnonzero(((self.gains[:step] > 0) == kind).all(axis=1))
-            chart.canvas.segments(xs[at], ys[at], xs[at + 1], ys[at + 1], colour, width=3.5)
+            chart.canvas.segments((xs[at], ys[at], xs[at + 1], ys[at + 1]), colour, width=3.5)
         if len(self.gains) <= 3 * ROWS_SHOWN:
             chart.dots(self.fpr[:step], self.tpr[:step], INK, radius=2.8)
 
@@ -214,17 +211,14 @@ def attempt_view(
     reference: Mapping[float, Point], attempt: Mapping[float, Point | str], threshold: float
 ) -> Figure:
     """Both map thresholds to (fpr, tpr). Where an attempt gave no point, it holds the reason."""
-    canvas = Canvas(380)
-    left, right = canvas.box.columns(1, 1)
-    ours, theirs = (
-        roc_chart(canvas, left, "The reference"),
-        roc_chart(canvas, right, "Your function"),
-    )
-    curve = np.array(list(reference.values())).T
-    ours.line(curve[0], curve[1], ACCENT)
-    ours.dots(curve[0], curve[1], ACCENT)
+    canvas, left, right = side_by_side(380, 1, 1)
+    ours = roc_chart(canvas, left, "The reference")
+    theirs = roc_chart(canvas, right, "Your function")
+    fpr, tpr = np.array(list(reference.values())).T
+    ours.line(fpr, tpr)
+    ours.dots(fpr, tpr)
     _mark_point(ours, reference[threshold], ACCENT)
-    theirs.line(curve[0], curve[1], GRID, width=5)
+    theirs.line(fpr, tpr, GRID, width=5)
     agrees = {cut: _points_agree(attempt[cut], point) for cut, point in reference.items()}
     _draw_attempt(theirs, attempt, agrees)
     given, at = attempt[threshold], f"At threshold {plain(threshold)}"
@@ -264,27 +258,23 @@ def _coordinates(point: Point) -> str:
     return f"({decimal(point[0], 2)}, {decimal(point[1], 2)})"
 
 
-def pairs_view(positives: np.ndarray, negatives: np.ndarray) -> Figure:
-    """Ten or so scores of each class, from 0 to 100, all different within a class."""
-    positives, negatives = np.sort(positives)[::-1], np.sort(negatives)[::-1]
+def pairs_view(separation: int) -> Figure:
+    positives, negatives = POSITIVES[::-1] + separation / 2, NEGATIVES[::-1] - separation / 2
     records = np.repeat([1, 0], [len(positives), len(negatives)]), np.append(positives, negatives)
     order, auc = np.sign(positives[:, None] - negatives), roc_auc(*records)
     tally = {sign: int(np.sum(order == sign)) for sign in PAIR_SHAPES}
-    canvas = Canvas(410)
-    left, right = canvas.box.columns(320, 390, gap=30)
+    canvas, left, right = side_by_side(410, 320, 390, gap=30)
     scores, key, meter = left.rows(180, 96, 60, gap=24)
     _draw_scores(canvas, scores, positives, negatives)
     _draw_pair_key(canvas, key.inset(left=20), tally)
-    draw_readouts(
-        canvas, meter.inset(20, 0, 12), [Reading("AUC", auc, "The filled share of the grid")]
-    )
+    area = Reading("AUC", auc, "The filled share of the grid")
+    draw_readouts(canvas, meter.inset(20, 0, 12), [area])
     grid = _draw_pair_grid(canvas, right, positives, negatives, order)
     grid.line(*roc_curve(*records)[:2], INK)
     ties = f" and ties in {count(tally[0])} more, at half each" if tally[0] else ""
     worse = ": worse than guessing" if auc < 0.5 else ""
-    counted = (
-        f"The positive outscores the negative in {count(tally[1])} of {order.size} pairs{ties}"
-    )
+    pairs = f"{count(tally[1])} of {order.size} pairs{ties}"
+    counted = f"The positive outscores the negative in {pairs}"
     return canvas.figure(
         f"A grid of every positive against every negative. {counted}. AUC {decimal(auc)}.",
         f"{counted}, so the area under the ROC curve (the heavy line) is {decimal(auc)}{worse}.",
@@ -325,14 +315,13 @@ def _draw_pair_grid(
         corners_x = xs[columns, None] + np.append(across, np.nan) * xs[1]
         corners_y = ys[rows, None] + np.append(up, np.nan) * ys[1]
         canvas.polygon(chart.x(corners_x.ravel()), chart.y(corners_y.ravel()), ACCENT, opacity=0.5)
-    canvas.segments(chart.x(xs), plot.y, chart.x(xs), plot.bottom, GRID)
-    canvas.segments(plot.x, chart.y(ys), plot.right, chart.y(ys), GRID)
+    canvas.segments((chart.x(xs), plot.y, chart.x(xs), plot.bottom), GRID)
+    canvas.segments((plot.x, chart.y(ys), plot.right, chart.y(ys)), GRID)
     for x, score in zip(chart.x(xs + xs[1] / 2), negatives, strict=False):
         canvas.text(x, plot.bottom + 14, count(score), NEGATIVE, size=12, anchor="middle")
     for y, score in zip(chart.y(ys + ys[1] / 2), positives, strict=False):
         canvas.text(plot.x - 8, y, count(score), POSITIVE, size=12, anchor="end")
     canvas.text(plot.centre_x, plot.bottom + 34, "The negative's score", NEGATIVE, anchor="middle")
-    canvas.text(
-        box.x + 8, plot.centre_y, "The positive's score", POSITIVE, anchor="middle", upright=True
-    )
+    x, y = box.x + 8, plot.centre_y
+    canvas.text(x, y, "The positive's score", POSITIVE, anchor="middle", upright=True)
     return chart

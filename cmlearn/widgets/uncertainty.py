@@ -8,7 +8,7 @@ import numpy as np
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, INK, MUTED, SERIES
@@ -16,8 +16,10 @@ from cmlearn.drawing.words import decimal, percent, plural
 from cmlearn.figures.confusion import OUTCOMES
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import (
+    Array,
     ConfusionMatrix,
     Interval,
+    Matrix,
     Metric,
     binary_matrix,
     coverage,
@@ -33,12 +35,7 @@ TEST_SETS = 50
 SEED = 5  # The first draw is typical: two or three misses at each size from 100 up.
 RESAMPLES = (1, 2, 3, 4, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
 FEWEST_FOR_AN_INTERVAL = 20
-METRICS = (
-    ConfusionMatrix.f1,
-    ConfusionMatrix.accuracy,
-    ConfusionMatrix.precision,
-    ConfusionMatrix.recall,
-)
+METRICS = (ConfusionMatrix.f1, Matrix.accuracy, ConfusionMatrix.precision, ConfusionMatrix.recall)
 
 MISS = SERIES[1]
 # The order in which a resample lists its records.
@@ -46,19 +43,13 @@ LISTED = ("tp", "fn", "fp", "tn")
 # Centred on multiples of 0.02, where the accuracies of 50 records fall.
 BIN_EDGES = np.linspace(0.29, 1.01, 37)
 
+_cached_coverage = cache(coverage)
+
 
 def interval_coverage() -> Explorer:
     """Test one made-up model many times, and count the intervals that catch its true recall."""
-    exact_coverage = cache(coverage)
-
-    def draw(truth: float, positives: int, recipe: Recipe, batch: int) -> Figure:
-        found = np.random.default_rng([SEED, batch]).binomial(positives, truth, TEST_SETS)
-        intervals = np.array([recipe(successes, positives) for successes in found.tolist()])
-        in_the_long_run = exact_coverage(recipe, truth, positives)
-        return coverage_view(truth, found / positives, intervals, in_the_long_run)
-
     return Explorer(
-        draw,
+        coverage_view,
         truth=Slider("True recall", 0.7, (0.5, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99), percent=True),
         positives=Slider("Positives in a test set", 100, (10, 20, 50, 200, 500, 1000)),
         batch=Slider("Draw again", 1, range(1, 21)),
@@ -81,9 +72,7 @@ def bootstrap_explorer() -> Explorer:
 
     def draw(resamples: int, metric: Metric) -> Figure:
         values = np.array([value(metric, resample) for resample in range(resamples)])
-        middle = Interval(*np.quantile(values, [0.025, 0.975]).tolist())
-        interval = middle if resamples >= FEWEST_FOR_AN_INTERVAL else None
-        return bootstrap_view(m, metric, copies[resamples - 1], values, interval)
+        return bootstrap_view(m, metric, copies[resamples - 1], values)
 
     return Explorer(
         draw,
@@ -92,13 +81,13 @@ def bootstrap_explorer() -> Explorer:
     )
 
 
-def coverage_view(
-    truth: float, estimates: np.ndarray, intervals: np.ndarray, long_run: float
-) -> Figure:
-    """One bar a test set. `long_run` is the share of all possible test sets that would catch."""
+def coverage_view(truth: float, positives: int, recipe: Recipe, batch: int) -> Figure:
+    """One bar a test set, beside the share of all possible test sets that would catch."""
+    found = np.random.default_rng([SEED, batch]).binomial(positives, truth, TEST_SETS)
+    intervals = np.array([recipe(successes, positives) for successes in found.tolist()])
+    estimates, long_run = found / positives, _cached_coverage(recipe, truth, positives)
     caught, tests = (intervals[:, 0] <= truth) & (truth <= intervals[:, 1]), len(estimates)
-    canvas = Canvas(360)
-    left, right = canvas.box.columns(540, 176, gap=24)
+    canvas, left, right = side_by_side(360, 540, 176, gap=24)
     floor = min(math.floor(10 * intervals.min()) / 10, truth - 0.4)
     up = Axis("Recall", floor, 1.1, ticks=[n / 10 for n in range(11) if n / 10 >= floor - 1e-9])
     across = Axis("Test set", 0, tests + 1)
@@ -106,7 +95,7 @@ def coverage_view(
     places = np.arange(1, tests + 1)
     for shown, colour in ((caught, ACCENT), (~caught, MISS)):
         x, (lows, highs) = chart.x(places[shown]), chart.y(intervals[shown]).T
-        canvas.segments(x, lows, x, highs, colour, width=2.5)
+        canvas.segments((x, lows, x, highs), colour, width=2.5)
         chart.dots(places[shown], estimates[shown], colour, radius=3.8, hollow=colour == MISS)
     chart.line([0, tests + 1], [truth] * 2, INK, width=1.5)
     _draw_key(canvas, right.inset(top=right.height - 116), truth)
@@ -127,21 +116,17 @@ def _draw_key(canvas: Canvas, box: Box, truth: float) -> None:
     rows = [(f"true recall, {percent(truth)}", INK), ("catches it", ACCENT), ("misses it", MISS)]
     for row, (words, colour) in enumerate(rows):
         y = box.y + 16 + 24 * row
-        canvas.segments(box.x, y, box.x + 28, y, colour, width=1.5 if colour == INK else 2.5)
+        canvas.segments((box.x, y, box.x + 28, y), colour, width=1.5 if colour == INK else 2.5)
         if colour != INK:
             canvas.dots(box.x + 14, y, colour, radius=3.8, hollow=colour == MISS)
         canvas.text(box.x + 36, y, words, colour)
 
 
-def bootstrap_view(
-    m: ConfusionMatrix,
-    metric: Metric,
-    copies: np.ndarray,
-    values: np.ndarray,
-    interval: Interval | None,
-) -> Figure:
+def bootstrap_view(m: ConfusionMatrix, metric: Metric, copies: Array, values: Array) -> Figure:
     """`values` has the metric of each resample; `copies`, how often the last drew each record."""
     name, resamples = metric.title, len(values)
+    middle = Interval(*np.quantile(values, [0.025, 0.975]).tolist())
+    interval = middle if resamples >= FEWEST_FOR_AN_INTERVAL else None
     canvas = Canvas(440)
     top, bottom = canvas.box.rows(176, 230, gap=14)
     title = f"Resample {resamples:,}: each dash is a record, with a dot for each time it was drawn"
@@ -158,7 +143,7 @@ def bootstrap_view(
     )
 
 
-def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: np.ndarray) -> None:
+def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: Array) -> None:
     plot = box.inset(left=54, right=12, bottom=42)
     gap = 22
     pitch = (plot.width - gap * (len(LISTED) - 1)) / m.total
@@ -172,7 +157,7 @@ def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: np.ndar
         xs, times = plot.x + (records + 0.5) * pitch + column * gap, copies[records]
         levels = np.concatenate([np.arange(n) for n in times])
         canvas.dots(np.repeat(xs, times), plot.bottom - 9 - rise * levels, colour, hollow=wrong)
-        canvas.segments(xs - 4.5, plot.bottom, xs + 4.5, plot.bottom, colour, width=2.5)
+        canvas.segments((xs - 4.5, plot.bottom, xs + 4.5, plot.bottom), colour, width=2.5)
         middle, label = xs.mean(), outcome.upper()
         canvas.text(middle, plot.bottom + 14, f"{len(xs)} {label}", MUTED, size=12, anchor="middle")
         drawn = f"{times.sum()} {label}"
@@ -181,7 +166,7 @@ def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: np.ndar
 
 
 def _draw_histogram(
-    canvas: Canvas, box: Box, name: str, values: np.ndarray, interval: Interval | None
+    canvas: Canvas, box: Box, name: str, values: Array, interval: Interval | None
 ) -> None:
     heights, _ = np.histogram(values.clip(BIN_EDGES[0], BIN_EDGES[-1]), BIN_EDGES)
     ceiling = 1.45 * max(heights.max(), 5)

@@ -52,9 +52,14 @@ def test_labels_of_one_point_keep_apart_and_inside(point):
     for name in ("Arithmetic", "Geometric", "Harmonic"):
         chart.label(*point, name)
     first, second, third = boxes = chart.room.taken
-    assert first.overlap(second) == first.overlap(third) == second.overlap(third) == 0
+    assert (
+        first.intersection(second).area
+        == first.intersection(third).area
+        == second.intersection(third).area
+        == 0
+    )
     for box in boxes:
-        assert chart.plot.overlap(box) == pytest.approx(box.width * box.height)
+        assert chart.plot.intersection(box).area == pytest.approx(box.width * box.height)
 
 
 def test_boxes_divide_in_proportion():
