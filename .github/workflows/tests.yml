@@ -29,6 +29,8 @@ jobs:
           cache: pip
       - if: runner.os == 'Linux'
         run: bash .ci/run
+      - if: runner.os == 'Linux'
+        run: python run.py test -q -m slow
       - if: runner.os != 'Linux'
         run: python run.py test -q
 
