@@ -188,7 +188,11 @@ def side_by_side(
 
 
 def _paint(
-    fill: str = "none", opacity: float = 1, stroke: str = "", width: float = 1.5, dash: Any = None
+    fill: str = "none",
+    opacity: float = 1,
+    stroke: str = "",
+    width: float = 1.5,
+    dash: str | None = None,
 ) -> dict[str, Any]:
     style: dict[str, Any] = {"fill": fill}
     if opacity != 1:

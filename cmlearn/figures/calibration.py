@@ -1,7 +1,6 @@
 """The reliability diagram: what the scores promised against what happened."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import cycle
 from typing import Any
@@ -15,6 +14,7 @@ from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, SERIES
 from cmlearn.drawing.words import count, percent, plural
+from cmlearn.figures.curves import Models, require_models
 from cmlearn.metrics import CalibrationCurve, Label, calibration_curve, share_interval
 
 BINS = 10
@@ -27,15 +27,14 @@ SIZES = {1: (420, 460), 2: (WIDTH, 420), 3: (WIDTH, 320)}
 
 
 def reliability(
-    models: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    models: Models,
     *,
     n_bins: int = BINS,
     pos_label: Label = None,
     sample_weight: ArrayLike | None = None,
 ) -> Figure:
     """A reliability diagram for each model, given as {"name": (y_true, probabilities)}."""
-    if not isinstance(models, Mapping) or not models:
-        raise ValueError('Name each model, as in reliability({"My model": (y_true, scores)}).')
+    require_models(models)
     columns = min(len(models), max(SIZES))
     rows = math.ceil(len(models) / columns)
     width, height = SIZES[columns]

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+import numpy as np
+
 from cmlearn.drawing.canvas import DASHED, Canvas, Figure
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
@@ -74,6 +76,11 @@ def require_two_classes(m: object) -> None:
         )
 
 
+def require_two_names(names: ClassNames) -> None:
+    if np.shape(names) != (2,):
+        raise ValueError(f"class_names must be two names, (negative, positive), not {names!r}.")
+
+
 def describe_matrix(m: ConfusionMatrix) -> str:
     cells = (plural(getattr(m, key), OUTCOMES[key].name.lower()) for key in reversed(OUTCOMES))
     return f"Confusion matrix: {', '.join(cells)}."
@@ -106,6 +113,7 @@ def draw_cells(
     canvas: Canvas, box: Box, class_names: ClassNames, faded: Collection[str], layout: Layout
 ) -> dict[str, Box]:
     """Headings, and four empty cells by key."""
+    require_two_names(class_names)
     grid = box.inset(left=HEADING_WIDTH, top=38).cells(2, 2, gap=8, row_gap=8)
     cells = {key: grid[layout.order.index(key)] for key in OUTCOMES}
     for key, cell in cells.items():
@@ -131,6 +139,7 @@ def draw_cell(canvas: Canvas, box: Box, outcome: Outcome, *, faded: bool = False
 def frequency_tree(m: ConfusionMatrix, class_names: ClassNames = PEOPLE) -> Figure:
     """The tree of a two-class matrix. `class_names` is (negative, positive)."""
     require_two_classes(m)
+    require_two_names(class_names)
     canvas = Canvas(350, width=680)
     top, middle, bottom = canvas.box.inset(bottom=56).rows(1, 1, 1, gap=52)
     root = _narrowed(top)

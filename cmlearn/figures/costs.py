@@ -19,12 +19,7 @@ BASELINES_SHOWN = 2.5
 
 
 def cost_curve(
-    y_true: ArrayLike,
-    scores: ArrayLike,
-    *,
-    fp_cost: float,
-    fn_cost: float,
-    pos_label: Label = None,
+    y_true: ArrayLike, scores: ArrayLike, *, fp_cost: float, fn_cost: float, pos_label: Label = None
 ) -> Figure:
     """The mean cost per record against the threshold."""
     costs, counts = Costs(fp_cost, fn_cost), Sweep(y_true, scores, pos_label=pos_label).counts
@@ -72,21 +67,24 @@ def label_cost_curve(chart: Chart, curve: CostCurve) -> None:
 
 
 def describe_cost_curve(curve: CostCurve) -> str:
+    """With as many digits as it takes to show a saving."""
     baseline, name = curve.costs.baseline(curve.counts)
+    digits = next((n for n in range(3, 10) if price(curve.lowest, n) != price(baseline, n)), 3)
+    lowest, without = price(curve.lowest, digits), price(baseline, digits)
     return (
         f"With a false alarm at {plain(curve.costs.fp_cost)} and a miss at "
         f"{plain(curve.costs.fn_cost)}, {policy(curve.best.threshold)} is cheapest on these "
-        f"records: {price(curve.lowest)} per record, against {price(baseline)} if you {name}."
+        f"records: {lowest} per record, against {without} if you {name}."
     )
 
 
-def price(cost: float) -> str:
-    """Three significant figures, since a cost has no natural scale.
+def price(cost: float, digits: int = 3) -> str:
+    """To significant figures, since a cost has no natural scale.
 
     >>> price(0.39719), price(12345.6), price(0)
     ('0.397', '12,300', '0')
     """
-    return plain(float(f"{cost:.3g}"))
+    return plain(float(f"{cost:.{digits}g}"))
 
 
 def policy(threshold: float) -> str:

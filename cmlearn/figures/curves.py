@@ -1,7 +1,7 @@
 """The ROC curve, its hull, and the precision-recall curve."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from itertools import cycle
 
 import numpy as np
@@ -16,6 +16,8 @@ from cmlearn.drawing.words import decimal
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.sweep import Sweep, short_threshold
 from cmlearn.metrics import Label, RocCurve, ThresholdCounts, average_precision, roc_auc, roc_hull
+
+Models = Mapping[str, tuple[ArrayLike, ArrayLike]]
 
 KEY_PITCH = 46
 MOST_CORNERS = 16  # with more dots than this, it is unclear which of them a label names
@@ -42,10 +44,15 @@ def label_diagonal(chart: Chart) -> None:
     chart.label(0.7, 0.7, "guessing", MUTED, bold=False)
 
 
-def roc(models: Mapping[str, tuple[ArrayLike, ArrayLike]], *, pos_label: Label = None) -> Figure:
+def require_models(models: object) -> None:
+    pairs = models.values() if isinstance(models, Mapping) else []
+    if not pairs or not all(isinstance(pair, Sized) and len(pair) == 2 for pair in pairs):
+        raise ValueError('Name each model and its records: {"My model": (y_true, scores)}.')
+
+
+def roc(models: Models, *, pos_label: Label = None) -> Figure:
     """The ROC curves of one or more models, given as {"name": (y_true, scores)}."""
-    if not isinstance(models, Mapping) or {len(pair) for pair in models.values()} != {2}:
-        raise ValueError('Give each curve a name and records: roc({"My model": (y_true, scores)}).')
+    require_models(models)
     height = max(380, KEY_PITCH * len(models) + 30)
     canvas, left, key = side_by_side(height, 390, 220, gap=10, width=640)
     chart = roc_chart(canvas, left)

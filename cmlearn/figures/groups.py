@@ -23,7 +23,8 @@ AXIS_LABELS: dict[Ratio, str] = {
 
 def error_rates_by_group(groups: Groups) -> Figure:
     """A row for each matrix from `group_matrices`. Of very many groups it shows the largest."""
-    if not isinstance(groups, Mapping) or not groups:
+    matrices = groups.values() if isinstance(groups, Mapping) else []
+    if not matrices or not all(isinstance(m, ConfusionMatrix) for m in matrices):
         raise ValueError("Give a matrix for each group, as cm.group_matrices returns them.")
     largest = set(sorted(groups, key=lambda name: -groups[name].total)[:MOST_GROUPS])
     shown, rates = {name: m for name, m in groups.items() if name in largest}, list(AXIS_LABELS)

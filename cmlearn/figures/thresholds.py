@@ -10,7 +10,13 @@ from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
 from cmlearn.drawing.words import count, percent, plural
-from cmlearn.figures.confusion import CLASS_COLOURS, CLASS_NAMES, describe_matrix, draw_matrix
+from cmlearn.figures.confusion import (
+    CLASS_COLOURS,
+    CLASS_NAMES,
+    describe_matrix,
+    draw_matrix,
+    require_two_names,
+)
 from cmlearn.figures.curves import draw_roc, label_diagonal
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.figures.sweep import Sweep
@@ -25,6 +31,7 @@ def threshold_view(
     sweep: Sweep, threshold: float, class_names: tuple[str, str] = CLASS_NAMES
 ) -> Figure:
     """One threshold seen three ways: on the scores, as a matrix, and on the ROC curve."""
+    require_two_names(class_names)
     m = sweep.at(threshold)
     canvas, left, right = side_by_side(450, 410, 300)
     scores, table = left.rows(250, 165)

@@ -114,11 +114,12 @@ def _draw_costs(canvas: Canvas, box: Box, y_true: Array, scores: Array) -> str:
     chart = Chart(canvas, box, Axis("Threshold"), up, title)
     thresholds = np.union1d(THRESHOLDS, best.threshold)
     chart.line(thresholds, COSTS.along(counts, thresholds), ACCENT)
-    summary = f"{title}, a threshold of {plain(threshold)} costs {decimal(cost)} a record."
+    digits = next((n for n in range(3, 10) if decimal(cost, n) != decimal(lowest, n)), 3)
+    summary = f"{title}, a threshold of {plain(threshold)} costs {decimal(cost, digits)} a record."
     chart.marker(threshold, cost)
     if lowest < cost:
         chart.marker(best.threshold, lowest, ACCENT)
         chart.label(best.threshold, lowest, "cheapest", ACCENT, side="below")
-        summary += f" The cheapest is {policy(best.threshold)}, at {decimal(lowest)}."
-    chart.label(threshold, cost, f"{decimal(cost)} at {plain(threshold)}", side="above")
+        summary += f" The cheapest is {policy(best.threshold)}, at {decimal(lowest, digits)}."
+    chart.label(threshold, cost, f"{decimal(cost, digits)} at {plain(threshold)}", side="above")
     return summary

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cmlearn.drawing.axis import Axis, multiples, plain
-from cmlearn.drawing.canvas import DASHED, Canvas, Figure, side_by_side
+from cmlearn.drawing.canvas import DASHED, MARGIN, WIDTH, Canvas, Figure, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, INK, MUTED, PAPER, POSITIVE, SERIES
@@ -52,7 +52,8 @@ def detection_explorer() -> Explorer:
 
 def _picture_and_side(title: str) -> tuple[Canvas, Box, Box]:
     """A canvas, the frame of the picture, and the room beside it."""
-    canvas, left, right = side_by_side(380, pond.WIDTH, 286, gap=24)
+    beside = WIDTH - 2 * MARGIN - pond.WIDTH - 24
+    canvas, left, right = side_by_side(380, pond.WIDTH, beside, gap=24)
     return canvas, draw_title(canvas, left, title)._replace(height=pond.HEIGHT), right
 
 

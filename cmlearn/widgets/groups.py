@@ -57,11 +57,9 @@ def gaps_view(groups: Groups) -> Figure:
             canvas.rect(badge, stroke=MUTED, width=1, radius=8)
         words = _percentage_points(gap) + (": closed" if is_closed else "")
         canvas.text(badge.centre_x, badge.centre_y, words, INK, anchor="middle", bold=True)
-    listed = ", ".join(
-        f"{rate.title.lower()} {_percentage_points(gap)}" for rate, gap in apart.items()
-    )
+    listed = [f"{rate.title.lower()} {_percentage_points(gap)}" for rate, gap in apart.items()]
     return canvas.figure(
-        f"{describe_groups(groups, RATES)} Gaps: {listed}.",
+        f"{describe_groups(groups, RATES)} Gaps: {', '.join(listed)}.",
         f"These thresholds close {len(closed)} of the {len(apart)} gaps to within "
         f"{100 * CLOSE:g} percentage points.",
     )

@@ -124,11 +124,10 @@ def search_view(tradeoff: Tradeoff, shown: int) -> Figure:
 
 
 def _readings(m: ConfusionMatrix, *notes: str) -> list[Reading]:
+    shares = (" of ".join(map(count, m.fraction(ratio))) for ratio in METRICS)
     return [
-        Reading(
-            ratio.title, ratio(m), f"{count(m.tp)} of {count(m.fraction(ratio).of)} {note}", colour
-        )
-        for ratio, note, colour in zip(METRICS, notes, SERIES, strict=False)
+        Reading(ratio.title, ratio(m), f"{share} {note}", colour)
+        for ratio, share, note, colour in zip(METRICS, shares, notes, SERIES, strict=False)
     ]
 
 

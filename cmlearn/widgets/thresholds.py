@@ -125,8 +125,7 @@ class RocSteps:
         self.gains = np.diff(np.column_stack([counts.tp, counts.fp]), axis=0, prepend=0)
 
     def view(self, step: int) -> Figure:
-        canvas = Canvas(424)
-        left, right = canvas.box.columns(310, 400, gap=30)
+        canvas, left, right = side_by_side(424, 310, 400, gap=30)
         self._draw_list(canvas, draw_title(canvas, left, "Records, from the highest score"), step)
         chart = roc_chart(canvas, right, "The curve so far")
         self._draw_path(chart, step)

@@ -142,3 +142,11 @@ def test_a_tiny_prevalence_is_not_written_as_zero():
     assert "Average precision 0.0002, Prevalence 0.0002" in figure.alt
     (_, y), *_ = points(figure, stroke_width=2.5)
     assert y < 100
+
+
+def test_a_small_saving_is_given_enough_digits_to_be_seen():
+    y_true, scores = np.arange(10_000) < 5000, np.arange(10_000) == 0
+    caption = cm.figures.cost_curve(y_true, scores, fp_cost=2, fn_cost=1).caption
+    assert "0.4999 per record, against 0.5 if you flag nothing" in caption
+    alt = cm.widgets.reliability_explorer(y_true, 0.5 * scores).figure.alt
+    assert "costs 0.5000 a record. The cheapest is threshold 0.5, at 0.4999." in alt
