@@ -81,7 +81,9 @@ def prepared_grader(course: Course, assignment: str) -> Grader:
     """With the gradebook and the release up to date. Call it with the course guarded."""
     release_if_changed(course, assignment)
     with course.gradebook() as gradebook:
-        Ledger(gradebook, assignment).note_answers(course)
+        ledger = Ledger(gradebook, assignment)
+        ledger.note_answers(course)
+        ledger.write_entries()
         gradebook.db.commit()
     return Grader(course, assignment)
 

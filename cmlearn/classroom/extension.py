@@ -115,6 +115,7 @@ class SaveChangedCells(SaveCells):
             for (_, name, cell), entry in ledger.entries.items():
                 if name == notebook.name and cells[cell]["max_score"] != entry.most:
                     entry.outdate()
+            ledger.write_entries()
             self.gradebook.db.commit()
         super()._create_notebook(nb)
 

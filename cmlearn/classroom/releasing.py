@@ -26,14 +26,15 @@ from cmlearn.drawing.words import count
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
 
-_PRIVATE = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)")
+# nbgrader's markers, also as they are mistyped.
+_MARKER = re.compile(rb"(?i:begin[ _]+(solution|hidden.test|mark.scheme))|### *\w+ +HIDDEN TEST")
 
 
 def release(course: Course, assignment: str) -> None:
     """If the source has a mistake, the earlier release and the gradebook stay as they are."""
     with _drafted(course, assignment, trial=True) as draft:
         grader = Grader(draft, assignment)
-        faults = [*_stray_copies(grader), *_faults(grader)]
+        faults = [*_leaks(grader), *_faults(grader)]
     if faults:
         listed = "".join(f"\n  {fault}" for fault in faults)
         raise UserError(
@@ -72,12 +73,14 @@ def remember_release(course: Course, assignment: str, name: str, notebook: str) 
     write_whole(folder / f"{name}.ipynb", notebook.encode())
 
 
-def _stray_copies(grader: Grader) -> Iterator[str]:
+def _leaks(grader: Grader) -> Iterator[str]:
     """Everything in the source's folder is released, a forgotten export or duplicate too."""
     course = grader.course
     for name, path in course.files_in(course.release(grader.assignment)).items():
-        if path.suffix != ".ipynb" and _PRIVATE.search(path.read_bytes()):
-            yield f"{name} holds solutions or hidden tests. Move it out of that folder."
+        if marker := _MARKER.search(path.read_bytes()):
+            typo = f"Check the spelling and the place of its marker {marker[0].decode()!r}."
+            remedy = typo if path.suffix == ".ipynb" else "Move it out of that folder."
+            yield f"{name} holds solutions or hidden tests. {remedy}"
     for one, other in combinations(grader.masters, 2):
         if one.graded and _tests(one) == _tests(other):
             yield f"{one.file_name} and {other.file_name} set the same exercises. Remove one."

@@ -191,6 +191,22 @@ def test_a_lost_gradebook_is_refused_and_can_be_restored(course, cause):
     assert grade(course)["ada"].score == 13
 
 
+@pytest.mark.parametrize("damage", [b"", b"not a database" * 100])
+def test_a_damaged_copy_is_passed_over(course, damage):
+    damaged = course.backups / "gradebook-2999-01-01-000000.db"
+    damaged.write_bytes(damage)
+    assert grade(course)["ada"].score == 13
+    (course.root / "gradebook.db").unlink()
+    with pytest.raises(UserError, match=r"is missing.*copy .*gradebook-20"):
+        grade(course)
+
+
+def test_a_mistyped_late_penalty_is_explained(course):
+    course.config.LateSubmissionPlugin.penalty_method = "half"
+    with pytest.raises(UserError, match=r"mistake in nbgrader_config.py.*'half'"):
+        grade(course)
+
+
 def test_an_old_copy_does_not_bring_old_points_back(course):
     old = max(course.backups.iterdir()).read_bytes()
     reweight(course, "accuracy-check", 12)

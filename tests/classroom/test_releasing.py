@@ -95,3 +95,12 @@ def test_with_no_sandbox_the_instructors_notebook_runs_but_no_students(course, m
     with pytest.raises(NoConfinement):
         grade(course)
     assert "A new remark." in [cell["source"] for cell in untouched(course).cells]
+
+
+@pytest.mark.parametrize("marker", ["BEGIN HIDDEN TEST", "Begin hidden tests", "BEGN HIDDEN TESTS"])
+def test_a_mistyped_marker_gives_no_hidden_test_away(course, marker):
+    hidden = f"### {marker}\nassert accuracy != 987654\n### END HIDDEN TESTS"
+    source(course).append("accuracy-check", hidden).save()
+    with pytest.raises(UserError, match="Check the spelling"):
+        release_assignment(course, LESSON)
+    assert "987654" not in (course.release(LESSON) / f"{LESSON}.ipynb").read_text("utf-8")

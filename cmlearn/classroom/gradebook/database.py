@@ -4,7 +4,7 @@ import filecmp
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -59,7 +59,7 @@ def guarded(course: Course) -> Iterator[None]:
 
 
 def _check(course: Course, path: Path) -> None:
-    latest = max(_backups(course), default=None)
+    latest = _latest_backup(course)
     if not path.exists():
         check_path(course.root)  # nbgrader may be looking in the wrong place.
     if any(each.exists() and not os.access(each, os.W_OK) for each in (path, path.parent)):
@@ -85,7 +85,7 @@ def _assignment_ids(path: Path) -> set[str]:
 
 
 def _way_out(course: Course, path: Path) -> str:
-    latest = max(_backups(course), default="your own backup of it")
+    latest = _latest_backup(course) or "your own backup of it"
     return (
         f"It holds your marks and comments: copy {latest} over it. To start again without them, "
         f"move {path.name}, {course.backups.name}/ and {course.grades.name}/ out of the course."
@@ -94,6 +94,15 @@ def _way_out(course: Course, path: Path) -> str:
 
 def _backups(course: Course) -> list[Path]:
     return sorted(course.backups.glob("gradebook-*.db"))
+
+
+def _latest_backup(course: Course) -> Path | None:
+    """Of those that are sound: a damaged one must never be copied over the gradebook."""
+    for backup in reversed(_backups(course)):
+        with suppress(sqlite3.DatabaseError):
+            if _assignment_ids(backup):
+                return backup
+    return None
 
 
 def _back_up(course: Course, path: Path) -> None:

@@ -6,20 +6,21 @@ Rows are read and written for a whole class at once: nbgrader's own methods comm
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from nbgrader import api
 from nbgrader.api import Comment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from traitlets import TraitError
 from traitlets.config import Config
 
 from cmlearn.classroom.collecting import Collection
-from cmlearn.classroom.course import Course
+from cmlearn.classroom.course import CONFIG, Course
 from cmlearn.classroom.grading.records import Mark, Record, read_record
 from cmlearn.classroom.notebooks.masters import Master, MasterCell
 from cmlearn.classroom.results import (
@@ -32,6 +33,7 @@ from cmlearn.classroom.results import (
     Submission,
 )
 from cmlearn.drawing.words import count
+from cmlearn.errors import UserError
 
 _NO_MARKUP = str.maketrans("<>\"'", "‹›”’")
 _UNMARKED = Mark(ItemStatus.PENDING, None)
@@ -63,51 +65,69 @@ class Basis(_Table):
     marked_auto_score: Mapped[float | None]
 
 
-class Entry(NamedTuple):
-    """One student's grade for one cell."""
+@dataclass
+class Entry:
+    """One student's grade for one cell, and its `Basis`. ORM objects take three times as long."""
 
-    grade: Grade
-    basis: Basis
     most: float
+    grade_id: str
+    score: float  # as nbgrader counted it when this was read
+    auto_score: float | None
+    manual_score: float | None
+    extra_credit: float | None
+    needs_manual_grade: bool
+    answer: str | None  # None until it has a basis
+    mark: float | None
+    marked_answer: str | None
+    marked_out_of: float | None
+    marked_auto_score: float | None
 
     @property
     def is_outdated(self) -> bool:
         """The formgrader clears the flag to confirm a mark. A script may just change the mark."""
-        return self.grade.needs_manual_grade and self.grade.manual_score == self.basis.mark
+        return self.needs_manual_grade and self.manual_score == self.mark
 
     def outdate(self) -> None:
         """Call it before the answer, the cell's points or the automatic score is changed."""
-        grade, basis = self.grade, self.basis
-        if grade.manual_score is not None and not self.is_outdated:
-            basis.mark, basis.marked_answer = grade.manual_score, basis.answer
-            basis.marked_out_of, basis.marked_auto_score = self.most, grade.auto_score
-            grade.needs_manual_grade = True
+        if self.manual_score is not None and not self.is_outdated:
+            self.mark, self.marked_answer = self.manual_score, self.answer
+            self.marked_out_of, self.marked_auto_score = self.most, self.auto_score
+            self.needs_manual_grade = True
 
-    def update(self, mark: Mark) -> None:
-        answer = self.basis.answer if mark is _UNMARKED else mark.answer
-        if (answer, mark.points) != (self.basis.answer, self.grade.auto_score):
+    def regrade(self, mark: Mark) -> None:
+        answer = (self.answer or "") if mark is _UNMARKED else mark.answer
+        if (answer, mark.points) != (self.answer, self.auto_score):
             self.outdate()
-        self.basis.answer, self.grade.auto_score = answer, mark.points
-        self.grade.needs_manual_grade = bool(self.hold(mark))
+        self.answer, self.auto_score = answer, mark.points
+        self.needs_manual_grade = bool(self.hold(mark))
 
     def hold(self, mark: Mark) -> Hold | None:
-        grade, basis, most = self
-        if grade.manual_score is None:
+        if self.manual_score is None:
             return Hold(HoldReason.UNMARKED) if mark.points is None else mark.hold
-        given = f"was given {count(grade.manual_score)}"
+        given, most = f"was given {count(self.manual_score)}", count(self.most)
         if self.is_outdated:
-            if basis.marked_answer != basis.answer:
+            if self.marked_answer != self.answer:
                 return Hold(HoldReason.ANSWER_CHANGED, f"An earlier answer {given}.")
             # A mark of 0 is the same out of anything.
-            if basis.marked_out_of and basis.marked_out_of != most and grade.manual_score:
-                before = f"It {given} of {count(basis.marked_out_of)}"
-                return Hold(HoldReason.REWEIGHTED, f"{before}, and is now worth {count(most)}.")
-            if grade.auto_score not in (None, basis.marked_auto_score, grade.manual_score):
-                now = f"its test now gives {count(grade.auto_score)}"
+            if self.manual_score and self.marked_out_of and self.marked_out_of != self.most:
+                before = f"It {given} of {count(self.marked_out_of)}"
+                return Hold(HoldReason.REWEIGHTED, f"{before}, and is now worth {most}.")
+            expected = (self.marked_auto_score, self.manual_score)
+            if self.auto_score is not None and self.auto_score not in expected:
+                now = f"its test now gives {count(self.auto_score)}"
                 return Hold(HoldReason.RETESTED, f"It {given} by hand, and {now}.")
-        if grade.manual_score > most:
-            return Hold(HoldReason.REWEIGHTED, f"It {given}, and is worth {count(most)}.")
+        if self.manual_score > self.most:
+            return Hold(HoldReason.REWEIGHTED, f"It {given}, and is worth {most}.")
         return None
+
+    def status(self, mark: Mark) -> ItemStatus:
+        if self.hold(mark):
+            return ItemStatus.PENDING
+        if self.manual_score is None:
+            return mark.status
+        if self.manual_score >= self.most:
+            return ItemStatus.PASSED
+        return ItemStatus.PARTIAL if self.score > 0 else ItemStatus.FAILED
 
 
 class Ledger:
@@ -117,40 +137,53 @@ class Ledger:
         self.db = gradebook.db
         self.assignment = gradebook.find_assignment(name)
         _Table.metadata.create_all(self.db.connection())
-        self._wanted = [SubmittedAssignment.assignment_id == self.assignment.id]
-        if student is not None:
-            self._wanted.append(SubmittedAssignment.student_id == student)
+
+        def rows(query: Any) -> Any:
+            query = query.join_from(SubmittedNotebook, SubmittedAssignment)
+            if student is not None:
+                query = query.where(SubmittedAssignment.student_id == student)
+            return self.db.execute(query.where(SubmittedAssignment.assignment == self.assignment))
+
+        self.copies = rows(select(SubmittedNotebook, SubmittedAssignment)).all()
+        whose = {copy.id: (row.student_id, copy.name) for copy, row in self.copies}
         cells = {
             cell.id: cell
             for notebook in self.assignment.notebooks
             for cell in notebook.grade_cells + notebook.solution_cells + notebook.task_cells
         }
-        self.copies = self._rows(select(SubmittedNotebook, SubmittedAssignment))
-        whose = {copy.id: (row.student_id, copy.name) for copy, row in self.copies}
         self.comments = {
             (*whose[comment.notebook_id], cells[comment.cell_id].name): comment
-            for (comment,) in self._rows(select(Comment).join(SubmittedNotebook))
+            for comment in rows(select(Comment.__table__).join_from(Comment, SubmittedNotebook))
         }
-        self.entries: dict[tuple[str, str, str], Entry] = {}
-        grades = select(Grade, Basis).outerjoin(Basis, Basis.grade_id == Grade.id)
-        for grade, basis in self._rows(grades.join_from(Grade, SubmittedNotebook)):
-            cell = cells[grade.cell_id]
-            entry = Entry(grade, basis or Basis(grade_id=grade.id, answer=""), cell.max_score)
-            self.entries[*whose[grade.notebook_id], cell.name] = entry
+        query = select(
+            *(Grade.notebook_id, Grade.cell_id, Grade.id, Grade.score, Grade.auto_score),
+            *(Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade, Basis.answer),
+            *(Basis.mark, Basis.marked_answer, Basis.marked_out_of, Basis.marked_auto_score),
+        ).outerjoin_from(Grade, Basis, Basis.grade_id == Grade.id)
+        self.entries = {
+            (*whose[copy], cells[cell].name): Entry(cells[cell].max_score, *fields)
+            for copy, cell, *fields in rows(query.join_from(Grade, SubmittedNotebook))
+        }
+        self._as_read = [(entry, vars(entry).copy()) for entry in self.entries.values()]
 
-    def _rows(self, query: Any) -> Sequence[Any]:
-        query = query.join_from(SubmittedNotebook, SubmittedAssignment).where(*self._wanted)
-        return self.db.execute(query).all()
+    def write_entries(self) -> None:
+        """Once, and only what has changed. People's marks are never written."""
+        changed = [(vars(entry), old) for entry, old in self._as_read if vars(entry) != old]
+        ours = ("auto_score", "needs_manual_grade")
+        grades = [{"id": new["grade_id"]} | {key: new[key] for key in ours} for new, _ in changed]
+        self.db.execute(update(Grade), grades)
+        self.db.execute(update(Basis), [new for new, old in changed if old["answer"] is not None])
+        if added := [new for new, old in changed if old["answer"] is None]:
+            self.db.execute(insert(Basis), added)
 
     def note_answers(self, course: Course) -> None:
         """Give each grade its basis, from the student's record. Call it before that is replaced."""
         record = cache(lambda student: read_record(course.record(self.assignment.name, student)))
-        for (student, notebook, cell), (_, basis, _) in self.entries.items():
-            if basis not in self.db:
+        for (student, notebook, cell), entry in self.entries.items():
+            if entry.answer is None:
                 mark = record(student).mark(notebook, cell) or _UNMARKED
                 # Version 0.1.0 kept an outdated mark in the record, without its answer.
-                basis.answer, basis.mark, basis.marked_answer = mark.answer, mark.outdated, "?"
-                self.db.add(basis)
+                entry.answer, entry.mark, entry.marked_answer = mark.answer, mark.outdated, "?"
 
     def charge_lateness(self, config: Config) -> None:
         """From the scores, due date and extensions as they now stand."""
@@ -164,14 +197,12 @@ class Ledger:
         """Those whose scores may be wrong, and do not merely lack the marks of written answers."""
         held = set(self.db.scalars(select(Held.submission_id)))
         doubted = {row.student_id for _, row in self.copies if row.id in held}
-        tested = {key[0] for key, each in self.entries.items() if each.grade.auto_score is not None}
+        tested = {key[0] for key, each in self.entries.items() if each.auto_score is not None}
         unread = {row.student_id for copy, row in self.copies if copy.flagged} - tested
         for (student, _, _), entry in self.entries.items():
-            grade = entry.grade
-            if grade.manual_score is not None:
-                if entry.hold(_UNMARKED):
-                    doubted.add(student)
-            elif student in unread or (grade.needs_manual_grade and grade.auto_score is not None):
+            by_hand = entry.manual_score is not None
+            queried = entry.needs_manual_grade and entry.auto_score is not None
+            if entry.hold(_UNMARKED) if by_hand else queried or student in unread:
                 doubted.add(student)
         return doubted
 
@@ -189,12 +220,15 @@ def save(course: Course, name: str, graded: Sequence[tuple[Submission, Record]])
         ledger = Ledger(gradebook, name, next(iter(records)) if len(records) == 1 else None)
         for (student, notebook, cell), entry in ledger.entries.items():
             if student in records:
-                gradebook.db.add(entry.basis)
-                entry.update(records[student].mark(notebook, cell) or _UNMARKED)
+                entry.regrade(records[student].mark(notebook, cell) or _UNMARKED)
+        ledger.write_entries()
+        changes = []
         for (student, notebook, cell), comment in ledger.comments.items():
             if student in records:
                 blank = cell in records[student].untouched.get(notebook, ())
-                comment.auto_comment = "No response." if blank else None
+                if (text := "No response." if blank else None) != comment.auto_comment:
+                    changes.append({"id": comment.id, "auto_comment": text})
+        gradebook.db.execute(update(Comment), changes)
         for copy, row in ledger.copies:
             if row.student_id in records and records[row.student_id].problem:
                 copy.flagged = True
@@ -207,8 +241,11 @@ def save(course: Course, name: str, graded: Sequence[tuple[Submission, Record]])
 
 def _late_rule(config: Config) -> Any:
     """The course's nbgrader plugin for late penalties, or None if lateness costs nothing."""
-    step = AssignLatePenalties(config=config, log=logging.Logger("", logging.ERROR))
-    step.init_plugin()
+    try:
+        step = AssignLatePenalties(config=config, log=logging.Logger("", logging.ERROR))
+        step.init_plugin()
+    except (TraitError, ImportError) as error:
+        raise UserError(f"There is a mistake in {CONFIG}: {error}") from None
     rule = step.plugin_inst
     return None if type(rule) is LateSubmissionPlugin and rule.penalty_method == "none" else rule
 
@@ -282,13 +319,13 @@ def load_results(
         entry = ledger.entries[student, notebook, cell.name]
         comment = ledger.comments.get((student, notebook, cell.answer or cell.name))
         mark = records[student].mark(notebook, cell.name) or _UNMARKED
-        grade, hold = entry.grade, entry.hold(mark)
-        overruled = cell.steps and not hold and grade.manual_score not in (None, mark.points)
+        hold = entry.hold(mark)
+        overruled = cell.steps and not hold and entry.manual_score not in (None, mark.points)
         return ItemResult(
             (f"{notebook}: " if masters[1:] else "") + cell.name.removesuffix("-check"),
-            grade.score,
+            entry.score,
             entry.most,
-            ItemStatus.PENDING if hold else _status(entry, mark),
+            entry.status(mark),
             mark.verdict,
             mark.detail,
             comment=(comment and comment.manual_comment) or "",
@@ -300,7 +337,7 @@ def load_results(
             answer=mark.text or (stubs[notebook, cell.answer] if cell.answer else ""),
             answer_is_code=cell.kind == "code",
             overruled=mark.points if overruled else None,
-            extra_credit=grade.extra_credit or 0.0,
+            extra_credit=entry.extra_credit or 0.0,
         )
 
     def result(submission: Submission) -> StudentResult:
@@ -320,11 +357,3 @@ def load_results(
 
     students = list(map(result, collection.submissions))
     return AssignmentResults(name, max_score, students, collection.unmatched)
-
-
-def _status(entry: Entry, mark: Mark) -> ItemStatus:
-    if entry.grade.manual_score is None:
-        return mark.status
-    if entry.grade.manual_score >= entry.most:
-        return ItemStatus.PASSED
-    return ItemStatus.PARTIAL if entry.grade.score > 0 else ItemStatus.FAILED

@@ -33,7 +33,7 @@ from cmlearn.syllabus import LESSONS
 from cmlearn.tables import csv_text
 
 MOST_BARS = 30
-LONGEST_FORMULA = 1000  # characters. Endless nesting would overflow the converter's stack.
+LONGEST_FORMULA = 500  # characters. Endless nesting would overflow the converter's stack.
 
 _TITLES = {lesson.name: lesson.title for lesson in LESSONS}
 

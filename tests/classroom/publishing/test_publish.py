@@ -177,6 +177,6 @@ def test_markup_in_latex_stays_text(command):
     assert "<script>" in shown.get_text()
 
 
-@pytest.mark.parametrize("latex", [r"\sqrt{" * 100_000, r"\newcommand{\a}{{{{\a}}}}\a", "{" * 999])
+@pytest.mark.parametrize("latex", [r"\sqrt{" * 100_000, r"\newcommand{\a}{{{{\a}}}}\a", "{" * 500])
 def test_a_formula_without_end_is_shown_as_it_was_typed(latex):
     assert shown_as("comment", f"${latex}$").code.get_text() == latex
