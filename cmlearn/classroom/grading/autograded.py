@@ -15,11 +15,13 @@ from cmlearn.classroom.notebooks.masters import Master
 from cmlearn.classroom.notebooks.parsing import (
     MAX_PICTURE_CHARACTERS,
     MAX_TEXT_CHARACTERS,
+    PICTURE_TYPES,
     SubmittedCell,
+    pictures_in,
 )
 from cmlearn.classroom.notebooks.repairs import Cell
 from cmlearn.classroom.results import ItemStatus
-from cmlearn.classroom.sandbox.session import BASE64, Reply
+from cmlearn.classroom.sandbox.session import Reply
 
 _WORD_JOINER = "\u2060"  # Invisible, and no tag or link can start with it.
 _MARKUP = re.compile(
@@ -30,7 +32,6 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
-_PICTURES = ("image/png", "image/jpeg", "image/gif")
 _SAVED = "As saved in the student's notebook, and not made by the grader:\n"
 
 
@@ -51,7 +52,9 @@ def autograded_notebook(
             node |= {"execution_count": number, "outputs": list(outputs)}
         elif cell.is_students:
             text = _MARKUP.sub(rf"\g<0>{_WORD_JOINER}", cell.source)
-            node |= {"cell_type": "markdown", "source": text, "attachments": _pictures(cell)}
+            safe = {name: pictures_in(bundle) for name, bundle in cell.attachments.items()}
+            attachments = {name: pictures for name, pictures in safe.items() if pictures}
+            node |= {"cell_type": "markdown", "source": text, "attachments": attachments}
         elif cell.master and "attachments" in cell.master.node:
             node["attachments"] = cell.master.node.attachments
         nodes.append(node)
@@ -60,10 +63,10 @@ def autograded_notebook(
 
 def _of_code(cell: Cell, reply: Reply) -> Iterator[dict[str, Any]]:
     for kind, content in reply.shown:
-        yield _display({kind: content}) if kind in _PICTURES else _stream(content)
+        yield _display({kind: content}) if kind in PICTURE_TYPES else _stream(content)
     if reply.error:
         yield _error(reply.error)
-    drew = any(kind in _PICTURES for kind, _ in reply.shown)
+    drew = any(kind in PICTURE_TYPES for kind, _ in reply.shown)
     if cell.saved and cell.is_students and (reply.error or not drew):
         saved = list(_as_saved(cell.saved, text_too=bool(reply.error)))
         yield from [_stream(_SAVED), *saved] if saved else ()
@@ -72,7 +75,7 @@ def _of_code(cell: Cell, reply: Reply) -> Iterator[dict[str, Any]]:
 def _as_saved(cell: SubmittedCell, text_too: bool) -> Iterator[dict[str, Any]]:
     text, room = "", MAX_PICTURE_CHARACTERS
     for shown in cell.shown():
-        picture = {k: shown[k] for k in _PICTURES if shown.get(k) and BASE64.fullmatch(shown[k])}
+        picture = pictures_in(shown)
         if not picture and (svg := shown.get("image/svg+xml")):  # As an image, it runs no script.
             source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
             picture = {"text/html": f'<img alt="A saved picture" src="{source}">'}
@@ -86,8 +89,7 @@ def _as_saved(cell: SubmittedCell, text_too: bool) -> Iterator[dict[str, Any]]:
 
 def _of_test(mark: Mark) -> Iterator[dict[str, Any]]:
     if verdict := mark.verdict:
-        shown = {"text/plain": as_text(verdict), "text/html": as_html(verdict)}
-        yield _display(shown)
+        yield _display({"text/plain": as_text(verdict), "text/html": as_html(verdict)})
     if mark.status is not ItemStatus.PASSED:
         yield _error(mark.detail or "No points.")
     if mark.hold:
@@ -104,13 +106,3 @@ def _display(data: dict[str, str]) -> dict[str, Any]:
 
 def _error(message: str) -> dict[str, Any]:
     return {"output_type": "error", "ename": "Error", "evalue": message, "traceback": [message]}
-
-
-def _pictures(cell: Cell) -> dict[str, dict[str, str]]:
-    return {
-        name: {kind: data}
-        for name, bundle in cell.attachments.items()
-        if isinstance(bundle, dict)
-        for kind, data in bundle.items()
-        if kind in _PICTURES and isinstance(data, str) and BASE64.fullmatch(data)
-    }

@@ -120,8 +120,8 @@ class Grader:
         for master in self.masters:
             with _machine_faults():
                 run = self._run(master, notebooks, self._supplied, sandbox, record, every_cell=True)
-            if run.fault:
-                raise MachineFault(run.fault)
+            if run.session.fault:
+                raise MachineFault(run.session.fault)
             for cell in run.cells:
                 if (result := run.tests.get(cell) or run.replies.get(cell)) and result.error:
                     errors.append(
@@ -155,7 +155,7 @@ class Grader:
         ]
         holds = [mark.hold.detail for mark in run.marks.values() if mark.hold]
         record.absent = sorted({*record.absent, *_ABSENT.findall(" ".join(holds))})
-        if run.fault:
+        if run.session.fault:
             record.environment = _AFTER_A_FAULT
         elif holds and record.environment != _AFTER_A_FAULT:
             record.environment = self._environment(record)
@@ -171,11 +171,10 @@ class Grader:
 
     def _copy_files(self, submission: Submission, files: Mapping[str, Path], folder: Path) -> None:
         """As nbgrader does: pictures are shown from here, and timestamps are compared."""
-        assert submission.folder
-        everything = self.course.files_in(submission.folder)
-        bookkeeping = {name: everything[name] for name in BOOKKEEPING if name in everything}
         for name in BOOKKEEPING:
             (folder / name).unlink(missing_ok=True)
+        everything = self.course.files_in(submission.folder) if submission.folder else {}
+        bookkeeping = {name: everything[name] for name in BOOKKEEPING if name in everything}
         for name, path in {**files, **bookkeeping}.items():
             write_whole(folder / name, path.read_bytes())
 

@@ -34,7 +34,7 @@ class Run:
 
     def __init__(self, master: Master, cells: Sequence[Cell], session: Session) -> None:
         self.cells = cells
-        self._session = session
+        self.session = session
         self._named = {cell.name: cell for cell in cells if cell.name}
         self._course_names = syntax.bound(syntax.parse("\n".join(master.imports)))
         self._code = [cell for cell in cells if cell.kind == "code" and not cell.is_test]
@@ -47,20 +47,18 @@ class Run:
         self.replies: dict[Cell, Reply] = {}
         self.marks: dict[str, Mark] = {}
         self.notes: list[str] = []
-        self.fault = ""
         steps = (step for cell in master.cells for step in cell.steps)
         self._harmless = frozenset({"cm", "print", *filter(None, map(_function_checked, steps))})
 
     def complete(self, every_cell: bool = False) -> None:
         every_cell = every_cell or bool(self._results_used)
-        with self._session:
+        with self.session:
             for cell in self.cells:
                 if cell.is_test:
                     self._test(cell)
                 elif cell.kind == "code" and (every_cell or not self._is_demonstration(cell)):
                     self._run_after_the_results_it_uses(cell)
             self._try_again()
-        self.fault = self._session.fault
         for cell in self.cells:
             if cell.master and cell.master.points is not None:
                 self.marks[cell.name] = self._mark(cell, cell.master)
@@ -81,12 +79,12 @@ class Run:
         self._run(cell)
 
     def _run(self, cell: Cell) -> None:
-        spent = 0 if cell.master else self._session.seconds / self._session.limits.seconds
+        spent = 0 if cell.master else self.session.seconds / self.session.limits.seconds
         source = syntax.definitions(cell.source) if spent > _PATIENCE else cell.source
         number = cell.number if self._results_used else 0
         try:
             if source and spent <= 2 * _PATIENCE:
-                self.replies[cell] = self._session.run("cell", source, not cell.is_students, number)
+                self.replies[cell] = self.session.run("cell", source, not cell.is_students, number)
             if spent > _PATIENCE:
                 self._give_up(cell, "Not run in full: the notebook had used up its time.")
         except Stopped as stop:
@@ -102,7 +100,7 @@ class Run:
 
     def _test(self, cell: Cell) -> None:
         assert cell.master
-        test, earlier = TestRun(cell.master, self._session), self.tests.get(cell)
+        test, earlier = TestRun(cell.master, self.session), self.tests.get(cell)
         if earlier is None or _rank(test.mark) > _rank(earlier.mark):
             self.tests[cell] = test
 
@@ -164,16 +162,15 @@ class Run:
             mark = _in_view_of(mark, answer, error)
         hold, hidden = None, test.failed_on and test.failed_on.hidden
         if answer is None or answer.is_students or self._answered_elsewhere(answer):
-            if self.fault:
-                return replace(mark, hold=Hold(HoldReason.MACHINE_FAULT, self.fault))
+            if self.session.fault:
+                return replace(mark, hold=Hold(HoldReason.MACHINE_FAULT, self.session.fault))
             for where, cause in causes:
                 if reason := _excuse(cause):
-                    hold = hold or Hold(reason, f"{where}: {cause}")
+                    return replace(mark, hold=Hold(reason, f"{where}: {cause}"))
             if reason := _excuse(test.error):
-                hold = hold or Hold(reason, "In a hidden test." if hidden else test.error)
-        if hold is None and (
-            cell.saw_pass or (cell.saw_no_error and test.failed_on and not hidden)
-        ):
+                hold = Hold(reason, "In a hidden test." if hidden else test.error)
+        saw_pass = cell.saw_pass or (cell.saw_no_error and test.failed_on and not hidden)
+        if saw_pass and not hold:
             told = mark.detail or (mark.verdict and mark.verdict.headline)
             here = ": ".join(first or ()) or error or (not hidden and test.error) or told
             hold = Hold(HoldReason.SAVED_PASS, f"The saved notebook shows a pass. Here: {here}")
@@ -243,7 +240,7 @@ class TestRun:
             while rest := cases[len(results) :]:
                 if session.seconds > deadline:
                     raise Stopped(f"It was stopped after {allowed:g} s of testing.")
-                reply = session.ask("call", check.expression, rest, *options)
+                reply = session.ask("call", check.source, rest, *options)
                 results += read_call_results(self._value_of(reply), len(rest))
             errors = (result.message for result in results if result.kind == "error")
             self.error = self.error or next(errors, "")
@@ -252,7 +249,7 @@ class TestRun:
         if isinstance(exercise, Implement):
             return exercise.judge_runs(run, check.seed)
         if isinstance(exercise, ValueExercise):
-            return exercise.judge(read_value(self._value_of(session.ask("test", check.expression))))
+            return exercise.judge(read_value(self._value_of(session.ask("test", check.source))))
         raise TypeError(f"{exercise.name} is a kind of exercise that cannot be graded")
 
 
@@ -294,9 +291,7 @@ def _credit(value: Plain, most: float, verdict: Verdict | None) -> Mark:
 
 
 def _function_checked(step: Step) -> str | None:
-    if isinstance(step, Check) and isinstance(step.exercise, Implement):
-        return step.expression
-    return None
+    return step.source if isinstance(step, Check) and isinstance(step.exercise, Implement) else None
 
 
 def _in_view_of(mark: Mark, answer: Cell, error: str) -> Mark:

@@ -4,11 +4,10 @@ import ast
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import redirect_stdout, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,10 +41,10 @@ from cmlearn.errors import UserError
 
 
 class Check(NamedTuple):
-    """`cm.check(exercise, expression)`. Only the expression reaches the student's process."""
+    """`cm.check(exercise, source)`. Only the source of the answer reaches the student's process."""
 
     exercise: Exercise
-    expression: str
+    source: str
     seed: int
 
 
@@ -70,41 +69,25 @@ class Role(Enum):
     SUPPLIED = auto()  # Prose and demonstrations, which a student may change.
 
 
-@dataclass(eq=False)
 class MasterCell:
-    node: NotebookNode  # as released
-    source: str  # with the hidden tests
-    defines: set[str]  # the names that it binds, solution included
-    steps: tuple[Step, ...] = ()  # of an automatic test
-    answer: str = ""  # of a test: the name of the answer cell above it
-    tested: frozenset[str] = frozenset()  # of a test: names it uses; of an answer: names asked for
-    heading: str = ""  # of a graded cell: the last one since the graded cell before
-    question: str = ""  # of a graded cell: the Markdown between that heading and its answer
-    versions: set[str] = field(default_factory=set)  # its tidied text in any release
-
-    @cached_property
-    def name(self) -> str:
-        return self.node.metadata.get("nbgrader", {}).get("grade_id", "")
-
-    @cached_property
-    def role(self) -> Role:
-        if utils.is_solution(self.node):
-            return Role.ANSWER
-        locked = utils.is_locked(self.node) or utils.is_task(self.node)
-        return Role.LOCKED if locked else Role.SUPPLIED
-
-    @cached_property
-    def points(self) -> float | None:
-        graded = utils.is_grade(self.node) or utils.is_task(self.node)
-        return float(self.node.metadata.nbgrader.points) if graded else None
-
-    @cached_property
-    def kind(self) -> str:
-        return self.node.cell_type
-
-    @cached_property
-    def released(self) -> str:
-        return self.node.source
+    def __init__(self, node: NotebookNode) -> None:
+        self.node = node  # as released
+        self.kind: str = node.cell_type
+        self.name: str = _name(node)
+        self.released: str = node.source
+        self.source: str = node.source  # with the hidden tests
+        self.versions: set[str] = set()  # its tidied text in any release
+        self.defines: set[str] = set()  # the names that it binds, solution included
+        self.tested: set[str] = set()  # of a test: names it uses; of an answer: names asked for
+        self.steps: list[Step] = []  # of an automatic test
+        self.answer = ""  # of a test: the name of the answer cell above it
+        self.heading = ""  # of a graded cell: the last one since the graded cell before
+        self.question = ""  # of a graded cell: the Markdown between that heading and its answer
+        graded = utils.is_grade(node) or utils.is_task(node)
+        self.points = float(node.metadata.nbgrader.points) if graded else None
+        self.role = Role.LOCKED if utils.is_locked(node) or utils.is_task(node) else Role.SUPPLIED
+        if utils.is_solution(node):
+            self.role = Role.ANSWER
 
 
 @dataclass
@@ -143,7 +126,7 @@ def read_masters(course: Course, assignment: str) -> list[Master]:
 
 def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCell]) -> Master:
     released = _load(course.release(assignment) / f"{name}.ipynb")
-    cells = [MasterCell(node, node.source, set()) for node in released.cells]
+    cells = [MasterCell(node) for node in released.cells]
     named = {cell.name: cell for cell in cells if cell.name in saved}
     for cell in named.values():
         cell.source = saved[cell.name].source
@@ -153,7 +136,7 @@ def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCel
     answer = None
     for node in _load(course.source(assignment) / f"{name}.ipynb").cells:
         statements = parse(node.source) if node.cell_type == "code" else ()
-        if match := named.get(node.metadata.get("nbgrader", {}).get("grade_id")):
+        if match := named.get(_name(node)):
             match.defines = bound(statements)
             if match.kind == "code" and match.role is Role.ANSWER:
                 answer = match
@@ -161,9 +144,13 @@ def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCel
                 _read_test(match, answer, context)
         earlier += statements
     _set_questions(cells)
-    texts = _set_versions(cells, list(_earlier_cells(course, assignment, f"{name}.ipynb")))
+    texts = _set_versions(cells, _earlier_cells(course, assignment, f"{name}.ipynb"))
     imports = _lasting_imports(cells, earlier)
     return Master(name, cells, released.metadata, texts, imports, context.modules)
+
+
+def _name(node: NotebookNode) -> str:
+    return node.metadata.get("nbgrader", {}).get("grade_id", "")
 
 
 def _earlier_cells(course: Course, assignment: str, file_name: str) -> Iterator[SubmittedCell]:
@@ -176,7 +163,7 @@ def _earlier_cells(course: Course, assignment: str, file_name: str) -> Iterator[
         yield from (cell for cell in lesson if cell.kind == "markdown" and not cell.name)
 
 
-def _set_versions(cells: list[MasterCell], earlier: list[SubmittedCell]) -> set[str]:
+def _set_versions(cells: list[MasterCell], earlier: Iterable[SubmittedCell]) -> set[str]:
     """Gives them all. A cell with no name may once have been any that has since gone."""
     current = {tidied(cell.released) for cell in cells}
     gone = {old: text for old in earlier if (text := tidied(old.source)) not in current}
@@ -215,10 +202,10 @@ def _set_questions(cells: list[MasterCell]) -> None:
 
 def _read_test(test: MasterCell, answer: MasterCell | None, context: _Context) -> None:
     try:
-        test.steps = tuple(_read_steps(test.source, test.released, context))
+        test.steps = _read_steps(test.source, test.released, context)
     except Exception as error:
         raise UserError(f"The test cell {test.name!r} cannot be used: {error}") from error
-    test.tested = frozenset(_names_tested(test.steps))
+    test.tested = mentioned(each for step in test.steps for each in parse(step.source))
     if answer:
         test.answer = answer.name
         answer.tested |= test.tested & answer.defines
@@ -254,11 +241,6 @@ def _read_steps(source: str, released: str, context: _Context) -> list[Step]:
         elif statement in sent:
             steps.append(Statement(ast.unparse(statement), hidden))
     return steps
-
-
-def _names_tested(steps: Sequence[Step]) -> set[str]:
-    sources = (step.expression if isinstance(step, Check) else step.source for step in steps)
-    return mentioned(statement for source in sources for statement in parse(source))
 
 
 def answers_checked(source: str) -> dict[str, ast.expr]:

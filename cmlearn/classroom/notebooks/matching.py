@@ -68,11 +68,12 @@ class Matching:
         for master in self._missing():
             wanted[ours(master)].append(master)
         for key, masters in wanted.items():
-            if key and len(masters) == 1 and by_key[key]:
-                self._take(masters[0], _best_copy(masters[0], by_key[key]))
-            elif key and len(masters) == len(by_key[key]):  # Otherwise only their places can tell.
-                for master, cell in zip(masters, by_key[key], strict=True):
+            copies = by_key[key] if key else []
+            if len(masters) == len(copies):
+                for master, cell in zip(masters, copies, strict=True):
                     self._take(master, cell)
+            elif len(masters) == 1 and copies:  # Between several, only their places can tell.
+                self._take(masters[0], _best_copy(masters[0], copies))
 
     def _match_on_definitions(self) -> None:
         for master in self._missing():
@@ -125,8 +126,6 @@ def _best_copy(master: MasterCell, copies: list[SubmittedCell]) -> SubmittedCell
     """Of answers, the last real one, as when the notebook is run. Of others, one left as it was."""
     if master.role is not Role.ANSWER:
         return max(copies, key=lambda cell: tidied(cell.source) in master.versions)
-    if len(copies) == 1:
-        return copies[0]
     return max(
         reversed(copies),
         key=lambda cell: (not is_untouched(cell, master), defines(cell.source, master)),

@@ -1,14 +1,16 @@
 """Read a submitted notebook, taking nothing about its shape on trust."""
 
 import json
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 MAX_CELLS = 2_000
 MAX_TEXT_CHARACTERS = 20_000  # of what a cell shows, as is the next
 MAX_PICTURE_CHARACTERS = 2_000_000
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
+BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 SELF_STUDY = "self-study"  # The tag of the cells that a lesson has and its assignment lacks.
 START_ASSIGNMENT = "cm.start_assignment()"  # The line that only the assignment has.
 
@@ -17,22 +19,20 @@ class UnreadableNotebook(Exception):
     """The message says what is wrong with the file."""
 
 
-@dataclass(eq=False)
 class SubmittedCell:
-    kind: str
-    source: str
-    id: str = ""
-    name: str = ""  # nbgrader's grade_id
-    nbgrader: dict[str, Any] = field(default_factory=dict)
-    attachments: dict[str, Any] = field(default_factory=dict)
-    self_study: bool = False
-    number: int = 0  # the 3 of `In [3]`
-    was_run: bool = False
-    outputs: list[dict[str, Any]] = field(default_factory=list)
-
-    @property
-    def shows_an_error(self) -> bool:
-        return any("ename" in output for output in self.outputs)
+    def __init__(self, cell: dict[str, Any]) -> None:
+        metadata = _field(cell, "metadata", dict)
+        self.kind = "code" if cell.get("cell_type") == "code" else "markdown"
+        self.source = source_of(cell)
+        self.id: str = _field(cell, "id", str) or _field(metadata, "id", str)  # as Colab has it
+        self.nbgrader: dict[str, Any] = _field(metadata, "nbgrader", dict)
+        self.name: str = _field(self.nbgrader, "grade_id", str)
+        self.attachments: dict[str, Any] = _field(cell, "attachments", dict)
+        self.self_study = SELF_STUDY in _field(metadata, "tags", list)
+        self.number: int = _field(cell, "execution_count", int)  # the 3 of `In [3]`
+        self.was_run = self.number > 0
+        self.outputs = [each for each in _field(cell, "outputs", list) if isinstance(each, dict)]
+        self.shows_an_error = any("ename" in output for output in self.outputs)
 
     @property
     def shows_a_pass(self) -> bool:
@@ -74,7 +74,7 @@ def cells_in(content: bytes) -> list[SubmittedCell]:
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}]}:
             if len(cells) > MAX_CELLS:
                 raise ValueError(f"it has more than {MAX_CELLS:,} cells")
-            return [_cell(cell) for cell in cells if isinstance(cell, dict)]
+            return [SubmittedCell(cell) for cell in cells if isinstance(cell, dict)]
     raise ValueError("it has no cells")
 
 
@@ -93,21 +93,10 @@ def tidied(source: str) -> str:
     return "\n".join(filter(None, map(str.rstrip, source.splitlines())))
 
 
-def _cell(cell: dict[str, Any]) -> SubmittedCell:
-    metadata = _field(cell, "metadata", dict)
-    nbgrader = _field(metadata, "nbgrader", dict)
-    return SubmittedCell(
-        kind="code" if cell.get("cell_type") == "code" else "markdown",
-        source=source_of(cell),
-        id=_field(cell, "id", str) or _field(metadata, "id", str),  # Colab keeps it there.
-        name=_field(nbgrader, "grade_id", str),
-        nbgrader=nbgrader,
-        attachments=_field(cell, "attachments", dict),
-        self_study=SELF_STUDY in _field(metadata, "tags", list),
-        number=(number := _field(cell, "execution_count", int)),
-        was_run=number > 0,
-        outputs=[each for each in _field(cell, "outputs", list) if isinstance(each, dict)],
-    )
+def pictures_in(bundle: object) -> dict[str, str]:
+    """Those of an output's or an attachment's media types that can hold no script."""
+    found = {kind: _text(bundle.get(kind)) for kind in PICTURE_TYPES if isinstance(bundle, dict)}
+    return {kind: data for kind, data in found.items() if data and BASE64.fullmatch(data)}
 
 
 def _field(fields: dict[str, Any], key: str, kind: type) -> Any:

@@ -103,9 +103,7 @@ def _added_after(
             above = master_of[cell]
         elif not (cell.self_study or any(is_untouched(cell, ours) for ours in named)):
             is_students = tidied(cell.source) not in master.texts
-            if (
-                is_students or cell.kind == "code"
-            ):  # An answer may rely on code that has since gone.
+            if is_students or cell.kind == "code":  # An answer may rely on code that has gone.
                 added[above].append(replace(_own(cell), is_students=is_students))
     return added
 

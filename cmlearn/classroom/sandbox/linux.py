@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import select
 import shutil
 import signal
 import site
@@ -129,36 +128,30 @@ class _Fork:
         self.scratch = Path(scratch)
         self._unsent = memoryview(b"")
         self._received = bytearray()
-        self._socket.setblocking(False)
 
     def send(self, request: bytes) -> None:
         self._unsent = memoryview(request)
 
     def receive(self, seconds: float) -> bytes | None:
-        """Never blocks for longer, even on a process that stops reading or trails off."""
+        """It soon returns, even if the process stops reading or trails off."""
+        self._socket.settimeout(seconds)
         try:
-            while self._exchange(seconds):
-                if self._received.endswith(b"\n"):
+            while self._unsent:
+                self._unsent = self._unsent[self._socket.send(self._unsent) :]
+            while chunk := self._socket.recv(_CHUNK):
+                self._received += chunk
+                if len(self._received) > MAX_REPLY_BYTES:
+                    raise Stopped("It gave back far more than was asked for.")
+                if chunk.endswith(b"\n"):
                     reply, self._received = bytes(self._received), bytearray()
                     return reply
-        except (ConnectionError, EOFError):
-            raise Crashed from None
-        return None
-
-    def _exchange(self, seconds: float) -> bool:
-        """Whether there is reason to try again at once."""
-        writing = [self._socket] if self._unsent else []
-        readable, writable, _ = select.select([self._socket], writing, [], seconds)
-        if writable:
-            self._unsent = self._unsent[self._socket.send(self._unsent) :]
-        if not readable:
-            return bool(writable)
-        if not (chunk := self._socket.recv(_CHUNK)):
-            raise EOFError
-        self._received += chunk
-        if len(self._received) > MAX_REPLY_BYTES:
-            raise Stopped("It gave back far more than was asked for.")
-        return len(chunk) == _CHUNK or chunk.endswith(b"\n")
+                if len(chunk) < _CHUNK:
+                    return None
+        except TimeoutError:
+            return None
+        except ConnectionError:
+            pass
+        raise Crashed
 
     def was_killed(self) -> bool:
         """Its own code can send no signal, and its status stays until the template collects it."""

@@ -30,11 +30,25 @@ Confine = Callable[[Path], None]
 
 
 def main(folder: str, private: list[str], memory_bytes: int, libraries: list[str]) -> None:
-    forks: dict[int, Path] = {}
+    """A message with a channel asks for a new fork; one with only a process id ends that fork."""
+    grader, forks = socket.socket(fileno=0), dict[int, Path]()
     try:
         confine = _confinement(list(map(Path, private)), memory_bytes)
         interpreter = _warm_interpreter(libraries)
-        _serve(socket.socket(fileno=0), folder, forks, confine, interpreter)
+        while True:
+            message, channels, *_ = socket.recv_fds(grader, _MAX_MESSAGE, 1)
+            if not message:
+                return
+            if not channels:
+                _end(int(message))
+                _remove(forks.pop(int(message)))
+                continue
+            scratch = Path(mkdtemp(dir=folder))
+            if (pid := os.fork()) == 0:
+                _be_the_guest(channels[0], scratch, confine, interpreter)
+            forks[pid] = scratch
+            os.close(channels[0])
+            grader.send(json.dumps([pid, str(scratch)]).encode())
     finally:
         for pid in forks:
             _end(pid)
@@ -65,30 +79,6 @@ def _confinement(private: list[Path], memory_bytes: int) -> Confine:
         print(lack, file=sys.stderr)
         sys.exit(os.EX_UNAVAILABLE)
     return Confinement(private, memory_bytes).enter
-
-
-def _serve(
-    grader: socket.socket,
-    folder: str,
-    forks: dict[int, Path],
-    confine: Confine,
-    interpreter: Interpreter,
-) -> None:
-    """A message with a channel asks for a new fork; one with only a process id ends that fork."""
-    while True:
-        message, channels, *_ = socket.recv_fds(grader, _MAX_MESSAGE, 1)
-        if not message:
-            return
-        if not channels:
-            _end(int(message))
-            _remove(forks.pop(int(message)))
-            continue
-        scratch = Path(mkdtemp(dir=folder))
-        if (pid := os.fork()) == 0:
-            _be_the_guest(channels[0], scratch, confine, interpreter)
-        forks[pid] = scratch
-        os.close(channels[0])
-        grader.send(json.dumps([pid, str(scratch)]).encode())
 
 
 def _be_the_guest(
