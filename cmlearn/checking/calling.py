@@ -38,7 +38,8 @@ _OTHER_LIBRARIES = ("sklearn.metrics", "scipy.stats", "statsmodels", "pycocotool
 _LIBRARIES = ("cmlearn.metrics", *_OTHER_LIBRARIES)
 _EMPTY_BODIES = ("pass", "return ...", "raise NotImplementedError", "raise NotImplementedError()")
 _EMPTY_FUNCTIONS = "".join(f"def empty(): {body}\n" for body in _EMPTY_BODIES)
-_ROUNDING_DOWN = {"//", "//=", "int", "int32", "int64", "floor", "floor_divide", "trunc", "divmod"}
+_FLOORS = {"//", "//=", "floor", "floor_divide", "trunc", "divmod"}
+_CASTS, _DIVISIONS = {"int", "int32", "int64"}, {"/", "/=", "divide", "mean", "average"}
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` starts no new line
 
 
@@ -201,7 +202,9 @@ def _is_learners(filename: str) -> bool:
 @lru_cache(maxsize=256)
 def _rounds_down(code: CodeType) -> bool:
     operators = (step.argrepr for step in dis.get_instructions(code) if step.opname == "BINARY_OP")
-    return not _ROUNDING_DOWN.isdisjoint([*operators, *code.co_names])
+    words = {*operators, *code.co_names}
+    # `int` around a count loses nothing.
+    return bool(words & _FLOORS or (words & _CASTS and words & _DIVISIONS))
 
 
 def _module(frame: FrameType) -> str:

@@ -316,3 +316,14 @@ def test_a_wrong_number_is_not_told_the_answer(answer, misconception):
     verdict = exercises.find("chance_healthy").check(answer)
     assert (verdict.status, verdict.misconception) == (Status.WRONG, misconception)
     assert "0.958" not in verdict.explanation
+
+
+@pytest.mark.parametrize(
+    ("answer", "misconception"),
+    [
+        (lambda t, p: int(np.mean(t == p)), "whole-number division"),
+        (lambda t, p: 0.0 if int(np.sum(t != p)) else 1.0, None),
+    ],
+)
+def test_int_is_blamed_only_where_there_is_a_fraction_to_lose(answer, misconception):
+    assert exercises.find("accuracy").check(answer).misconception == misconception
