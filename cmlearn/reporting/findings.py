@@ -115,10 +115,8 @@ def _on_sample_size(m: ConfusionMatrix) -> Iterator[Finding]:
         size, noun, rate = m.negatives, "negative", ConfusionMatrix.specificity
     interval = share(m, rate).interval
     if interval and interval.high - interval.low > WIDE_INTERVAL:
-        detail = (
-            f"With {plural(size, noun)}, the true {rate.name} could be anywhere from "
-            f"{percent(interval.low)} to {percent(interval.high)}."
-        )
+        span = " to ".join(map(percent, interval))
+        detail = f"With {plural(size, noun)}, the true {rate.name} could be anywhere from {span}."
         yield Finding("plain", "Another test set could say otherwise.", detail, "10-uncertainty")
 
 
@@ -174,8 +172,7 @@ def _on_calibration(scored: Scored) -> Finding:
     for size, score, seen in zip(sizes, curve.prob_pred, curve.prob_true, strict=True):
         # One of ten bins would often stray by luck, so each gets a tenth of the usual leeway.
         low, high = share_interval(round(seen * size), size, 1 - 0.05 / BINS)
-        notable = min(NOTABLE_GAP, max(score, seen) / 2)
-        gap = abs(score - seen)
+        gap, notable = abs(score - seen), min(NOTABLE_GAP, max(score, seen) / 2)
         if not low <= score <= high and gap > notable:
             misses.append((size * gap, size, score, seen))
     if not misses:
@@ -220,10 +217,8 @@ def _on_groups(groups: Mapping[Label, ConfusionMatrix]) -> Iterator[Finding]:
     parity = "Equal selection rates are called demographic parity."
     if pair := _clearly_apart(groups, ConfusionMatrix.flagged_share):
         flagged = compared(ConfusionMatrix.flagged_share, pair)
-        detail = (
-            f"The selection rate, the share flagged, is {flagged}. The share that is positive is "
-            f"{compared(ConfusionMatrix.prevalence, pair)}. {parity}"
-        )
+        positive = f"The share that is positive is {compared(ConfusionMatrix.prevalence, pair)}."
+        detail = f"The selection rate, the share flagged, is {flagged}. {positive} {parity}"
         yield Finding("bad", "It flags some groups more often than others.", detail, lesson)
     else:
         headline = "No group's selection rate clearly differs."

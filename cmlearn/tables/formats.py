@@ -42,7 +42,8 @@ class Reading(NamedTuple):
 def readings(data: bytes, source: str, only: Collection[str], sheet: str | None) -> list[Reading]:
     """One for each sheet of a workbook, or for each separator that a text file might use."""
     refuse_oversized(len(data), source)
-    data = _decompressed(data, source)
+    if library := next((n for magic, n in _COMPRESSIONS.items() if data.startswith(magic)), None):
+        data = _decompressed(data, source, library)
     if data.startswith((_ZIP, _XLS)):
         return _sheets(data, source, sheet)
     if sheet is not None:
@@ -76,10 +77,7 @@ def refuse_oversized(size: int, source: str) -> None:
         )
 
 
-def _decompressed(data: bytes, source: str) -> bytes:
-    library = next((name for magic, name in _COMPRESSIONS.items() if data.startswith(magic)), None)
-    if library is None:
-        return data
+def _decompressed(data: bytes, source: str, library: str) -> bytes:
     unpacked = io.BytesIO()
     try:
         with importlib.import_module(library).open(io.BytesIO(data)) as file:
@@ -104,19 +102,15 @@ def _refuse_long_lines(data: bytes, source: str) -> None:
 
 
 def _refuse_other_bytes(data: bytes, source: str) -> None:
+    advice = "Save it as 'CSV UTF-8' or as xlsx."
     if b"\0" in data[:4096]:
-        raise UserError(
-            f"{source} is not UTF-8 text, a workbook or a whole Parquet file. "
-            "Save it as 'CSV UTF-8' or as xlsx."
-        )
+        raise UserError(f"{source} is not UTF-8 text, a workbook or a whole Parquet file. {advice}")
     _refuse_long_lines(data, source)
     try:
         data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise UserError(
-            f"{source} is not UTF-8 text (see line {line}). Save it as 'CSV UTF-8' or as xlsx."
-        ) from None
+        raise UserError(f"{source} is not UTF-8 text (see line {line}). {advice}") from None
 
 
 def _lines(data: bytes) -> Iterator[str]:
@@ -220,15 +214,12 @@ def _parquet_rows(data: bytes, source: str, only: Collection[str], strict: bool)
         import pyarrow
         from pyarrow import parquet, types
     except ImportError:
-        raise UserError(
-            f"{source} is a Parquet file, which needs pyarrow. Run 'pip install pyarrow', or save "
-            "the table as CSV."
-        ) from None
+        raise UserError(f"{source} is a Parquet file. Run 'pip install pyarrow' first.") from None
     try:
         file = parquet.ParquetFile(io.BytesIO(data))
-        names = file.schema_arrow.names
-        if only and set(map(fold, only)) <= set(map(fold, names)):
-            names = [name for name in names if fold(name) in map(fold, only)]
+        names, wanted = file.schema_arrow.names, set(map(fold, only))
+        if wanted and wanted <= set(map(fold, names)):
+            names = [name for name in names if fold(name) in wanted]
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         refuse_oversized(sum(group.total_byte_size for group in groups), f"{source}, unpacked,")
         yield names
