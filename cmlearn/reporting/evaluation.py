@@ -161,7 +161,7 @@ def evaluate(
         flagged = scored.scores >= threshold
     else:
         raise ValueError("Give the model's scores, its predicted labels (y_pred=), or both.")
-    matrix, names = metrics.binary_matrix(positive, flagged), CLASS_NAMES
+    matrix, names = replace(metrics.binary_matrix(positive, flagged), pos_label=None), CLASS_NAMES
     if not (metrics.has_default_positive(classes) and label == 1):
         matrix = replace(matrix, pos_label=label)
         names = next((str(c) for c in classes if c != label), f"not {label}"), str(label)

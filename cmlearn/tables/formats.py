@@ -13,7 +13,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from cmlearn.errors import UserError
-from cmlearn.tables.table import fold, is_number
+from cmlearn.tables.table import fold, is_number, tidy
 
 MAX_BYTES = 1_000_000_000
 MAX_LINE_BYTES = 1_000_000
@@ -171,11 +171,12 @@ def _holds_records(row: Row, model: Row, separator: str, padded: bool) -> bool:
         # Otherwise a space after a comma marks prose, unless the whole file is written so.
         if not padded and separator != "\t":
             cells = re.split(f"{re.escape(separator)}(?! )", line)
+        # A record may lack cells at its end, or have too many because a text has no quotes.
+        extra = len(cells) - width
         if not numeric:
-            return len(cells) == width
-        # A record may lack cells or have too many, before its numbers or after them.
-        numbers = {at for at, cell in enumerate(cells) if is_number(cell) and len(cells) > 1}
-        return all({at, at + len(cells) - width} & numbers for at in numeric)
+            return extra == 0 or (extra > 0 and not {*model, *row}.isdisjoint(map(tidy, cells)))
+        numbers = {at for at, cell in enumerate(cells) if is_number(cell)}
+        return len(cells) > 1 and all({at, at + max(extra, 0)} & numbers for at in numeric)
 
     lines = list(filter(str.strip, text.splitlines()))
     return width > 1 and sum(map(is_record, lines)) > max(1, len(lines) / 2)

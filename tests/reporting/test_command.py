@@ -41,6 +41,11 @@ def test_labels_mean_the_same_however_they_are_spelled(run, rows, flags):
     assert [found[key] for key in ("n", "tp", "fp", "fn", "tn")] == [4, 2, 0, 1, 1]
 
 
+def test_only_a_class_with_a_name_of_its_own_is_named_in_the_matrix(run):
+    assert "Predicted positive\n" in run(["1,1", "0,0"], "--pred", "out")
+    assert "positive (b)" in run(["a,a", "b,b"], "--pred", "out", "--positive", "b")
+
+
 def test_spellings_are_kept_or_merged_as_asked_and_a_merge_is_said(run):
     def report(rows, *flags):
         return json.loads(run(rows, "--pred", "out", "--json", *flags))

@@ -253,6 +253,7 @@ def test_nor_do_they_swallow_records_of_uneven_length(text):
     [
         'y,p,t\nno,.9,x\nno,.9,"a, b\nyes,.1,c, d"\n',
         't,y,p\nx,no,.9\n"a,b,no,.9\nc,d",yes,.1\n',
+        'y,p,t\nyes,no,x\nno,no,"a,b\nyes,no,c,d"\n',
         'y,p,t\nno,no,x\nno,no,"a, b\nyes,no,c, d"\n',
     ],
 )
@@ -268,7 +269,8 @@ def test_labels_may_be_parted_by_spaces():
 @pytest.mark.parametrize("score", [0.5, "no"])
 @pytest.mark.parametrize("separator", ",\t")
 def test_a_text_of_several_lines_is_one_cell(separator, score):
-    texts = ["Dear Sam,\nwell, yes, no\nred, green, blue", "a\n\nb", "Hi\nwell, 5, or, 6", "plain"]
+    texts = ["Dear Sam,\nwell, yes, no\nred, green, blue", "a\n\nb", "Hi\nwell, 5, or, 6"]
+    texts += ["It is\n1,000 km", "plain"]
     frame = pd.DataFrame({"truth": "yes", "score": score, "text": texts})
     assert parse(frame.to_csv(sep=separator, index=False)).column("text").cells == texts
 
