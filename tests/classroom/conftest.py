@@ -1,9 +1,8 @@
 import pytest
 
-from cmlearn.classroom.course import Course
 from cmlearn.classroom.creating import create_course
 from cmlearn.syllabus import LESSONS
-from tests.classroom.handing_in import copy_of
+from tests.classroom.handing_in import copy_of, course_at
 
 
 @pytest.fixture(scope="session")
@@ -11,7 +10,7 @@ def new_course(tmp_path_factory):
     """A course of the first lesson alone. Tests change copies of it."""
     folder = tmp_path_factory.mktemp("new") / "statistics 101"
     create_course(folder, LESSONS[:1])
-    return Course.around(folder)
+    return course_at(folder)
 
 
 @pytest.fixture

@@ -2,13 +2,18 @@
 
 import json
 import shutil
+import sys
 from copy import deepcopy
+
+import pytest
 
 from cmlearn.classroom.commands import grade_assignment
 from cmlearn.classroom.course import Course
 from cmlearn.tutor.masters import SOLUTION_MARKER
 
 LESSON = "01-confusion-matrix"
+CONFINED = sys.platform == "linux"
+needs_linux = pytest.mark.skipif(not CONFINED, reason="confinement needs Linux")
 
 
 class Notebook:
@@ -128,6 +133,12 @@ def item(result, name):
 
 def copy_of(course, folder, *settings):
     shutil.copytree(course.root, folder)
+    return course_at(folder, *settings)
+
+
+def course_at(folder, *settings):
+    """Where there is no confinement, it is graded without, as its instructor would have to."""
     with (folder / "nbgrader_config.py").open("a") as config:
         config.writelines(f"{line}\n" for line in settings)
+        config.write("" if CONFINED else "c.Grading.unconfined = True\n")
     return Course.around(folder)

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import socket
-import sys
 
 import psutil
 import pytest
@@ -16,9 +15,18 @@ from cmlearn.classroom.sandbox.guest import readable
 from cmlearn.classroom.sandbox.session import Needs, Session
 from cmlearn.errors import UserError
 from cmlearn.syllabus import LESSONS
-from tests.classroom.handing_in import LESSON, copy_of, grade, hand_in, lost, solved, submitted
+from tests.classroom.handing_in import (
+    LESSON,
+    copy_of,
+    grade,
+    hand_in,
+    lost,
+    needs_linux,
+    solved,
+    submitted,
+)
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+pytestmark = needs_linux
 LIMITS = Limits(seconds=5, megabytes=400)
 
 

@@ -19,6 +19,7 @@ from cmlearn.syllabus import LESSONS
 from tests.classroom.handing_in import (
     LESSON,
     copy_of,
+    course_at,
     grade,
     hand_in,
     item,
@@ -34,7 +35,7 @@ from tests.classroom.handing_in import (
 def whole_course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole") / "course"
     assert main(["course", "init", str(folder)]) == 0
-    return Course.around(folder)
+    return course_at(folder)
 
 
 @pytest.mark.parametrize("lesson", [lesson.name for lesson in LESSONS])
@@ -156,7 +157,7 @@ def test_other_odd_paths_and_renamed_folders_work(tmp_path, monkeypatch):
         print("c.CourseDirectory.db_url = 'sqlite:///marks.db'", file=config)
     monkeypatch.chdir(root / "masters")
     assert main(["course", "release", "1"]) == 0
-    course = Course.around(root)
+    course = course_at(root)
     solved(course).save(tmp_path / "download" / "ada.ipynb")
     assert main(["course", "grade", "1", str(tmp_path / "download")]) == 0
     assert main(["course", "export"]) == 0

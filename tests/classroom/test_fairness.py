@@ -2,7 +2,6 @@
 
 import json
 import random
-import sys
 from copy import deepcopy
 from functools import partial
 
@@ -20,12 +19,13 @@ from tests.classroom.handing_in import (
     hand_in,
     item,
     lost,
+    needs_linux,
     solved,
     submitted,
     written_answer,
 )
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+pytestmark = needs_linux
 
 TUTOR = [name for name, home in cmlearn._LAZY_NAMES.items() if home.startswith("cmlearn.tutor")]
 HEAD = "def accuracy(y_true, y_pred):\n    "

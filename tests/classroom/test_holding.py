@@ -18,13 +18,14 @@ from tests.classroom.handing_in import (
     copy_of,
     grade,
     hand_in,
+    needs_linux,
     solved,
     source,
     untouched,
     written_answer,
 )
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+pytestmark = needs_linux
 
 HEAD = "def accuracy(y_true, y_pred):\n    "
 RIGHT = HEAD + "return np.mean(y_true == y_pred)"

@@ -17,9 +17,9 @@ from cmlearn.classroom.results import HoldReason
 from cmlearn.classroom.sandbox import PACKAGE, Limits, MachineFault, Stopped, linux
 from cmlearn.classroom.sandbox.session import Needs, Session
 from cmlearn.classroom.sandbox.unconfined import NoSandbox
-from tests.classroom.handing_in import LESSON, grade, hand_in, lost, solved
+from tests.classroom.handing_in import LESSON, grade, hand_in, lost, needs_linux, solved
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+pytestmark = needs_linux
 LIMITS = Limits(seconds=5, megabytes=400)
 FROM_A_FILE = """np.save("ones", np.ones(500_000))
 one = np.load("ones.npy")[0]

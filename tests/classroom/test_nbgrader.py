@@ -17,6 +17,7 @@ from tests.classroom.handing_in import (
     grade,
     hand_in,
     lost,
+    needs_linux,
     solved,
     submitted,
     untouched,
@@ -61,6 +62,7 @@ def test_scores_are_stock_nbgraders_on_a_well_behaved_notebook(course, tmp_path)
     assert auto_scores(course) == auto_scores(stock)
 
 
+@needs_linux
 def test_nbgrader_autograde_repairs_confines_and_scores_as_we_do(course, tmp_path):
     hand_in(course, "copied", solved(course).copy("accuracy", after="accuracy"))
     hand_in(course, "damaged", solved(course)).write_text("{")

@@ -8,7 +8,7 @@ from datetime import datetime
 
 import pytest
 
-from cmlearn.classroom.commands import export_grades, grade_assignment
+from cmlearn.classroom.commands import export_grades, grade_assignment, release_assignment
 from cmlearn.classroom.publishing.overview import summary
 from cmlearn.classroom.results import GradeStatus, ItemStatus
 from cmlearn.errors import UserError
@@ -67,15 +67,45 @@ def test_only_what_changed_is_graded_and_marks_are_kept(course):
         assert gradebook.find_submission(LESSON, "ada").score == ada.score == bob.score + 1.5
 
 
-def test_a_corrected_metric_has_everyone_graded_again(course, monkeypatch, tmp_path):
-    formula = tmp_path / "package" / "metrics" / "binary.py"
-    formula.parent.mkdir(parents=True)
-    formula.write_text("as released")
-    monkeypatch.setattr("cmlearn.classroom.grading.grader.PACKAGE", formula.parents[1])
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [("PACKAGE", "metrics/binary.py"), ("PACKAGE", "new/part.py"), ("DATA", "more/spam.csv")],
+)
+def test_a_correction_to_cmlearn_has_everyone_graded_again(
+    course, monkeypatch, tmp_path, folder, name
+):
+    file = tmp_path / folder / name
+    file.parent.mkdir(parents=True)
+    file.write_text("as released")
+    monkeypatch.setattr(f"cmlearn.classroom.grading.grader.{folder}", tmp_path / folder)
     hand_in(course, "ada", solved(course))
     assert [grade_assignment(course, LESSON).newly_graded for _ in range(2)] == [1, 0]
-    formula.write_text("corrected")
+    file.write_text("corrected")
     assert grade_assignment(course, LESSON).newly_graded == 1
+
+
+@pytest.mark.parametrize("module", ["keys", "bank.week1.keys"])
+def test_a_correction_to_the_instructors_module_changes_the_score(course, module):
+    """The test imports `declared`, which takes its inputs from `module`."""
+    key = course.root.joinpath(*module.split(".")).with_suffix(".py")
+    key.parent.mkdir(parents=True, exist_ok=True)
+    key.write_text("inputs = [3]")
+    (course.root / "declared.py").write_text(
+        f"from {module} import inputs\n"
+        "from cmlearn.checking.functions import Implement\n"
+        "cases = lambda random: [{'x': x} for x in inputs]\n"
+        "exercise = Implement('f', hints=(), reference=lambda x: 2 * x, cases=cases)"
+    )
+    stub = "### BEGIN SOLUTION\nf = lambda x: x + x\n### END SOLUTION"
+    test = "from declared import exercise\ncm.check(exercise, f)"
+    edited = source(course).add(stub, grade_id="f", solution=True)
+    edited.add_test("f-check", test, after="f").save()
+    release_assignment(course, LESSON)
+    hand_in(course, "ada", solved(course).write("f", "f = lambda x: 6.0"))
+    assert lost(grade(course)["ada"]) == set()
+    assert grade_assignment(course, LESSON).newly_graded == 0
+    key.write_text("inputs = [3, 4]")
+    assert lost(grade(course)["ada"]) == {"f"}
 
 
 def test_a_marked_answer_that_changes_keeps_its_mark_and_asks_for_another_look(course):

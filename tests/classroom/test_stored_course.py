@@ -20,10 +20,18 @@ from nbgrader.api import Comment, Grade
 from sqlalchemy import select
 
 from cmlearn.classroom.commands import release_assignment
-from cmlearn.classroom.course import Course
 from cmlearn.classroom.results import HoldReason
 from cmlearn.cli import main
-from tests.classroom.handing_in import grade, hand_in, item, lost, solved, source, untouched
+from tests.classroom.handing_in import (
+    course_at,
+    grade,
+    hand_in,
+    item,
+    lost,
+    solved,
+    source,
+    untouched,
+)
 
 FIRST, SECOND = "01-confusion-matrix", "02-precision-recall"
 
@@ -34,7 +42,7 @@ def course(tmp_path, monkeypatch):
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extractall(tmp_path)
     monkeypatch.chdir(tmp_path / "stats")
-    return Course.around(Path())
+    return course_at(Path())
 
 
 def rows(path):

@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import re
 import secrets
 import shutil
 import sys
@@ -15,6 +14,7 @@ import psutil
 
 from cmlearn.checking.calling import CallResult
 from cmlearn.checking.plain import MAX_TEXT, Plain, to_plain
+from cmlearn.classroom.notebooks.parsing import BASE64
 from cmlearn.classroom.notebooks.syntax import definitions
 from cmlearn.classroom.sandbox import (
     MACHINE_ERROR,
@@ -26,7 +26,6 @@ from cmlearn.classroom.sandbox import (
     Stopped,
 )
 
-BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 _RESULT_KINDS = get_args(get_type_hints(CallResult)["kind"])
 _IMPORT_SECONDS = 60
 _RESTART_SECONDS = 0.5
@@ -74,6 +73,11 @@ class _Request(NamedTuple):
 class _Killed(Crashed):
     def __init__(self) -> None:
         super().__init__("Its process was killed from outside, perhaps for lack of memory.")
+
+
+class _Garbled(Stopped):
+    def __init__(self) -> None:
+        super().__init__("It interfered with the grader.")
 
 
 class Session:
@@ -196,7 +200,7 @@ class Session:
 
 def read_call_results(value: object, most: int) -> list[CallResult]:
     if not isinstance(value, list) or not 0 < len(value) <= most:
-        raise _garbled()
+        raise _Garbled
     return list(map(_call_result, value))
 
 
@@ -211,7 +215,7 @@ def _read_reply(data: bytes, token: str) -> Reply:
         match json.loads(data):
             case [echo, value, list(failures), list(shown), bool(lingers)] if echo == token:
                 return Reply(value, (*map(_failure, failures),), (*map(_output, shown),), lingers)
-    raise _garbled()
+    raise _Garbled
 
 
 def _call_result(fields: Any) -> CallResult:
@@ -221,14 +225,14 @@ def _call_result(fields: Any) -> CallResult:
         ):
             message, line = message[:MAX_TEXT], line[:MAX_TEXT]
             return CallResult(kind, read_value(value), message, number, line, printed, floors)
-    raise _garbled()
+    raise _Garbled
 
 
 def _failure(fields: object) -> Failure:
     match fields:
         case [str(error), list(names)] if error:
             return Failure(error[:MAX_TEXT], frozenset(map(str, names)))
-    raise _garbled()
+    raise _Garbled
 
 
 def _output(fields: object) -> tuple[str, str]:
@@ -237,11 +241,7 @@ def _output(fields: object) -> tuple[str, str]:
             return "text/plain", text
         case ["image/png", str(picture)] if BASE64.fullmatch(picture):
             return "image/png", picture
-    raise _garbled()
-
-
-def _garbled() -> Stopped:
-    return Stopped("It interfered with the grader.")
+    raise _Garbled
 
 
 class _Usage(NamedTuple):
@@ -283,19 +283,15 @@ class _Watchdog:
         return Stopped(f"It was stopped for using more than {self._limits.megabytes} MB of memory.")
 
     def _usage(self) -> _Usage:
-        try:
-            head = psutil.Process(self._pid)
-            if head.status() == psutil.STATUS_ZOMBIE:
-                raise Crashed()
-            family = [head, *head.children(recursive=True)]
-        except psutil.Error:
-            raise Crashed() from None
+        """Of the process and all its descendants."""
         members = []
-        for process in family:
-            with suppress(psutil.Error):
-                members.append(_usage_of(process))
+        with suppress(psutil.Error):
+            if (head := psutil.Process(self._pid)).status() != psutil.STATUS_ZOMBIE:
+                for process in (head, *head.children(recursive=True)):
+                    with suppress(psutil.Error):
+                        members.append(_usage_of(process))
         if not members:
-            raise Crashed()
+            raise Crashed
         cpu, memory, written, queueing = zip(*members, strict=True)
         return _Usage(sum(cpu), sum(memory), sum(written), any(queueing))
 
