@@ -85,7 +85,7 @@ class FileExplorer(Explorer):
         self.controls |= {"truth": truth, "score": score}
         if truth.value is not None:
             self.controls["positive"] = positive = self._once(_class_choice, table, truth.value)
-        found = " ".join([f"{table.source} has {plural(len(table), 'record')}.", *table.notes])
+        found = " ".join([f"{table.source}: {plural(len(table), 'record')}.", *table.notes])
         for control in self.controls.values():
             if control.value is None:
                 return f"{found} Choose the {control.label.lower()}."
