@@ -82,6 +82,7 @@ FREE = {
     ),
     "out": lambda n: by_number(n, "Out[3]", "setup"),
     "out_of_a_cell_below": lambda n: by_number(n, "Out[3]", "accuracy-check"),
+    "out_by_its_other_name": lambda n: by_number(n, "_oh[3]", "setup"),
     "underscore_and_number": lambda n: by_number(n, "_3", "setup"),
     "underscore": lambda n: by_number(n, "_", "setup"),
     "out_with_outputs_cleared": lambda n: n.add("3 - 2").write(

@@ -15,6 +15,7 @@ from cmlearn.widgets.explorer import WAKE_UP
 from cmlearn.workspace.layout import WELCOME
 from tests.browser.chromium import chromium
 from tests.browser.lab import PATIENCE
+from tests.classroom.handing_in import CONFINED
 from tests.lessons.notebooks import cell_named, grading, master
 from tests.website.visiting import PANEL, Visit, serving, visiting
 from tests.workspace.two_tabs import type_at_the_end, type_in_both
@@ -189,7 +190,7 @@ def test_a_downloaded_assignment_grades_like_any_other(course, course_site, monk
     (submitted / "local" / FIRST.name).mkdir(parents=True)
     nbformat.write(local, submitted / "local" / FIRST.name / FIRST.notebook)
     monkeypatch.chdir(course)
-    assert main(["course", "grade", FIRST.name]) == 0
+    assert main(["course", "grade", FIRST.name, *([] if CONFINED else ["--unconfined"])]) == 0
     with (course / "grades" / f"{FIRST.name}.csv").open(encoding="utf-8-sig") as grades:
         results = {
             row["student_id"]: (row["score"], row["status"]) for row in csv.DictReader(grades)

@@ -9,7 +9,7 @@ from cmlearn.checking.calling import CallResult, Case
 from cmlearn.checking.functions import Implement
 from cmlearn.checking.plain import Plain, is_number
 from cmlearn.checking.values import ValueExercise
-from cmlearn.checking.verdict import Status, Verdict
+from cmlearn.checking.verdict import Status, Verdict, as_text
 from cmlearn.classroom.course import digest
 from cmlearn.classroom.grading.records import Mark
 from cmlearn.classroom.notebooks import syntax
@@ -48,7 +48,7 @@ class Run:
         self.marks: dict[str, Mark] = {}
         self.notes: list[str] = []
         steps = (step for cell in master.cells for step in cell.steps)
-        self._harmless = frozenset({"cm", "print", *filter(None, map(_function_checked, steps))})
+        self._harmless = frozenset({"cm", "print", *(s.source for s in steps if _calls_answer(s))})
 
     def complete(self, every_cell: bool = False) -> None:
         every_cell = every_cell or bool(self._results_used)
@@ -124,7 +124,7 @@ class Run:
         if any(names & undefined - ours.tested for _, names in defined):
             return True
         # Against a hidden test, a second value would be a second guess. Nobody guesses a function.
-        guessable = ours.source != ours.released and not all(map(_function_checked, ours.steps))
+        guessable = ours.source != ours.released and not all(map(_calls_answer, ours.steps))
         answer = self._named.get(ours.answer)
         untouched = answer and not answer.is_students and not test.mark.verdict
         blank = untouched or test.mark.status is ItemStatus.NOT_ATTEMPTED
@@ -171,7 +171,7 @@ class Run:
                 hold = Hold(reason, "In a hidden test." if hidden else test.error)
         saw_pass = cell.saw_pass or (cell.saw_no_error and test.failed_on and not hidden)
         if saw_pass and not hold:
-            told = mark.detail or (mark.verdict and mark.verdict.headline)
+            told = mark.detail or (mark.verdict and as_text(mark.verdict).partition("\n")[0])
             here = ": ".join(first or ()) or error or (not hidden and test.error) or told
             hold = Hold(HoldReason.SAVED_PASS, f"The saved notebook shows a pass. Here: {here}")
         return replace(mark, hold=hold)
@@ -290,8 +290,8 @@ def _credit(value: Plain, most: float, verdict: Verdict | None) -> Mark:
     return Mark(status, earned, detail=f"The test awarded {earned:g} of {most:g} points.")
 
 
-def _function_checked(step: Step) -> str | None:
-    return step.source if isinstance(step, Check) and isinstance(step.exercise, Implement) else None
+def _calls_answer(step: Step) -> bool:
+    return isinstance(step, Check) and isinstance(step.exercise, Implement)
 
 
 def _in_view_of(mark: Mark, answer: Cell, error: str) -> Mark:

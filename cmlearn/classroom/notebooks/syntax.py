@@ -148,12 +148,12 @@ def _local_names(statement: ast.stmt) -> set[str]:
 def results_used(source: str, number: int) -> set[int]:
     """The cells whose results the cell of this number reads, as `Out[3]`, `_3` or `_`."""
     used = set()
-    suspect = re.search(r"\b(Out|_+\d*)\b", source)
+    suspect = re.search(r"\b(Out|_oh|_+\d*)\b", source)
     for node in (node for each in parse(source) for node in ast.walk(each)) if suspect else ():
         match node:
-            case ast.Subscript(ast.Name("Out"), ast.Constant(int(other))):
+            case ast.Subscript(ast.Name("Out" | "_oh"), ast.Constant(int(other))):
                 used.add(other)
-            case ast.Name(name, ast.Load()) if re.fullmatch(r"Out|_+|_\d{1,9}", name):
+            case ast.Name(name, ast.Load()) if re.fullmatch(r"Out|_oh|_+|_\d{1,9}", name):
                 used.add(int(name[1:]) if name[1:].isdigit() else number - 1)
     return used
 
