@@ -1,4 +1,4 @@
-"""Metrics for classifiers, in plain NumPy. Every public name is also `cmlearn.NAME`.
+"""Metrics for classifiers, in plain NumPy. Each name in `__all__` is also `cmlearn.NAME`.
 
 Read `matrix`, `predictions` and `curves` first: they hold the metrics of lessons 1 to 5. Input is
 checked in `_internal`, which also has the tuned kernels, so that the rest can be definitions.
@@ -52,6 +52,7 @@ from cmlearn.metrics.costs import (
     expected_cost,
     recall_at_fpr,
     recall_at_precision,
+    roc_hull,
     youden_threshold,
 )
 from cmlearn.metrics.curves import (
@@ -63,7 +64,6 @@ from cmlearn.metrics.curves import (
     pr_curve,
     roc_auc,
     roc_curve,
-    roc_hull,
     roc_of,
     threshold_counts,
 )
@@ -98,13 +98,12 @@ from cmlearn.metrics.metric import (
     UndefinedMetricWarning,
     require_both_classes,
 )
-from cmlearn.metrics.multiclass import MulticlassMatrix
+from cmlearn.metrics.multiclass import MulticlassMatrix, count_classes
 from cmlearn.metrics.predictions import (
     accuracy,
     balanced_accuracy,
     binary_matrix,
     confusion_matrix,
-    count_classes,
     f1,
     fbeta,
     group_matrices,
@@ -126,3 +125,68 @@ from cmlearn.metrics.small_samples import (
     share_interval,
 )
 from cmlearn.metrics.tables import TextTable
+
+__all__ = [
+    "AucComparison",
+    "Bootstrap",
+    "CalibrationCurve",
+    "ConfusionMatrix",
+    "Detection",
+    "Interval",
+    "McNemarTest",
+    "MulticlassMatrix",
+    "OperatingPoint",
+    "PlattScaling",
+    "PrCurve",
+    "RocCurve",
+    "ThresholdCounts",
+    "TrueBox",
+    "UndefinedMetricWarning",
+    "ZeroWidthWarning",
+    "accuracy",
+    "auc_interval",
+    "average_precision",
+    "balanced_accuracy",
+    "best_threshold",
+    "binary_matrix",
+    "bootstrap_difference",
+    "bootstrap_interval",
+    "bootstrap_matrix",
+    "brier_score",
+    "calibration_curve",
+    "compare_auc",
+    "confusion_at",
+    "confusion_matrix",
+    "cost_threshold",
+    "detection_ap",
+    "expected_cost",
+    "f1",
+    "fbeta",
+    "fbeta_from",
+    "group_matrices",
+    "iou",
+    "iou_matrix",
+    "kappa",
+    "log_loss",
+    "majority_baseline",
+    "match_boxes",
+    "mcc",
+    "mcnemar",
+    "mean_average_precision",
+    "multiclass_matrix",
+    "platt_scaling",
+    "pr_curve",
+    "precision",
+    "random_baseline",
+    "recall",
+    "recall_at_fpr",
+    "recall_at_precision",
+    "roc_auc",
+    "roc_curve",
+    "roc_hull",
+    "sample_size",
+    "specificity",
+    "threshold_counts",
+    "wilson_interval",
+    "youden_threshold",
+]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics._internal import validation
-from cmlearn.metrics._internal.validation import Array, Label, Weights
+from cmlearn.metrics._internal.validation import Array, Label, Weights, read_forecasts
 from cmlearn.metrics.matrix import count_outcomes
 from cmlearn.metrics.metric import require_both_classes
 
@@ -29,9 +29,7 @@ def brier_score(
     >>> brier_score([1, 0], [0.5, 0.0])
     0.125
     """
-    positive, forecast, weights = validation.read_forecasts(
-        y_true, y_prob, pos_label, sample_weight
-    )
+    positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
     return float(np.average(squared_gaps(positive, forecast), weights=weights))
 
 
@@ -47,9 +45,7 @@ def log_loss(
     >>> round(log_loss([1, 0], [0.5, 0.5]), 3)
     0.693
     """
-    positive, forecast, weights = validation.read_forecasts(
-        y_true, y_prob, pos_label, sample_weight
-    )
+    positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
     return float(np.average(surprises(positive, forecast), weights=weights))
 
 
@@ -99,9 +95,7 @@ def calibration_curve(
     """
     validation.one_of(strategy, "strategy", ("uniform", "quantile", "expected"))
     edges = np.linspace(0, 1, validation.whole_number(n_bins, "n_bins", 1, MAX_BINS) + 1)
-    positive, forecast, weights = validation.read_forecasts(
-        y_true, y_prob, pos_label, sample_weight
-    )
+    positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
     if strategy == "quantile":
         method: Any = "linear" if weights is None else "inverted_cdf"
         edges = np.percentile(forecast, edges * 100, method=method, weights=weights)
@@ -127,9 +121,8 @@ class PlattScaling(NamedTuple):
     intercept: float
 
     def __call__(self, scores: ArrayLike) -> Array:
-        return _sigmoid(
-            self.slope * _finite(validation.read_numbers(scores, "scores")) + self.intercept
-        )
+        values = _finite(validation.read_numbers(scores, "scores"))
+        return _sigmoid(self.slope * values + self.intercept)
 
 
 def platt_scaling(

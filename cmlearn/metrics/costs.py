@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics._internal.validation import Array, Label, Weights, amount, number
-from cmlearn.metrics.curves import ThresholdCounts, threshold_counts
+from cmlearn.metrics.curves import RocCurve, ThresholdCounts, roc_of, threshold_counts
 from cmlearn.metrics.matrix import EMPTY, ConfusionMatrix
 from cmlearn.metrics.metric import require_both_classes, stand_in
 
@@ -126,6 +126,36 @@ def recall_at_fpr(
     return _most_found(counts, allowed=counts.fp <= most * counts.negatives)
 
 
+def roc_hull(
+    y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
+) -> RocCurve:
+    """The corners of a string pulled tight over the ROC curve, from (0, 0) to (1, 1).
+
+    Whatever the costs, one of these corners is the cheapest point.
+
+    >>> fpr, tpr, thresholds = roc_hull([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1])
+    >>> fpr.tolist(), tpr.tolist(), thresholds.tolist()
+    ([0.0, 0.0, 0.5, 1.0], [0.0, 0.5, 1.0, 1.0], [inf, 0.9, 0.4, 0.1])
+    """
+    counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
+    curve = roc_of(counts)
+    # Counts, unlike rates, tell exactly whether three points are in line.
+    x, y = np.append(0, counts.fp), np.append(0, counts.tp)
+    last = len(x) - 1
+    corners = [0, *_corners_between(x, y, 0, last), last]
+    return RocCurve(*(values[corners] for values in curve))
+
+
+def _corners_between(x: Array, y: Array, first: int, last: int) -> list[int]:
+    """The point that lies highest above the chord is a corner; look either side of it in turn."""
+    run, rise = x[first : last + 1] - x[first], y[first : last + 1] - y[first]
+    heights = rise * run[-1] - run * rise[-1]
+    if heights.max() <= 0:
+        return []
+    top = first + int(heights.argmax())
+    return [*_corners_between(x, y, first, top), top, *_corners_between(x, y, top, last)]
+
+
 class Costs(NamedTuple):
     """The price of a false alarm, and of a miss."""
 
@@ -168,31 +198,19 @@ def _cheapest(counts: ThresholdCounts, fp_cost: float, fn_cost: float) -> Operat
     costs = _total_cost(counts.fp, counts.positives - counts.tp, fp_cost, fn_cost)
     as_good_as_any = costs.min() * (1 + ROUNDING)
     cost_of_silence = _total_cost(0, counts.positives, fp_cost, fn_cost)
-    if cost_of_silence <= as_good_as_any and _can_flag_nothing(counts):
-        return _flag_nothing(counts)
-    return _point(counts, np.argmax(costs <= as_good_as_any))
+    if cost_of_silence <= as_good_as_any and counts.thresholds[0] < np.inf:
+        return _point(counts, np.inf)
+    return _point(counts, counts.thresholds.item(np.argmax(costs <= as_good_as_any)))
 
 
 def _most_found(counts: ThresholdCounts, allowed: Array) -> OperatingPoint:
     found = counts.tp * allowed
     if found.any():
-        return _point(counts, found.argmax())
-    if not _can_flag_nothing(counts):
-        raise ValueError(
-            "No threshold will do, and none can clear a record with an infinite score."
-        )
-    return _flag_nothing(counts)
+        return _point(counts, counts.thresholds.item(found.argmax()))
+    if counts.thresholds[0] == np.inf:
+        raise ValueError("No threshold will do, and none can clear an infinite score.")
+    return _point(counts, np.inf)
 
 
-def _point(counts: ThresholdCounts, step: np.intp) -> OperatingPoint:
-    threshold = counts.thresholds.item(step)
+def _point(counts: ThresholdCounts, threshold: float) -> OperatingPoint:
     return OperatingPoint(threshold, counts.at(threshold))
-
-
-def _can_flag_nothing(counts: ThresholdCounts) -> bool:
-    """An infinite score reaches every threshold."""
-    return counts.thresholds[0] < np.inf
-
-
-def _flag_nothing(counts: ThresholdCounts) -> OperatingPoint:
-    return OperatingPoint(np.inf, counts.at(np.inf))

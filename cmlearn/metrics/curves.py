@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics._internal import kernels, validation
-from cmlearn.metrics._internal.validation import Array, Label, Weights
+from cmlearn.metrics._internal.validation import Array, Label, Weights, as_weight, read_scored
 from cmlearn.metrics.matrix import NO_POSITIVES, ConfusionMatrix, count_outcomes
 from cmlearn.metrics.metric import ZeroDivision, check_zero_division, require_both_classes, stand_in
 
@@ -28,10 +28,9 @@ def confusion_at(
     >>> confusion_at([1, 0, 1], [0.9, 0.6, 0.3], 0.6)
     ConfusionMatrix(tp=1, fp=1, fn=1, tn=0)
     """
-    positive, values, weights = validation.read_scored(y_true, scores, pos_label, sample_weight)
-    return count_outcomes(
-        positive, values >= validation.number(threshold, "threshold"), weights, pos_label
-    )
+    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
+    flagged = values >= validation.number(threshold, "threshold")
+    return count_outcomes(positive, flagged, weights, pos_label)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +44,12 @@ class ThresholdCounts:
     @property
     def positives(self) -> float:
         """The records that really are positive."""
-        return validation.as_weight(self.tp.item(-1))
+        return as_weight(self.tp.item(-1))
 
     @property
     def negatives(self) -> float:
         """The records that really are negative."""
-        return validation.as_weight(self.fp.item(-1))
+        return as_weight(self.fp.item(-1))
 
     @property
     def precision(self) -> Array:
@@ -68,9 +67,7 @@ class ThresholdCounts:
         reached = bisect_left(steps, True, key=lambda step: self.thresholds[step] < cut)
         tp, fp = (self.tp.item(reached - 1), self.fp.item(reached - 1)) if reached else (0, 0)
         fn, tn = self.positives - tp, self.negatives - fp
-        return ConfusionMatrix(
-            tp=validation.as_weight(tp), fp=validation.as_weight(fp), fn=fn, tn=tn
-        )
+        return ConfusionMatrix(tp=as_weight(tp), fp=as_weight(fp), fn=fn, tn=tn)
 
 
 def threshold_counts(
@@ -85,7 +82,7 @@ def threshold_counts(
     >>> counts.thresholds.tolist(), counts.tp.tolist(), counts.fp.tolist()
     ([0.9, 0.6, 0.1], [1, 2, 2], [0, 1, 2])
     """
-    records = validation.read_scored(y_true, scores, pos_label, sample_weight)
+    records = read_scored(y_true, scores, pos_label, sample_weight)
     return ThresholdCounts(*kernels.counts_from_the_top(*records))
 
 
@@ -149,11 +146,9 @@ def roc_auc(
     >>> roc_auc([1, 1, 0, 0], [0.7, 0.7, 0.7, 0.2])
     0.75
     """
-    positive, values, weights = validation.read_scored(y_true, scores, pos_label, sample_weight)
+    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
     if weights is not None:
-        fpr, tpr, _ = roc_of(
-            ThresholdCounts(*kernels.counts_from_the_top(positive, values, weights))
-        )
+        fpr, tpr, _ = roc_curve(positive, values, sample_weight=weights)
         return min(float(np.trapezoid(tpr, fpr)), 1.0)
     positives = kernels.sorted_where(positive, values)
     negatives = kernels.sorted_where(~positive, values)
@@ -207,7 +202,7 @@ def average_precision(
     0.2
     """
     check_zero_division(zero_division)
-    positive, values, weights = validation.read_scored(y_true, scores, pos_label, sample_weight)
+    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
     if weights is None:  # Recall rises only at the scores of positives, so the rest add nothing.
         counts = ThresholdCounts(*kernels.counts_at_positives(positive, values))
     else:
@@ -216,31 +211,3 @@ def average_precision(
         return stand_in("average precision", NO_POSITIVES, zero_division)
     found = np.diff(counts.tp, prepend=0)
     return float((found * counts.precision).sum() / found.sum())
-
-
-def roc_hull(
-    y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
-) -> RocCurve:
-    """The corners of a string pulled tight over the ROC curve, from (0, 0) to (1, 1).
-
-    >>> fpr, tpr, thresholds = roc_hull([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1])
-    >>> fpr.tolist(), tpr.tolist(), thresholds.tolist()
-    ([0.0, 0.0, 0.5, 1.0], [0.0, 0.5, 1.0, 1.0], [inf, 0.9, 0.4, 0.1])
-    """
-    counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
-    curve = roc_of(counts)
-    # Counts, unlike rates, tell exactly whether three points are in line.
-    x, y = np.append(0, counts.fp), np.append(0, counts.tp)
-    last = len(x) - 1
-    corners = [0, *_corners_between(x, y, 0, last), last]
-    return RocCurve(*(values[corners] for values in curve))
-
-
-def _corners_between(x: Array, y: Array, first: int, last: int) -> list[int]:
-    """The point that lies highest above the chord is a corner; look either side of it in turn."""
-    run, rise = x[first : last + 1] - x[first], y[first : last + 1] - y[first]
-    heights = rise * run[-1] - run * rise[-1]
-    if heights.max() <= 0:
-        return []
-    top = first + int(heights.argmax())
-    return [*_corners_between(x, y, first, top), top, *_corners_between(x, y, top, last)]

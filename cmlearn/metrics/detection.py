@@ -5,9 +5,9 @@ A box is (x_min, y_min, x_max, y_max), and its width is x_max - x_min.
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain
+from itertools import groupby
 from numbers import Integral
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -16,11 +16,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics._internal import codings, validation
-from cmlearn.metrics._internal.validation import Array, Label
+from cmlearn.metrics._internal.validation import Array, Label, read_boxes
 from cmlearn.metrics.metric import stand_in
 
 STYLES = ("voc11", "voc", "coco")
 UNMATCHED = -1
+IMAGE, LABEL, BOX, SCORE = range(4)
 # COCO's levels are spelt as in its own tool, whose rounding decides some borderline recalls.
 RECALL_LEVELS = {"voc11": np.arange(11) / 10, "coco": np.linspace(0, 1, 101)}
 COCO_IOU_THRESHOLDS = np.linspace(0.5, 0.95, 10)
@@ -52,9 +53,7 @@ def iou(box_a: ArrayLike, box_b: ArrayLike) -> float:
     >>> iou((0, 0, 3, 1), (1, 0, 4, 1))
     0.5
     """
-    return overlaps(
-        validation.read_boxes([box_a], "box_a"), validation.read_boxes([box_b], "box_b")
-    ).item()
+    return overlaps(read_boxes([box_a], "box_a"), read_boxes([box_b], "box_b")).item()
 
 
 def iou_matrix(boxes_a: ArrayLike, boxes_b: ArrayLike) -> Array:
@@ -63,9 +62,7 @@ def iou_matrix(boxes_a: ArrayLike, boxes_b: ArrayLike) -> Array:
     >>> iou_matrix([(0, 0, 2, 2)], [(0, 0, 2, 1), (5, 5, 6, 6)])
     array([[0.5, 0. ]])
     """
-    return overlaps(
-        validation.read_boxes(boxes_a, "boxes_a"), validation.read_boxes(boxes_b, "boxes_b")
-    )
+    return overlaps(read_boxes(boxes_a, "boxes_a"), read_boxes(boxes_b, "boxes_b"))
 
 
 def overlaps(a: Array, b: Array) -> Array:
@@ -100,10 +97,10 @@ def match_boxes(
     """
     validation.one_of(style, "style", STYLES)
     threshold = validation.number(iou_threshold, "iou_threshold", 0, 1)
-    detected = validation.read_boxes(boxes, "boxes")
+    detected = read_boxes(boxes, "boxes")
     order = most_confident_first(validation.read_confidences(scores, len(detected)))
     matches = np.empty(len(detected), dtype=int)
-    overlap = overlaps(detected[order], validation.read_boxes(true_boxes, "true_boxes"))
+    overlap = overlaps(detected[order], read_boxes(true_boxes, "true_boxes"))
     matches[order] = match_in_order(overlap, threshold, style)
     return matches
 
@@ -112,7 +109,8 @@ def match_in_order(overlap: Array, threshold: float, style: str) -> list[int]:
     """Give out the columns (true boxes) to the rows (detections), first row first."""
     matches = [UNMATCHED] * len(overlap)
     taken: set[int] = set()
-    for row, candidates in _candidates(overlap, threshold).items():
+    for row, pairs in groupby(np.argwhere(overlap >= threshold).tolist(), key=itemgetter(0)):
+        candidates = [box for _, box in pairs]
         if style == "coco":
             # Of equal overlaps, COCO's own tool takes the last and VOC's the first.
             candidates = [box for box in reversed(candidates) if box not in taken]
@@ -121,14 +119,6 @@ def match_in_order(overlap: Array, threshold: float, style: str) -> list[int]:
             matches[row] = best
             taken.add(best)
     return matches
-
-
-def _candidates(overlap: Array, threshold: float) -> dict[int, list[int]]:
-    """For each row that has any, the columns that overlap it enough."""
-    candidates: dict[int, list[int]] = {}
-    for row, box in np.argwhere(overlap >= threshold).tolist():
-        candidates.setdefault(row, []).append(box)
-    return candidates
 
 
 def most_confident_first(scores: Array) -> Array:
@@ -195,73 +185,77 @@ def mean_average_precision(
     if iou_threshold is None:
         iou_threshold = COCO_IOU_THRESHOLDS if style == "coco" else 0.5
     thresholds = validation.read_probabilities(np.ravel(iou_threshold), "iou_threshold").tolist()
-    true = _by_class(truths, TrueBox._fields, "truths")
-    detected = _by_class(detections, Detection._fields, "detections")
+    true = _read_objects(truths, TrueBox._fields, "truths")
+    detected = _read_objects(detections, Detection._fields, "detections")
     if not true:
         raise ValueError("truths is empty. Pass at least one true box.")
-    classes = validation.sorted_classes([*true, *detected], "truths and detections")
     _check_codings(true, detected)
-    by_class = {c: _class_ap(true[c], detected[c], thresholds, style) for c in classes if c in true}
+    if style == "coco" and all(isinstance(row[IMAGE], Integral) for row in detected):
+        detected.sort(key=itemgetter(IMAGE))  # COCO's tool breaks ties by image ID.
+    scores = validation.read_confidences([row[SCORE] for row in detected], len(detected))
+    ranked = _grouped([detected[index] for index in most_confident_first(scores)], LABEL)
+    by_class = {
+        label: _class_ap(objects, ranked[label], thresholds, style)
+        for label, objects in sorted(_grouped(true, LABEL).items())
+    }
     return by_class if average is None else sum(by_class.values()) / len(by_class)
 
 
-def _by_class(records: Iterable[Any], fields: tuple[str, ...], name: str) -> dict[Label, list[Any]]:
+def _read_objects(records: Iterable[Any], fields: tuple[str, ...], name: str) -> list[Any]:
     rows = list(records)
     if not all(isinstance(row, tuple | list) and len(row) == len(fields) for row in rows):
         raise ValueError(f"Each of {name} must be a tuple: ({', '.join(fields)}).")
-    by_class = defaultdict(list)
     if rows:
-        labels = validation.read_labels([row[1] for row in rows], f"the labels of {name}")
-        for row, position in zip(rows, labels.positions_in(labels.classes).tolist(), strict=True):
-            by_class[labels.classes[position]].append(row)
-    return by_class
+        validation.read_labels([row[LABEL] for row in rows], f"the labels of {name}")
+    boxes = read_boxes([row[BOX] for row in rows], name)
+    return [
+        (image, validation.plain(label), box, *score)
+        for (image, label, _, *score), box in zip(rows, boxes, strict=True)
+    ]
 
 
-def _check_codings(true: dict[Label, list[Any]], detected: dict[Label, list[Any]]) -> None:
-    truths, detections = ([*chain(*by_class.values())] for by_class in (true, detected))
-    truths_in, detections_in = _by_image(truths), _by_image(detections)
-    example = codings.renamed_image(truths_in, detections_in)
+def _grouped(rows: Iterable[Any], field: int) -> dict[Any, list[Any]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[field]].append(row)
+    return groups
+
+
+def _overlaps_of(rows: list[Any], columns: list[Any]) -> Array:
+    return overlaps(*(np.array([each[BOX] for each in side]) for side in (rows, columns)))
+
+
+def _check_codings(true: list[Any], detected: list[Any]) -> None:
+    ours, theirs = ({row[LABEL] for row in rows} for rows in (true, detected))
+    classes = validation.sorted_classes(ours | theirs, "truths and detections")
+    true_in, detected_in = _grouped(true, IMAGE), _grouped(detected, IMAGE)
+    example = codings.renamed_image(true_in, detected_in)
     validation.refuse_two_codings(example, "truths", "detections", what="images")
-    if detected.keys() <= true.keys():
-        return
-    pairs = Counter[tuple[Label, Label]]()  # the labels of a true box and a detection that cover it
-    for image in truths_in.keys() & detections_in.keys():
-        ours = [truths[index] for index in truths_in[image]]
-        theirs = [detections[index] for index in detections_in[image]]
-        boxes = validation.read_boxes([row[2] for row in theirs], "detections")
-        overlap = overlaps(validation.read_boxes([row[2] for row in ours], "truths"), boxes)
-        for row, best, most in zip(ours, overlap.argmax(axis=1), overlap.max(axis=1), strict=True):
-            pairs[row[1], theirs[best][1]] += int(most >= 0.5)
-    example = codings.respelt_class(true, detected)
-    if not example and not true.keys() <= detected.keys():
-        example = codings.renamed_class(+pairs, true, detected)
+    example = codings.respelt_class(ours, theirs)
+    if not example and ours - theirs and theirs - ours:
+        # Each true box counts as predicted to be of the class of the detection that covers it.
+        table = np.zeros((len(classes), len(classes)), dtype=int)
+        for image in true_in.keys() & detected_in.keys():
+            objects, found = true_in[image], detected_in[image]
+            for row, overlap in zip(objects, _overlaps_of(objects, found), strict=True):
+                given = found[overlap.argmax()][LABEL]
+                table[classes.index(row[LABEL]), classes.index(given)] += overlap.max() >= 0.5
+        example = codings.renamed_class(table, classes)
     validation.refuse_two_codings(example, "truths", "detections")
 
 
-def _by_image(rows: list[Any]) -> dict[Hashable, list[int]]:
-    by_image = defaultdict(list)
-    for index, row in enumerate(rows):
-        by_image[row[0]].append(index)
-    return by_image
-
-
-def _class_ap(
-    truths: list[Any], detections: list[Any], thresholds: list[float], style: str
-) -> float:
-    if style == "coco" and all(isinstance(row[0], Integral) for row in detections):
-        detections = sorted(detections, key=itemgetter(0))  # COCO's tool breaks ties by image ID.
-    scores = validation.read_confidences([row[3] for row in detections], len(detections))
-    ranked = [detections[index] for index in most_confident_first(scores)]
-    true_boxes = validation.read_boxes([row[2] for row in truths], "truths")
-    boxes = validation.read_boxes([row[2] for row in ranked], "detections")
-    truths_in = _by_image(truths)
+def _class_ap(truths: list[Any], ranked: list[Any], thresholds: list[float], style: str) -> float:
+    truths_in = _grouped(truths, IMAGE)
+    ranks_in = defaultdict(list)
+    for rank, row in enumerate(ranked):
+        ranks_in[row[IMAGE]].append(rank)
     is_hit = np.zeros((len(thresholds), len(ranked)), dtype=bool)
     is_kept = np.zeros(len(ranked), dtype=bool)
-    for image, in_image in _by_image(ranked).items():
-        kept = in_image[:COCO_MOST_DETECTIONS] if style == "coco" else in_image
+    for image, ranks in ranks_in.items():
+        kept = ranks[:COCO_MOST_DETECTIONS] if style == "coco" else ranks
         is_kept[kept] = True
         if image in truths_in:
-            overlap = overlaps(boxes[kept], true_boxes[truths_in[image]])
+            overlap = _overlaps_of([ranked[rank] for rank in kept], truths_in[image])
             matches = [match_in_order(overlap, threshold, style) for threshold in thresholds]
             is_hit[:, kept] = np.array(matches) != UNMATCHED
     return float(np.mean([_ranked_ap(hits[is_kept], len(truths), style) for hits in is_hit]))

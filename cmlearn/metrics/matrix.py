@@ -1,6 +1,7 @@
 """The confusion matrix of two classes, and the metrics that are read from it.
 
-Each metric is a property. `@ratio` and `@metric` give it a title, and settle 0/0 for it.
+Start at `ConfusionMatrix`. Each metric is a property: `@ratio` and `@metric` give it a title, and
+settle 0/0 for it.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from inspect import getmembers
 from operator import mul
 from typing import Any, ClassVar, Self
@@ -17,7 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics._internal import validation
-from cmlearn.metrics._internal.validation import Array, Label, Weight
+from cmlearn.metrics._internal.validation import Array, Label, Weight, read_rates
 from cmlearn.metrics.metric import CELLS, Metric, Ratio, Share, ZeroDivision, metric, ratio
 from cmlearn.metrics.tables import TextTable, count_text
 
@@ -79,15 +81,19 @@ class Matrix(ABC):
         return (sum(self.hits) * self.total - chance) / (self.total * self.total - chance)
 
     @classmethod
+    @cache
+    def metrics(cls) -> dict[str, Metric]:
+        """Every metric of this kind of matrix, by name."""
+        return {name: each for name, each in getmembers(cls) if isinstance(each, Metric)}
+
+    @classmethod
     def metric_named(cls, name: Metric | str) -> Metric:
         """The metric that a user has named. Code passes the metric itself, which is kept."""
         if isinstance(name, Metric) and hasattr(cls, name.name):
             return name
-        found = getattr(cls, str(name), None)
-        if not isinstance(found, Metric):
-            names = tuple(each for each in dir(cls) if isinstance(getattr(cls, each), Metric))
-            validation.one_of(name, "The metric", names)
-        return getattr(cls, str(name))
+        known = cls.metrics()
+        validation.one_of(name, "The metric", tuple(known))
+        return known[str(name)]
 
     def value(self, name: Metric | str) -> float | None:
         """The named metric, or None where it is undefined. It never warns."""
@@ -147,9 +153,8 @@ class ConfusionMatrix(Matrix):
         >>> ConfusionMatrix.from_rates(prevalence=0.1, sensitivity=0.9, specificity=0.8, total=100)
         ConfusionMatrix(tp=9.0, fp=18.0, fn=1.0, tn=72.0)
         """
-        positives = validation.amount(total, "total") * validation.number(
-            prevalence, "prevalence", 0, 1
-        )
+        total = validation.amount(total, "total")
+        positives = total * validation.number(prevalence, "prevalence", 0, 1)
         negatives = total - positives
         tp = positives * validation.number(sensitivity, "sensitivity", 0, 1)
         tn = negatives * validation.number(specificity, "specificity", 0, 1)
@@ -321,7 +326,7 @@ class ConfusionMatrix(Matrix):
         )
 
 
-RATIOS = tuple(each for _, each in getmembers(ConfusionMatrix) if isinstance(each, Ratio))
+RATIOS = tuple(each for each in ConfusionMatrix.metrics().values() if isinstance(each, Ratio))
 
 
 def fbeta_metric(beta: float) -> Metric:
@@ -349,7 +354,7 @@ def fbeta_from(precision: ArrayLike, recall: ArrayLike, beta: float = 1) -> Any:
     array([0.   , 0.5  , 0.667])
     """
     weight = _precision_weight(beta)
-    p, r = np.broadcast_arrays(_rates(precision, "precision"), _rates(recall, "recall"))
+    p, r = np.broadcast_arrays(read_rates(precision, "precision"), read_rates(recall, "recall"))
     if weight in (0, 1):
         mean = np.array(p if weight else r)
     else:
@@ -362,11 +367,6 @@ def _precision_weight(beta: float) -> float:
     """Precision's share of the mean: all at beta 0, half at beta 1, none at infinity."""
     beta = validation.number(beta, "beta", low=0)
     return 1 / (1 + beta * beta)
-
-
-def _rates(values: ArrayLike, name: str) -> Any:
-    rates = validation.read_probabilities(np.ravel(values), name).reshape(np.shape(values))
-    return np.abs(rates)  # The reciprocal of -0.0 would cancel that of 0.0.
 
 
 def _odds(numerator: float, denominator: float) -> float:

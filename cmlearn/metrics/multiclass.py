@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics._internal import codings, validation
-from cmlearn.metrics._internal.validation import Array, Label, Weight
+from cmlearn.metrics._internal.validation import Array, Label, Predicted, Weight
 from cmlearn.metrics.matrix import ONE_CLASS, ConfusionMatrix, Matrix, root_of_product
 from cmlearn.metrics.metric import (
     CELLS,
@@ -138,9 +138,24 @@ class MulticlassMatrix(Matrix):
         >>> m.average("recall", "macro"), m.average("recall", "micro")
         (0.75, 0.9)
         """
+        validation.one_of(average, "average", AVERAGES)
+        of_class = ConfusionMatrix.metric_named(name, beta)
         chosen = self.labels if labels is None else validation.read_class_list(labels)
         classes = [self.one_vs_rest(label) for label in chosen]
-        return averaged(ConfusionMatrix.metric_named(name, beta), classes, average, zero_division)
+        if average == "micro":
+            pooled = {cell: sum(getattr(m, cell) for m in classes) for cell in CELLS}
+            return of_class.of(ConfusionMatrix(**pooled), zero_division)
+        if average == "weighted" and zero_division == "warn":
+            # A class with no records has no say, so its 0/0 does not matter.
+            classes = [m for m in classes if m.positives] or classes
+        values = _values(of_class, classes, zero_division)
+        if average is None:
+            return values
+        sizes = np.array([m.positives if average == "weighted" else 1 for m in classes])
+        kept = ~np.isnan(values)
+        if not kept.any():
+            return np.nan
+        return float(np.average(values[kept], weights=sizes[kept] if sizes[kept].any() else None))
 
     def normalised(self, over: str = "true") -> Array:
         """Shares of each row ("true"), of each column ("pred") or of everything ("all").
@@ -206,25 +221,26 @@ class MulticlassMatrix(Matrix):
         return TextTable(names, names, cells, "Actual ↓  Predicted →", note)
 
 
-def averaged(
-    metric: Metric, classes: list[ConfusionMatrix], average: str | None, zero_division: ZeroDivision
-) -> Any:
-    """The metric over `classes`, which holds the matrix of each class against the rest."""
-    validation.one_of(average, "average", AVERAGES)
-    if average == "micro":
-        pooled = {cell: sum(getattr(m, cell) for m in classes) for cell in CELLS}
-        return metric.of(ConfusionMatrix(**pooled), zero_division)
-    if average == "weighted" and zero_division == "warn":
-        # A class with no records has no say, so its 0/0 does not matter.
-        classes = [m for m in classes if m.positives] or classes
-    values = _values(metric, classes, zero_division)
-    if average is None:
-        return values
-    sizes = np.array([m.positives if average == "weighted" else 1 for m in classes])
-    kept = ~np.isnan(values)
-    if not kept.any():
-        return np.nan
-    return float(np.average(values[kept], weights=sizes[kept] if sizes[kept].any() else None))
+def count_classes(records: Predicted) -> MulticlassMatrix:
+    """The matrix of the chosen classes, if there are any, and then of the others."""
+    classes = list(dict.fromkeys([*(records.chosen or ()), *records.classes]))
+    return MulticlassMatrix(
+        records.table(classes, records.weights), classes, weighted=records.weights is not None
+    )
+
+
+def count_chosen(records: Predicted) -> MulticlassMatrix:
+    """The matrix of the chosen classes alone, or of all if none were chosen."""
+    matrix, chosen = count_classes(records), records.chosen
+    if chosen is None:
+        return matrix
+    if set(chosen).isdisjoint(records.actual.classes):
+        raise ValueError(
+            f"None of labels ({validation.listed(chosen)}) is in y_true. "
+            f"Choose from {validation.listed(records.classes)}."
+        )
+    size = len(chosen)
+    return MulticlassMatrix(matrix.counts[:size, :size], chosen, weighted=matrix.weighted)
 
 
 def _values(metric: Metric, classes: list[ConfusionMatrix], zero_division: ZeroDivision) -> Array:

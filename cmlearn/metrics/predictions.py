@@ -15,7 +15,7 @@ from cmlearn.metrics._internal import validation
 from cmlearn.metrics._internal.validation import Array, Label, Predicted, Records, Weights
 from cmlearn.metrics.matrix import ConfusionMatrix, Matrix, count_outcomes, fbeta_metric, from_cells
 from cmlearn.metrics.metric import Metric, ZeroDivision
-from cmlearn.metrics.multiclass import AVERAGES, MulticlassMatrix
+from cmlearn.metrics.multiclass import AVERAGES, MulticlassMatrix, count_chosen, count_classes
 
 
 def confusion_matrix(
@@ -38,7 +38,7 @@ def confusion_matrix(
     records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
     if labels is None:
         return _count(records, pos_label)
-    matrix = _count_chosen(records)
+    matrix = count_chosen(records)
     if pos_label is not None:
         return matrix.one_vs_rest(validation.positive_label(matrix.labels, pos_label))
     in_usual_order = matrix.labels[1:] == (1,) and validation.has_default_positive(matrix.labels)
@@ -69,7 +69,7 @@ def multiclass_matrix(
     array([[0, 1],
            [0, 1]])
     """
-    return _count_chosen(validation.read_predicted(y_true, y_pred, sample_weight, labels))
+    return count_chosen(validation.read_predicted(y_true, y_pred, sample_weight, labels))
 
 
 def accuracy(
@@ -82,8 +82,7 @@ def accuracy(
     >>> accuracy([1, 1, 0, 0], [1, 0, 0, 0])
     0.75
     """
-    records = validation.read_predicted(y_true, y_pred, sample_weight)
-    return _of_all_classes(records, pos_label).accuracy
+    return _of_all_classes(y_true, y_pred, pos_label, sample_weight).accuracy
 
 
 def precision(
@@ -202,8 +201,7 @@ def balanced_accuracy(
     >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
     0.5
     """
-    records = validation.read_predicted(y_true, y_pred, sample_weight)
-    return _of_all_classes(records, pos_label).balanced_accuracy
+    return _of_all_classes(y_true, y_pred, pos_label, sample_weight).balanced_accuracy
 
 
 def mcc(
@@ -221,8 +219,7 @@ def mcc(
     >>> mcc([1, 1, 0, 0], [0, 0, 1, 1])
     -1.0
     """
-    records = validation.read_predicted(y_true, y_pred, sample_weight)
-    matrix = _of_all_classes(records, pos_label)
+    matrix = _of_all_classes(y_true, y_pred, pos_label, sample_weight)
     return type(matrix).mcc.of(matrix, zero_division)
 
 
@@ -243,8 +240,7 @@ def kappa(
     >>> kappa([1, 1, 0, 0], [1, 0, 0, 0])
     0.5
     """
-    records = validation.read_predicted(y_true, y_pred, sample_weight)
-    return Matrix.kappa.of(_of_all_classes(records, pos_label), zero_division)
+    return Matrix.kappa.of(_of_all_classes(y_true, y_pred, pos_label, sample_weight), zero_division)
 
 
 def group_matrices(
@@ -279,7 +275,7 @@ def majority_baseline(
     >>> majority_baseline([0, 0, 0, 1])
     ConfusionMatrix(tp=0, fp=0, fn=1, tn=3)
     """
-    perfect = _perfect(Records(y_true, sample_weight), pos_label)
+    perfect = confusion_matrix(y_true, y_true, pos_label=pos_label, sample_weight=sample_weight)
     sizes = perfect.actual_totals
     return _guessing(perfect, np.arange(len(sizes)) == np.argmax(sizes))
 
@@ -298,7 +294,7 @@ def random_baseline(
     >>> random_baseline([0, 0, 0, 1], rate=0.5)
     ConfusionMatrix(tp=0.5, fp=1.5, fn=0.5, tn=1.5)
     """
-    perfect = _perfect(Records(y_true, sample_weight), pos_label)
+    perfect = confusion_matrix(y_true, y_true, pos_label=pos_label, sample_weight=sample_weight)
     if rate is None:
         return _guessing(perfect, np.array(perfect.actual_totals) / perfect.total)
     if not isinstance(perfect, ConfusionMatrix):
@@ -317,11 +313,6 @@ def _guessing(
     return from_cells(counts, perfect.pos_label)
 
 
-def _perfect(records: Records, pos_label: Label) -> ConfusionMatrix | MulticlassMatrix:
-    actual = records.actual
-    return _count(Predicted(actual, actual, actual.classes, records.weights), pos_label)
-
-
 def _by_class(
     metric: Metric,
     records: Predicted,
@@ -333,12 +324,15 @@ def _by_class(
     validation.one_of(average, "average", ("binary", *AVERAGES))
     if average == "binary":
         return metric.of(count_binary(records, pos_label), zero_division)
-    matrix = count_classes(records, records.chosen)
+    matrix = count_classes(records)
     return matrix.average(metric, average, labels=records.chosen, zero_division=zero_division)
 
 
-def _of_all_classes(records: Predicted, pos_label: Label) -> Matrix:
+def _of_all_classes(
+    y_true: ArrayLike, y_pred: ArrayLike, pos_label: Label, sample_weight: Weights
+) -> Matrix:
     """The matrix for a metric that treats classes alike, so either of two may stand as positive."""
+    records = validation.read_predicted(y_true, y_pred, sample_weight)
     either = pos_label is None and len(records.classes) <= 2
     return _count(records, records.classes[-1] if either else pos_label)
 
@@ -353,28 +347,3 @@ def count_binary(records: Predicted, pos_label: Label) -> ConfusionMatrix:
     label = validation.positive_label(records.classes, pos_label)
     positive, flagged = records.actual.equal_to(label), records.predicted.equal_to(label)
     return count_outcomes(positive, flagged, records.weights, label)
-
-
-def count_classes(records: Predicted, first: list[Label] | None = None) -> MulticlassMatrix:
-    """The matrix of the classes in `first`, and then of the others in the records."""
-    classes = list(dict.fromkeys([*(first or ()), *records.classes]))
-    size = len(classes)
-    cells = records.actual.positions_in(classes)
-    cells *= size
-    cells += records.predicted.positions_in(classes)
-    counts = np.bincount(cells, records.weights, size * size).reshape(size, size)
-    return MulticlassMatrix(counts, classes, weighted=records.weights is not None)
-
-
-def _count_chosen(records: Predicted) -> MulticlassMatrix:
-    chosen = records.chosen
-    matrix = count_classes(records, chosen)
-    if chosen is None:
-        return matrix
-    if set(chosen).isdisjoint(records.actual.classes):
-        raise ValueError(
-            f"None of labels ({validation.listed(chosen)}) is in y_true. "
-            f"Choose from {validation.listed(records.classes)}."
-        )
-    size = len(chosen)
-    return MulticlassMatrix(matrix.counts[:size, :size], chosen, weighted=matrix.weighted)

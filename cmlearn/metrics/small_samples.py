@@ -29,11 +29,8 @@ def share_interval(part: float, whole: float, confidence: float = 0.95) -> Inter
     >>> [round(end, 3) for end in share_interval(9, 10)]
     [0.555, 0.997]
     """
-    wilson, rest, tail = (
-        wilson_interval(part, whole, confidence),
-        whole - part,
-        tail_share(confidence),
-    )
+    wilson = wilson_interval(part, whole, confidence)
+    rest, tail = whole - part, tail_share(confidence)
     if min(part, rest) >= FEW_OUTCOMES:
         return wilson
     low = _beta_quantile(part, rest + 1, tail) if part else 0.0

@@ -143,7 +143,7 @@ def evaluate(
         actual, classes = records.actual, records.classes
     if len(classes) > 2:
         if y_pred is not None and all(x is None for x in (scores, pos_label, groups, costs)):
-            return metrics.count_classes(records, classes)
+            return metrics.count_classes(records)
         raise ValueError(
             "Scores, costs, groups and a positive class need two classes, and there are "
             f"{len(classes)}. Give only predicted labels, or set one class against the rest."

@@ -53,6 +53,10 @@ def test_a_fair_model_in_another_coding(true, given):
     ("call", "example"),
     [
         (partial(cm.accuracy, [0, 1], [-1, -1]), "0 in y_true and -1 in y_pred"),
+        (partial(cm.accuracy, ["yes", "no"], ["Y", "N"]), "'no' in y_true and 'N' in y_pred"),
+        (partial(cm.accuracy, ["1"], ["True"]), "'1' in y_true and 'True' in y_pred"),
+        (partial(cm.accuracy, ["No", "Yes"], ["no", "yes"]), "'No' in y_true and 'no' in y_pred"),
+        (partial(cm.mcc, ["ham", "spam"] * 2, [*"HSHS"]), "'ham' in y_true and 'H' in y_pred"),
         (partial(cm.accuracy, ["a", "b", "b"], ["a", "b", "B"]), "'b' in y_true and 'B' in y_pred"),
         (partial(cm.recall, ["spam"], ["spam"], pos_label="Spam"), "'Spam' in pos_label"),
         (partial(cm.f1, [*"abc"], [*"abc"], labels=[*"abC"], average="macro"), "'C' in labels"),
@@ -72,6 +76,8 @@ def test_both_codings_are_named(call, example):
         ([0, 1, 0], [0, 1, -1]),
         ([-1, 0, 1], [-1, 1, 1]),
         ([0, 1, 1, 2, 2], [3, 1, 1, 2, 2]),
+        ([0, 0, 1, 1], [1, 1, 1, 2]),
+        (["cat", "dog"], ["owl", "fox"]),
         (["cat"], ["dog"]),
         (["cat", "dog"] * 2, ["owl"] * 4),
         (["cat", "dog"] * 2, ["cat", "owl"] * 2),
@@ -128,7 +134,7 @@ def test_two_names_for_an_image(true, given):
 @pytest.mark.parametrize(("true", "given"), CODINGS)
 def test_two_codings_of_a_detectors_classes(true, given):
     with pytest.raises(ValueError, match="two codings of the same classes"):
-        cm.mean_average_precision(*scenes(range(3), range(3), true, given))
+        cm.mean_average_precision(*scenes(range(4), range(4), true, given))
 
 
 def test_an_image_or_a_class_may_be_missing_from_either_list():

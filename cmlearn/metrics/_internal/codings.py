@@ -6,12 +6,17 @@ between the columns is not enough. Each function gives an example, (truth's, mod
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Sequence
 from typing import Any
+
+import numpy as np
+
+from cmlearn.metrics._internal.kernels import Array
 
 Example = tuple[Any, Any] | None
 
+NO_AND_YES: list[set[Any]] = [{0, 1}, {-1, 1}, {"no", "yes"}, {"n", "y"}, {"false", "true"}]
+NO_AND_YES += [{"negative", "positive"}, {"neg", "pos"}]
 # A small batch can fall into a pattern by chance, so the looser the pattern, the more it needs.
 FEW_RECORDS = 4
 MANY_RECORDS = 20
@@ -22,9 +27,8 @@ def spelling(label: Any) -> Any:
     """What is left of a label without its case, spacing, and way of writing a number."""
     if not isinstance(label, str):
         return label
-    text = re.sub(
-        r"\s+|(?<=[a-z])[-_](?=[a-z])", "", unicodedata.normalize("NFKC", label).casefold()
-    )
+    text = unicodedata.normalize("NFKC", label).casefold()
+    text = re.sub(r"\s+|(?<=[a-z])[-_](?=[a-z])", "", text)
     return int(whole[1]) if (whole := re.fullmatch(r"([-+]?\d{1,99})(\.0*)?", text)) else text
 
 
@@ -37,37 +41,46 @@ def respelt_class(true: Collection[Any], given: Collection[Any]) -> Example:
         twin = spelt.get(spelling(label))
         if twin is not None and not (tells_spellings_apart and twin in given):
             return twin, label
-    for negative, other in ((0, -1), (-1, 0)):
-        if {*map(spelling, true)} - {1} == {negative} and {*map(spelling, given)} - {1} == {other}:
-            return spelt[negative], next(label for label in given if spelling(label) == other)
+    ours, theirs = set(spelt), set(map(spelling, given))
+    if _say_no_or_yes(ours) and _say_no_or_yes(theirs) and not _say_no_or_yes(ours | theirs):
+        return min(true - given), min(given - true)
     return None
 
 
-def renamed_class(
-    pairs: Counter[tuple[Any, Any]], true: Collection[Any], given: Collection[Any]
-) -> Example:
-    """A class that the model gives another name, from the records of each (actual, predicted)."""
-    true, given, total = set(true), set(given), pairs.total()
-    if total < FEW_RECORDS or min(len(true), len(given)) < 2:
+def _say_no_or_yes(spellings: set[Any]) -> bool:
+    return any(spellings <= convention for convention in NO_AND_YES)
+
+
+def renamed_class(table: Array, classes: Sequence[Any]) -> Example:
+    """A class that the model gives another name, from the table of actual against predicted."""
+    actual, predicted, total = table.sum(axis=1), table.sum(axis=0), table.sum()
+    sizes = np.count_nonzero(actual), np.count_nonzero(predicted)
+    if min(sizes) < 2:
         return None
-    commonest = [pair for pair, _ in pairs.most_common()]
-    of_text = isinstance(commonest[0][0], str)
-    alike = len(true) == len(given) and (of_text or len(pairs) == len(true))
-    if true.isdisjoint(given) and total >= 2 * len(true) and (alike or total >= MANY_RECORDS):
-        return commonest[0]
+    rows, columns = np.nonzero(table)
+    counts, of_text = table[rows, columns], isinstance(classes[0], str)
+
+    one_to_one = len(counts) == sizes[0] == sizes[1]
+    enough = FEW_RECORDS if one_to_one else MANY_RECORDS
+
+    def commonest(among: Array) -> Example:
+        cell = np.argmax(counts * among)
+        return classes[rows[cell]], classes[columns[cell]]
+
+    # No class is in both columns, though they recur. Numbers do that by chance more than words.
+    foreign = (predicted[rows] == 0) & (actual[columns] == 0)
+    if foreign.all() and total >= 2 * max(sizes) and (of_text or total >= enough):
+        return commonest(foreign)
     for step in () if of_text else (1, -1):  # One column counts from 0, and the other from 1.
-        moved = [(a, b) for a, b in commonest if b == a + step]
-        in_step = given == {label + step for label in true} and min(true | given) == 0
-        if 2 * sum(pairs[pair] for pair in moved) > total and (in_step or total >= MANY_RECORDS):
-            return moved[0]
-    right = sum(pairs[label, label] for label in true)
-    for a, b in commonest:  # One class is renamed, and the model gets the others right.
-        if a not in given and b not in true and 2 * pairs[a, b] >= MANY_RECORDS:
-            actual = sum(pairs[a, label] for label in given)
-            predicted = sum(pairs[label, b] for label in true)
-            if 2 * pairs[a, b] > max(actual, predicted) and 2 * right > total - actual:
-                return a, b
-    return None
+        moved = np.take(classes, columns) == np.take(classes, rows) + step
+        in_step = set(np.take(classes, columns)) == set(np.take(classes, rows) + step)
+        needed = min(enough, 2 * FEW_RECORDS) if in_step else MANY_RECORDS
+        if total >= needed and 2 * counts[moved].sum() > total:
+            return commonest(moved)
+    # One class usually gets a new name, and the model usually gets the others right.
+    renamed = foreign & (2 * counts > np.maximum(actual[rows], predicted[columns]))
+    renamed &= (2 * counts >= MANY_RECORDS) & (2 * table.trace() > total - actual[rows])
+    return commonest(renamed) if renamed.any() else None
 
 
 def renamed_image(true: Collection[Hashable], given: Collection[Hashable]) -> Example:
@@ -93,7 +106,6 @@ def renamed_image(true: Collection[Hashable], given: Collection[Hashable]) -> Ex
 def _endings(image: Hashable) -> list[tuple[str, ...]]:
     """An image's path without its extension, and then without each of its folders in turn."""
     name = re.sub(r"^\.[/\\]|\.[A-Za-z]\w{1,3}$", "", str(image))
-    parts = tuple(
-        re.split(r"[/\\]", re.sub(r"(?<![^/\\])0+(?=\d)|\.0$", "", name.strip().casefold()))
-    )
+    name = re.sub(r"(?<![^/\\])0+(?=\d)|\.0$", "", name.strip().casefold())
+    parts = tuple(re.split(r"[/\\]", name))
     return [parts[start:] for start in range(len(parts))]

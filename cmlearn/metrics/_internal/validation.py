@@ -4,7 +4,6 @@ A metric calls one of the `read_` functions at the top, and then trusts what it 
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Integral, Real
@@ -56,6 +55,14 @@ class Predicted(NamedTuple):
     classes: list[Label]
     weights: Array | None
     chosen: list[Label] | None = None
+
+    def table(self, classes: Sequence[Label], weights: Array | None = None) -> Array:
+        """The records of each actual class (rows) that were given each class (columns)."""
+        size = len(classes)
+        cells = self.actual.positions_in(classes)
+        cells *= size
+        cells += self.predicted.positions_in(classes)
+        return np.bincount(cells, weights, size * size).reshape(size, size)
 
 
 def read_predicted(
@@ -123,12 +130,11 @@ class Records:
         actual, predicted = self.actual, read_labels(*self.column(y_pred, name))
         classes = sorted_classes(actual.classes + predicted.classes, f"y_true and {name}")
         chosen = None if labels is None else read_class_list(labels)
+        records = Predicted(actual, predicted, classes, self.weights, chosen)
         if len(classes) > len(actual.classes):
             example = codings.respelt_class(actual.classes, predicted.classes)
             if not example and len(classes) > len(predicted.classes):
-                example = codings.renamed_class(
-                    _pairs(actual, predicted, classes), actual.classes, predicted.classes
-                )
+                example = codings.renamed_class(records.table(classes), classes)
             if example and not set(example) <= set(chosen or ()):
                 advice = " If they are two classes, name both in labels=, as in multiclass_matrix."
                 refuse_two_codings(example, "y_true", name, advice=advice)
@@ -136,14 +142,7 @@ class Records:
             sorted_classes(chosen + classes, "labels and the data")
             left_out, unused = set(classes) - set(chosen), set(chosen) - set(classes)
             refuse_two_codings(codings.respelt_class(left_out, unused), "the data", "labels")
-        return Predicted(actual, predicted, classes, self.weights, chosen)
-
-
-def _pairs(actual: Labels, predicted: Labels, classes: list[Label]) -> Counter[tuple[Label, Label]]:
-    size = len(classes)
-    counts = np.bincount(actual.positions_in(classes) * size + predicted.positions_in(classes))
-    cells = np.flatnonzero(counts).tolist()
-    return Counter({(classes[c // size], classes[c % size]): counts.item(c) for c in cells})
+        return records
 
 
 def refuse_two_codings(
@@ -190,13 +189,11 @@ def _as_array(values: ArrayLike, name: str) -> Array:
     except ValueError:
         raise ValueError(f"{name} has rows of different lengths. Pass one column.") from None
     # Given a list, NumPy would turn ["a", nan] into text and round huge integers to floats.
-    if isinstance(values, list | tuple) and (array.dtype.kind in "US" or _has_huge_float(array)):
-        return np.array(values, dtype=object)
+    if isinstance(values, list | tuple):
+        huge = array.dtype == np.float64 and np.abs(array).max(initial=0) >= LARGEST_EXACT_FLOAT
+        if huge or array.dtype.kind in "US":
+            return np.array(values, dtype=object)
     return array
-
-
-def _has_huge_float(array: Array) -> bool:
-    return array.dtype == np.float64 and np.abs(array).max(initial=0) >= LARGEST_EXACT_FLOAT
 
 
 def is_missing(value: Any) -> bool:
@@ -245,6 +242,12 @@ def read_probabilities(values: ArrayLike, name: str, rows: int | None = None) ->
             f"{array.max():g}. Divide percentages by 100; turn raw scores into probabilities first."
         )
     return array
+
+
+def read_rates(values: ArrayLike, name: str) -> Array:
+    """Numbers from 0 to 1, in any shape."""
+    rates = read_probabilities(np.ravel(values), name).reshape(np.shape(values))
+    return np.abs(rates)  # The reciprocal of -0.0 would cancel that of 0.0.
 
 
 def read_weights(sample_weight: Weights, rows: int) -> tuple[Array | None, Array | None]:
