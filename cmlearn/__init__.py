@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     # ruff: noqa: F401
     from cmlearn import datasets, figures, widgets
     from cmlearn.checking.verdict import CheckFailed
+    from cmlearn.exercises.families import problem, problems
     from cmlearn.reporting import report
     from cmlearn.reporting.upload import explore_file
     from cmlearn.tutor import check, hint, progress, reference, solution, start_assignment
@@ -25,6 +26,8 @@ _LAZY_NAMES = {
     "solution": "cmlearn.tutor",
     "start_assignment": "cmlearn.tutor",
     "explore_file": "cmlearn.reporting.upload",
+    "problem": "cmlearn.exercises.families",
+    "problems": "cmlearn.exercises.families",
     "report": "cmlearn.reporting",
 }
 

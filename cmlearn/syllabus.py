@@ -13,6 +13,11 @@ class Lesson(NamedTuple):
         return int(self.name[:2])
 
     @property
+    def topic(self) -> str:
+        """The name of its modules in the bank."""
+        return self.name[3:].replace("-", "_")
+
+    @property
     def notebook(self) -> str:
         return f"{self.name}.ipynb"
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
 from cmlearn.checking.verdict import Verdict
@@ -12,16 +12,19 @@ class Mistake(NamedTuple):
     """A known way to be wrong. An answer that behaves like `behaviour` gets the explanation.
 
     `behaviour` is a function, or a list of them if the mistake takes several forms. It needs no
-    guard against 0/0: where it cannot be computed, it is not compared.
+    guard against 0/0: where it cannot be computed, it is not compared. In a problem whose numbers
+    are fixed, it is the number that the mistake leads to.
     """
 
     name: str
-    behaviour: Callable[..., Any] | Sequence[Callable[..., Any]]
+    behaviour: Callable[..., Any] | Sequence[Callable[..., Any]] | float
     explanation: str
 
     @property
     def forms(self) -> Sequence[Callable[..., Any]]:
-        return [self.behaviour] if callable(self.behaviour) else self.behaviour
+        if isinstance(self.behaviour, Sequence):
+            return self.behaviour
+        return [self.behaviour if callable(self.behaviour) else lambda _: self.behaviour]
 
 
 def adapted(adapter: Callable[..., Any], *mistakes: Mistake) -> tuple[Mistake, ...]:
@@ -41,6 +44,9 @@ class WeakSpot(NamedTuple):
 class Exercise(ABC):
     name: str
     hints: tuple[str, ...]  # from a nudge to nearly the answer
+    _: KW_ONLY
+    title: str = ""
+    prompt: str = ""  # Markdown that stands alone
 
     @abstractmethod
     def check(self, answer: object, seed: int = 0) -> Verdict:

@@ -4,7 +4,7 @@ import math
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Self
@@ -42,8 +42,8 @@ class ValueExercise(Exercise):
 class Calculate(ValueExercise):
     """Work out one number. `answer` and each mistake take the given numbers as attributes."""
 
-    given: Numbers
-    draw: Callable[[np.random.Generator], Numbers]  # other numbers, for a course of its own
+    given: Numbers = field(default_factory=dict)
+    draw: Callable[[np.random.Generator], Numbers] = lambda _: {}  # others, for a course of its own
     answer: Callable[[SimpleNamespace], float]
     explanation: str  # what the right number means, whichever numbers were drawn
     mistakes: tuple[Mistake, ...] = ()

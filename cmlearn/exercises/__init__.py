@@ -12,7 +12,7 @@ from cmlearn.syllabus import LESSONS, Lesson
 @cache
 def of_lesson(lesson: Lesson) -> tuple[Exercise, ...]:
     """The exercises that the lesson's module declares, in their order there."""
-    module = import_module(f"{__name__}.{lesson.name.partition('-')[2].replace('-', '_')}")
+    module = import_module(f"{__name__}.{lesson.topic}")
     return tuple(value for value in vars(module).values() if isinstance(value, Exercise))
 
 
