@@ -37,7 +37,7 @@ CATALOGUE = (
         "the second word read as the true class",
         "The second word is what the model said. The first says whether it was right.",
         Passage(1, "Four outcomes", "moving_records"),
-        forms="flagged taken for right; the prediction left out",
+        forms="flagged taken for right; the prediction left out; a right answer called false",
     ),
     Misconception(
         "false positives and false negatives swapped",
@@ -66,7 +66,8 @@ CATALOGUE = (
         "TP is always top left",
         "Tools print the matrix in different layouts. Read the headings first.",
         Passage(1, "Which way round?", "matrix_layouts"),
-        forms="rows taken for predictions; scikit-learn's order; rows and columns swapped",
+        forms="rows taken for predictions; scikit-learn's order; rows and columns swapped; "
+        "the classes' order reversed",
     ),
     Misconception(
         "only the positives scored",
@@ -78,6 +79,7 @@ CATALOGUE = (
         "the error rate instead of accuracy",
         "Accuracy counts the right answers, and the error rate the wrong ones.",
         Passage(1, "Accuracy", "metric_explorer"),
+        forms="accuracy instead of the error rate",
     ),
     Misconception(
         "high accuracy taken for skill",
@@ -106,7 +108,7 @@ CATALOGUE = (
         "With nothing to divide by, a rate is undefined. The 0.0 that is printed is a convention.",
         Passage(2, "When there is nothing to divide by", "metric_explorer"),
         forms="0/0 taken for a measured zero; 0/0 taken for a perfect score; both denominators "
-        "taken to be zero",
+        "taken to be zero; a measured zero taken for 0/0",
     ),
     Misconception(
         "one of precision and recall taken as enough",

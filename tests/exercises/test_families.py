@@ -1,6 +1,5 @@
-"""Every family, on many seeds. The full run sets SEEDS=1000."""
+"""Every family: on a few seeds, and on 1,000 among the slow tests."""
 
-import os
 import re
 
 import pytest
@@ -14,7 +13,7 @@ from cmlearn.exercises.misconceptions import CATALOGUE, misconception_behind
 from cmlearn.syllabus import LESSONS
 from tests.lessons.notebooks import master
 
-SEEDS = int(os.environ.get("SEEDS", 100))
+FEW, MANY = 20, 1_000
 
 
 def wrong_answers(problem):
@@ -28,15 +27,19 @@ def wrong_answers(problem):
     return []
 
 
+@pytest.mark.parametrize("seeds", [FEW, pytest.param(MANY, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", cm.problems())
-def test_one_answer_is_right_and_each_mistake_is_told_apart(name):
+def test_one_answer_is_right_and_each_mistake_is_told_apart(name, seeds):
     revealed, judged = set(), set()
-    for seed in range(SEEDS):
+    for seed in range(seeds):
         problem = cm.problem(name, seed)
         revealed |= {misconception_behind(mistake) for mistake in problem.mistakes}
-        assert not re.search(r"\b(nan|inf|None)\b|np\.float|\d\.\d{7}", problem.prompt), seed
+        words = re.sub(
+            r"data:image[^)]*|```.*?```", "", problem.prompt + problem.solution, flags=re.S
+        )
+        assert not re.search(r"\b(nan|inf|None)\b|np\.float|\d\.\d{7}", words), seed
         if isinstance(problem.exercise, FindTheBug):
-            if problem.exercise.starter in judged:
+            if problem.exercise.starter in judged or (judged and seeds == FEW):
                 continue
             judged.add(problem.exercise.starter)
             assert not problem.check(problem.exercise.faulty).passed, seed
@@ -44,7 +47,8 @@ def test_one_answer_is_right_and_each_mistake_is_told_apart(name):
         for mistake, answer in wrong_answers(problem):
             verdict = problem.check(answer)
             assert (verdict.passed, verdict.misconception) == (False, mistake), seed
-    assert {entry.name for entry in revealed if entry} == set(families.find(name).reveals)
+    found, declared = {each.name for each in revealed if each}, set(families.find(name).reveals)
+    assert found == declared if seeds == MANY else found <= declared
 
 
 @pytest.mark.parametrize("name", cm.problems())

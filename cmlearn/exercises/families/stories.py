@@ -19,6 +19,11 @@ class Story(NamedTuple):
     miss: str
 
     @property
+    def one(self) -> str:
+        """One record, with its article."""
+        return f"{'an' if self.record[0] in 'aeiou' else 'a'} {self.record}"
+
+    @property
     def opening(self) -> str:
         return (
             f"A {self.model} checks {self.records}, to flag those that are {self.positive}. "
@@ -48,7 +53,7 @@ STORIES = (
         "an infection goes untreated",
     ),
     Story(
-        "bank's model",
+        "fraud detector",
         "payment",
         "payments",
         "fraudulent",
@@ -98,7 +103,7 @@ STORIES = (
         "abuse stays on the page",
     ),
     Story(
-        "water company's sensor",
+        "leak sensor",
         "pipe",
         "pipes",
         "leaking",
@@ -108,7 +113,7 @@ STORIES = (
         "water goes on leaking",
     ),
     Story(
-        "food lab's test",
+        "food test",
         "sample",
         "samples",
         "contaminated",
@@ -131,13 +136,13 @@ STORIES = (
 
 
 def draw_matrix(dice: Dice, story: Story, total: int = 0) -> ConfusionMatrix:
-    """A useful but imperfect model's counts. No cell is empty, and no two are equal."""
+    """A useful but imperfect model's counts. Each is a plural, and no two are equal."""
     total = total or dice.whole(400, 2_000, 100)
     positives = round(total * dice.share(*story.prevalence, places=3))
     tp = round(positives * dice.share(0.55, 0.92))
     fp = round((total - positives) * dice.share(0.02, 0.18))
     cells = {"tp": tp, "fp": fp, "fn": positives - tp, "tn": total - positives - fp}
-    if len({0, *cells.values()}) < 5:
+    if len(set(cells.values())) < 4 or min(cells.values()) < 2:
         raise Redraw
     return ConfusionMatrix(**cells)
 
@@ -183,15 +188,44 @@ def as_records(dice: Dice, story: Story, m: ConfusionMatrix) -> str:
     kinds = {(yes, "yes"): m.tp, (no, "yes"): m.fp, (yes, "no"): m.fn, (no, "no"): m.tn}
     records = dice.shuffled([kind for kind, count in kinds.items() for _ in range(int(count))])
     rows = ((number, *record) for number, record in enumerate(records, start=1))
-    return table((story.record.capitalize(), "Really", "Flagged?"), *rows)
+    listed = table((story.record.capitalize(), "Really", "Flagged?"), *rows)
+    return f"{hand_picked(story, len(records))}\n\n{listed}"
+
+
+def hand_picked(story: Story, count: int) -> str:
+    """Why a short list holds more positives than its story would."""
+    return f"It is tried on {count} {story.records}, hand-picked to include both kinds."
 
 
 def draw_case(dice: Dice) -> tuple[Story, ConfusionMatrix, str]:
     """A story, its counts, and Markdown that sets out both in one of the three forms."""
     story, show = dice.pick(STORIES), dice.form(as_table, as_paragraph, as_records)
     if show is as_records:
-        tp, fp, fn, tn = dice.shuffled([1, 2, 3, 4, 5])[:4]
+        (tp, tn), (fp, fn) = dice.shuffled(range(4, 8))[:2], dice.shuffled([2, 3])
         m = ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn)
     else:
         m = draw_matrix(dice, story)
     return story, m, f"{story.opening}\n\n{show(dice, story, m)}"
+
+
+def draw_scores(dice: Dice, count: int, tied: bool = False) -> tuple[list[int], list[float]]:
+    """Labels, at least two of each, and falling scores. If `tied`, one of each share a score."""
+    scores = [each / 100 for each in sorted(dice.shuffled(range(10, 100, 5))[:count], reverse=True)]
+    labels = [int(dice.share(0, 1) < 0.25 + score / 2) for score in scores]
+    if tied:
+        first = dice.whole(0, count - 2)
+        scores[first + 1], labels[first + 1] = scores[first], 1 - labels[first]
+    if not 2 <= sum(labels) <= count - 2:
+        raise Redraw
+    return labels, scores
+
+
+def as_scores(story: Story, labels: list[int], scores: list[float]) -> str:
+    """The story, and a row for each scored record."""
+    kinds = story.negative, story.positive
+    rows = ((kinds[label], f"{score:.2f}") for label, score in zip(labels, scores, strict=True))
+    return (
+        f"{story.opening} It gives each {story.record} a score: the higher, the more it looks "
+        f"{story.positive}. {hand_picked(story, len(labels))}\n\n"
+        f"{table(('Really', 'Score'), *rows)}"
+    )
