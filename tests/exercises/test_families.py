@@ -1,6 +1,7 @@
 """Every family: on a few seeds, and on 1,000 among the slow tests."""
 
 import re
+from hashlib import sha256
 
 import pytest
 
@@ -56,6 +57,26 @@ def test_a_seed_fixes_the_problem_and_others_change_it(name):
     assert cm.problem(name, 10**30).prompt == cm.problem(name, 10**30).prompt
     in_one_form = {families.find(name).problem(seed, form=1).prompt for seed in range(20)}
     assert len(in_one_form) > 5
+
+
+@pytest.mark.parametrize(
+    ("name", "seed", "digest"),
+    [
+        ("count_one_outcome", 0, "19c439ab6a71"),
+        ("lay_out_a_matrix", 1, "799beeb7b5b9"),
+        ("rate_from_counts", 2**31 + 7, "28586203ee5a"),
+        ("raise_the_threshold", 3, "a6d269ed5f75"),
+        ("chance_after_a_result", 10**30, "9226aa05ee36"),
+        ("f_score", 5, "241e05c44345"),
+        ("curves_that_cross", 6, "c891061eb099"),
+        ("kappa_from_counts", 7, "3664cb57112c"),
+    ],
+)
+def test_a_seed_gives_the_same_problem_on_every_platform(name, seed, digest):
+    """An exam is set on one machine and marked on another. New wording needs a new digest."""
+    problem = cm.problem(name, seed)
+    words = re.sub(r"data:image[^)]*", "", problem.prompt + problem.solution)
+    assert sha256(words.encode()).hexdigest()[:12] == digest
 
 
 def test_no_family_has_the_name_of_another_or_of_an_exercise():

@@ -17,7 +17,9 @@ from cmlearn.checking.problems import (
     number_problem,
 )
 from cmlearn.checking.values import Option
-from cmlearn.drawing.canvas import Figure
+from cmlearn.drawing.axis import Axis, multiples
+from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.chart import Chart
 from cmlearn.exercises.families.stories import STORIES
 
 
@@ -61,7 +63,7 @@ def ask_to_mend(
     spoilt = {bug: code.replace(bug.sound, bug.faulty, 1) for bug in bugs if bug.sound in code}
     bug = dice.pick(list(spoilt))
     prompt = (
-        f"A team tests its {story.model} with this function. {exercise.prompt} "
+        f"A team evaluates its {story.model} with this function. {exercise.prompt} "
         "It has one mistake. Mend it."
     )
     mistakes = tuple(
@@ -71,6 +73,19 @@ def ask_to_mend(
     planted = replace(exercise, prompt=prompt, starter=spoilt[bug], mistakes=mistakes)
     mend = f"{bug.explanation} Change `{bug.faulty}` to `{bug.sound}`."
     return mending_problem(planted, code, mend)
+
+
+def chart_in_tenths(across: str, up: str) -> Chart:
+    """Square axes with a grid line at every tenth, so that points on them can be read exactly."""
+    canvas, tenths = Canvas(380, width=400), multiples(0.1, 0, 10)
+    return Chart(
+        canvas, canvas.box, Axis(across, ticks=tenths), Axis(up, ticks=tenths), square=True
+    )
+
+
+def listed_points(points: Sequence[tuple[float, float]]) -> str:
+    """For a picture's alt text."""
+    return ", ".join(f"({across:g} across, {up:g} up)" for across, up in points)
 
 
 def image(figure: Figure) -> str:

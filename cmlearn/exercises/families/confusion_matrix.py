@@ -288,7 +288,7 @@ def flaw_in_an_accuracy_claim(dice: Dice) -> Problem:
         f"{positives - fewest:,} = {fewest:,} found.",
         Mistake(
             "high accuracy taken for skill",
-            accuracy * positives,
+            round(accuracy * positives),
             f"That is the seller's claim. But the errors could fall on the {story.positive} "
             f"{story.records} far more than on the others.",
         ),

@@ -225,7 +225,7 @@ def as_scores(story: Story, labels: list[int], scores: list[float]) -> str:
     kinds = story.negative, story.positive
     rows = ((kinds[label], f"{score:.2f}") for label, score in zip(labels, scores, strict=True))
     return (
-        f"{story.opening} It gives each {story.record} a score: the higher, the more it looks "
-        f"{story.positive}. {hand_picked(story, len(labels))}\n\n"
+        f"{story.opening} It gives each {story.record} a score: the higher, the likelier "
+        f"that one is to be {story.positive}. {hand_picked(story, len(labels))}\n\n"
         f"{table(('Really', 'Score'), *rows)}"
     )
