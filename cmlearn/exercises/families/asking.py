@@ -56,14 +56,17 @@ class Bug(NamedTuple):
 
 
 def ask_to_mend(
-    dice: Dice, exercise: FindTheBug, versions: Sequence[str], bugs: Sequence[Bug]
+    dice: Dice, exercise: FindTheBug, versions: Sequence[str], bugs: Sequence[Bug], model: str = ""
 ) -> Problem:
-    """Plant one bug in one version of a function, whose job is in the exercise's prompt."""
+    """Plant one bug in one version of a function, whose job is in the exercise's prompt.
+
+    `model` names what the function evaluates, where no story's model would fit.
+    """
     story, code = dice.pick(STORIES), dedent(dice.form(*versions)).strip()
     spoilt = {bug: code.replace(bug.sound, bug.faulty, 1) for bug in bugs if bug.sound in code}
     bug = dice.pick(list(spoilt))
     prompt = (
-        f"A team evaluates its {story.model} with this function. {exercise.prompt} "
+        f"A team evaluates its {model or story.model} with this function. {exercise.prompt} "
         "It has one mistake. Mend it."
     )
     mistakes = tuple(
