@@ -25,9 +25,10 @@ _HARMONIC = "F is a harmonic mean, which stays near the lower of precision and r
 _NO_TN = "No F-measure sees the true negatives."
 
 
-def _draw_rates(dice: Dice) -> list[float]:
+def _draw_rates(dice: Dice) -> tuple[float, float]:
     """Precision and recall, well apart, in either order."""
-    return dice.shuffled([dice.whole(30, 60, 5) / 100, dice.whole(75, 95, 5) / 100])
+    p, r = dice.shuffled([dice.whole(30, 60, 5) / 100, dice.whole(75, 95, 5) / 100])
+    return p, r
 
 
 def _worked(p: float, r: float, beta: float) -> str:
@@ -168,7 +169,7 @@ def lead_on_one_beta(dice: Dice) -> Problem:
         f"F{beta:g} in advance. By that measure, what is **A's score minus B's**? It may be "
         "negative.",
         of_a - of_b,
-        f"B's F{beta:g} is {_worked(b[0], b[1], beta)}. So the difference is {of_a:.4f} - "
+        f"B's F{beta:g} is {_worked(*b, beta)}. So the difference is {of_a:.4f} - "
         f"{of_b:.4f} = {of_a - of_b:.3f}.",
         Mistake(
             _ACROSS_BETAS,

@@ -369,7 +369,7 @@ def _counts(random: np.random.Generator) -> Iterator[Case]:
 
 
 def _three_scores(*counts: int) -> tuple[float, float, float]:
-    m = ConfusionMatrix(**dict(zip(CELLS, counts, strict=True)))  # type: ignore[arg-type]
+    m = ConfusionMatrix(**dict(zip(CELLS, counts, strict=True)))
     return m.balanced_accuracy, m.kappa, m.mcc
 
 

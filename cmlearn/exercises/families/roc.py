@@ -43,8 +43,9 @@ def _roc_picture(curves: dict[str, Points]) -> str:
     chart = chart_in_tenths("False positive rate", "True positive rate")
     chart.guide([0, 1], [0, 1])
     for points, colour, dash in zip(curves.values(), SERIES, DASHES, strict=False):
-        chart.line(*zip((0, 0), *points, (1, 1), strict=True), colour, dash=dash)
-        chart.dots(*zip(*points, strict=True), colour, radius=5)
+        fpr, tpr = np.transpose(points)
+        chart.line([0, *fpr, 1], [0, *tpr, 1], colour, dash=dash)
+        chart.dots(fpr, tpr, colour, radius=5)
     for row, (name, colour, dash) in enumerate(zip(curves, SERIES, DASHES, strict=False)):
         if name:
             height = 0.15 - row / 10
