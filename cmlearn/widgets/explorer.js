@@ -1,19 +1,8 @@
 // The browser's half of explorer.py. It shows frames and reports gestures, and computes nothing.
 
-const PATIENCE = 3000; // milliseconds
-const NO_ANSWER =
-  "Python has not answered. Wait for any running cell to finish, or run this cell again.";
 // Well under the 10 MB that a Jupyter server takes in one message.
 const PIECE_BYTES = 4_000_000;
 
-function element(tag, attributes = {}, ...children) {
-  const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
-
-const uniqueName = () => `cm-${Math.random().toString(36).slice(2)}`;
 const heading = (label) => element("span", { class: "cm-label" }, label);
 
 // A box whose text a frame never replaces while the learner is typing in it.
@@ -124,44 +113,6 @@ const KINDS = {
   },
 };
 
-// One batch of gestures is with Python at a time. Those made meanwhile wait, and a move replaces
-// the move before it. `ask` resolves to the frame that answers its gesture.
-function connect(model, onSilence) {
-  let waiting = null;
-  let sent = null;
-  let timer;
-  const send = () => {
-    if (sent || !waiting) return;
-    [sent, waiting] = [waiting, null];
-    timer = setTimeout(onSilence, PATIENCE);
-    model.send({ id: sent.id, gestures: sent.gestures }, undefined, sent.buffers);
-  };
-  const moved = (gesture) =>
-    ("position" in gesture || "region" in gesture) && `${gesture.control} ${gesture.region}`;
-  return {
-    ask(gesture, buffer) {
-      const batch = (waiting ??= { id: uniqueName(), gestures: [], buffers: [], listeners: [] });
-      if (moved(gesture) && moved(gesture) === moved(batch.gestures.at(-1) ?? {})) {
-        batch.gestures.pop();
-      }
-      batch.gestures.push(gesture);
-      if (buffer) batch.buffers.push(buffer);
-      send();
-      return new Promise((resolve) => batch.listeners.push(resolve));
-    },
-    // Returns whether every gesture has now been answered.
-    receive(frame) {
-      if (frame.answers === sent?.id) {
-        clearTimeout(timer);
-        for (const resolve of sent.listeners) resolve(frame);
-        sent = null;
-        send();
-      }
-      return !sent;
-    },
-  };
-}
-
 // Elements are kept from frame to frame, so that focus and a drag are never interrupted.
 function controlPanel(ask) {
   const node = element("fieldset", { class: "cm-controls" });
@@ -242,15 +193,10 @@ function render({ model, el }) {
   };
   show();
   model.on("change:frame", show);
-  el.append(widget);
-
-  // The widget manager reports a restarted kernel, and marks any view that is made afterwards.
-  const fallAsleep = () => {
+  const release = mount(model, el, widget, () => {
     panel.node.disabled = picture.panes.hidden = true;
     notice.textContent = model.get("frame").wake_up;
-  };
-  model.on("comm_live_update", fallAsleep);
-  if (el.classList.contains("jupyter-widgets-disconnected")) fallAsleep();
+  });
 
   let width = 0;
   const resizing = new ResizeObserver(() => {
@@ -259,21 +205,9 @@ function render({ model, el }) {
     ask({ width });
   });
   if (model.get("frame").wants_width) resizing.observe(widget);
-
-  // Notebooks bind arrows, digits and letters to commands. In a control those keys are the
-  // control's, while Ctrl+S and Shift+Enter still reach the notebook.
-  const claimKey = ({ target, ctrlKey, metaKey, shiftKey, key }) => {
-    const command = ctrlKey || metaKey || (shiftKey && key === "Enter");
-    if (widget.contains(target)) target.toggleAttribute("data-lm-suppress-shortcuts", !command);
-  };
-  window.addEventListener("keydown", claimKey, true);
-
-  const hideStill = element("style", {}, `.${model.get("frame").still} { display: none; }`);
-  document.head.append(hideStill);
   return () => {
-    hideStill.remove();
+    release();
     resizing.disconnect();
-    window.removeEventListener("keydown", claimKey, true);
   };
 }
 

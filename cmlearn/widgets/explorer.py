@@ -1,31 +1,17 @@
-"""The shell of every widget: controls above a picture that Python draws afresh when they change.
-
-The browser (explorer.js) sends a batch of gestures, and sends no more until a frame answers it.
-So however fast the learner moves, Python only ever draws the latest settings.
-"""
+"""Controls above a picture that Python draws afresh when they change."""
 
 from collections.abc import Callable, Mapping, Sequence
-from importlib.resources import files
 from inspect import signature
 from typing import Any, NamedTuple
-
-import anywidget
-import traitlets
-from IPython.display import display
 
 from cmlearn.drawing.canvas import WIDTH, Figure
 from cmlearn.drawing.geometry import Box
 from cmlearn.widgets.controls import Control, Gesture, Slider
+from cmlearn.widgets.shell import Shell, script, styles
 
 WAKE_UP = (
     "This is a still picture. Run the cell to bring back its controls. "
     "If a name is not defined, first run the cells above it."
-)
-# The note waits for a widget that may be on its way. Where JupyterLab finds none, its own
-# "Loading widget..." or "model not found" is hidden. Other notebooks ignore that rule.
-STILL_STYLE = (
-    "@keyframes cm-wait{from{visibility:hidden}}.cm-still em{animation:cm-wait 1.5s step-end}"
-    ".jp-OutputArea-child:has(.cm-still)+.jp-OutputArea-child:not(:has(.cm-widget)){display:none}"
 )
 
 
@@ -48,15 +34,14 @@ class Scene(NamedTuple):
     regions: Sequence[Region] = ()
 
 
-class Explorer(anywidget.AnyWidget):
+class Explorer(Shell):
     """`draw` is called with each control's value, under that control's keyword.
 
     If it has a parameter called `width`, that is the room for the picture, in pixels.
     """
 
-    _esm = files(__package__).joinpath("explorer.js").read_text(encoding="utf-8")
-    _css = files(__package__).joinpath("explorer.css").read_text(encoding="utf-8")
-    frame = traitlets.Dict().tag(sync=True)
+    _esm = script(__package__, "explorer.js")
+    _css = styles(__package__, "explorer.css")
     wake_up = WAKE_UP
 
     def __init__(self, draw: Callable[..., Figure | Scene], **controls: Control) -> None:
@@ -65,7 +50,6 @@ class Explorer(anywidget.AnyWidget):
         self._redraw()  # Before a connection is opened, in case it raises.
         super().__init__()
         self._publish()
-        self.on_msg(lambda _, batch, buffers: self.respond(batch["gestures"], batch["id"], buffers))
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -113,32 +97,22 @@ class Explorer(anywidget.AnyWidget):
             control.value = control.read(gesture)
 
     def _publish(self, batch: str = "", problem: str = "") -> None:
-        self.frame = {
-            "picture": self.figure.html,
-            "controls": [
+        self.show(
+            batch,
+            problem,
+            picture=self.figure.html,
+            controls=[
                 {"name": name, "label": control.label, **control.state()}
                 for name, control in self.controls.items()
             ],
-            "regions": [
+            regions=[
                 {"box": list(map(float, box)), "drag": drag} for box, _, drag in self._scene.regions
             ],
-            "wants_width": bool(self._room),
-            "still": f"cm-still-{self.model_id}",
-            "wake_up": self.wake_up,
-            "answers": batch,
-            "problem": problem,
-        }
+            wants_width=bool(self._room),
+        )
 
     def __repr__(self) -> str:
         return repr(self.figure)
 
-    def _ipython_display_(self) -> None:
-        """A still, which needs no kernel, script or trust, then the widget, which hides it."""
-        still = self.figure._repr_mimebundle_() if self.figure.svg else {"text/plain": repr(self)}
-        still["text/html"] = (
-            f'<div class="cm-still {self.frame["still"]}"><style>{STILL_STYLE}</style>'
-            f"<p><em>{self.wake_up}</em></p>{still.get('text/html', '')}</div>"
-        )
-        display(still, raw=True)
-        live, metadata = self._repr_mimebundle_() or ({}, {})
-        display(live | {"text/plain": ""}, metadata=metadata, raw=True)
+    def still(self) -> dict[str, str]:
+        return self.figure._repr_mimebundle_() if self.figure.svg else {"text/plain": repr(self)}
