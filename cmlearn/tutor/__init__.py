@@ -1,23 +1,62 @@
-"""What a learner calls from a notebook: check, hint, solution, progress and reference."""
+"""What a learner calls from a notebook: checks, hints, solutions, practice and progress.
+
+Practice and the map load when they are called, so that a lesson's first check is quick.
+"""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from html import escape
+from typing import TYPE_CHECKING
 
 from cmlearn import exercises
 from cmlearn.bundled import MASTERS, REFERENCE
 from cmlearn.checking.exercise import Exercise
+from cmlearn.checking.problems import Problem
 from cmlearn.checking.values import Numbers
-from cmlearn.checking.verdict import CheckFailed, Status, as_html, as_text, card, prose
+from cmlearn.checking.verdict import CheckFailed, Status, Verdict, as_html, as_text, card, prose
+from cmlearn.exercises.misconceptions import misconception_behind, misconceptions_among
 from cmlearn.syllabus import WRITTEN_ANSWERS
 from cmlearn.tutor.journal import (
+    Answer,
     Event,
-    ProgressTable,
+    Events,
+    answers,
     notebook_folder,
-    progress_table,
     read,
     record,
     running_shell,
 )
 from cmlearn.tutor.masters import model_solution
 
-__all__ = ["check", "hint", "progress", "reference", "solution", "start_assignment"]
+if TYPE_CHECKING:
+    from cmlearn.tutor.course_map import ProgressTable
+    from cmlearn.tutor.round_widget import RoundWidget
+    from cmlearn.tutor.rounds import Round
+
+__all__ = [
+    "check",
+    "final_test",
+    "hint",
+    "practice",
+    "progress",
+    "reference",
+    "solution",
+    "start_assignment",
+]
+
+# A failed check must raise, or nbgrader would give its points. Its card says all there is to say,
+# so the error is one grey line, and JupyterLab is told to hide just that line.
+_GREY = "\x1b[90m{}\x1b[0m"
+QUIET_ERRORS = (
+    "<style>.jp-OutputArea-child:has(.cmlearn-card)+"
+    ".jp-OutputArea-child:has(pre>.ansi-black-intense-fg:only-child){display:none}</style>"
+)
+_BUTTON = (
+    "display:inline-block;margin:.3em 0;padding:.7em 1em;border:1px solid #888;"
+    "border-radius:6px;cursor:pointer"
+)
+_TRIES_BEFORE_SOLUTION = 2
 
 _self_study = True
 
@@ -39,12 +78,71 @@ def check(
     exercise = exercises.resolve(exercise, given)
     verdict = exercise.check(answer, seed)
     if verdict.status is not Status.NOT_ATTEMPTED:
+        _note_evidence(exercise, verdict, read(notebook_folder()))
         record(Event.SOLVED if verdict.passed else Event.TRIED, exercise.name)
     text = as_text(verdict)
-    if verdict.passed or running_shell():
+    if verdict.passed:
         _show(text, {"text/html": as_html(verdict)})
-    if not verdict.passed:
-        raise CheckFailed(text, verdict, f'Stuck? Run cm.hint("{exercise.name}") in a new cell.')
+        return
+    is_wrong = verdict.status is Status.WRONG
+    if running_shell():
+        help_ = _cure(verdict) + _help(exercise) if is_wrong else ""
+        _show(text, {"text/html": as_html(verdict) + help_ + QUIET_ERRORS})
+    summary = f'Stuck? Run cm.hint("{exercise.name}") in a new cell.'
+    raise CheckFailed(text, verdict, _GREY.format(summary))
+
+
+def _note_evidence(exercise: Exercise, verdict: Verdict, before: Events) -> None:
+    """A first try counts as one in practice does. So does a later mistake, but only once."""
+    is_first = not any((event, exercise.name) in before for event in Event)
+    showed = "".join(misconceptions_among([verdict.misconception]))
+    earlier = (a.showed for a in answers(before) if not a.family and a.story == exercise.name)
+    if is_first or (showed and showed not in earlier):
+        tested = misconceptions_among(Problem(exercise, None, "").mistakes) if is_first else ()
+        answer = Answer(time.time(), "", verdict.passed, False, tested, showed, exercise.name)
+        if tested or showed:
+            record(Event.ANSWERED, answer)
+
+
+def _cure(verdict: Verdict) -> str:
+    entry = misconception_behind(verdict.misconception)
+    if not entry or not _self_study:
+        return ""
+    cure = entry.cure
+    passage = f"lesson {cure.lesson_number}, “{escape(cure.heading)}”"
+    if (notebook_folder() / cure.lesson.notebook).exists():
+        passage = f'<a href="{escape(cure.link)}">{passage}</a>'
+    widget = prose(f"`cm.widgets.{cure.widget}()`")
+    return f'<p style="margin:.6em 0">See {passage}, or try {widget}.</p>'
+
+
+def _help(exercise: Exercise) -> str:
+    """Buttons that need no kernel, script or trust. Each hint opens on the button for the next."""
+    events, hints = read(notebook_folder()), _hints(exercise)
+    html = ""
+    for number, text in reversed(list(enumerate(hints, start=1))):
+        seen = number <= events[Event.HINTED, exercise.name]
+        html = _button(f"Hint {number} of {len(hints)}", card([prose(text)]) + html, seen)
+    has_struggled = events[Event.TRIED, exercise.name] >= _TRIES_BEFORE_SOLUTION
+    if _has_solutions() and (has_struggled or events[Event.HINTED, exercise.name] >= len(hints)):
+        from cmlearn.tutor.markup import rendered
+
+        with suppress(ValueError):  # An instructor's own exercise is in no master.
+            html += _button("Show solution", card([rendered(model_solution(exercise.name))]))
+    return html
+
+
+def _button(label: str, html: str, is_open: bool = False) -> str:
+    summary = f'<summary role="button" style="{_BUTTON}">{label}</summary>'
+    return f'<details class="mathjax_ignore"{" open" * is_open}>{summary}{html}</details>'
+
+
+def _hints(exercise: Exercise) -> tuple[str, ...]:
+    return exercise.hints
+
+
+def _has_solutions() -> bool:
+    return _self_study and MASTERS.is_dir()
 
 
 def hint(exercise: str | Exercise) -> None:
@@ -55,9 +153,10 @@ def hint(exercise: str | Exercise) -> None:
         return
     exercise = exercises.resolve(exercise)
     record(Event.HINTED, exercise.name)
-    seen = exercise.hints[: read(notebook_folder())[Event.HINTED, exercise.name]]
-    lines = [f"*Hint {n} of {len(exercise.hints)}.* {text}" for n, text in enumerate(seen, start=1)]
-    if len(seen) < len(exercise.hints):
+    hints = _hints(exercise)
+    seen = hints[: read(notebook_folder())[Event.HINTED, exercise.name]]
+    lines = [f"*Hint {n} of {len(hints)}.* {text}" for n, text in enumerate(seen, start=1)]
+    if len(seen) < len(hints):
         lines.append("Run this again for the next one.")
     elif _self_study:
         lines.append(f'That is all. `cm.solution("{exercise.name}")` shows a solution.')
@@ -66,14 +165,49 @@ def hint(exercise: str | Exercise) -> None:
 
 def solution(exercise: str) -> None:
     """Show a model solution, or a model written answer. Assignments have none."""
-    if _self_study and MASTERS.is_dir():
+    if _has_solutions():
         _show_markdown(model_solution(exercise))
+        record(Event.REVEALED, exercise)
     else:
         _say([f'An assignment has no solutions to show. Try `cm.hint("{exercise}")`.'])
 
 
-def progress() -> ProgressTable:
-    """The lessons, and how many of each one's exercises you have solved."""
+def practice(
+    lessons: Iterable[int] | int | None = None,
+    count: int = 10,
+    *,
+    mistake: str | None = None,
+    seed: int | None = None,
+) -> "RoundWidget | None":
+    """A round of fresh problems on what is due and weakest, from the lessons that you have begun.
+
+    `lessons` chooses lessons by number, and `mistake` keeps to one that a check has named.
+    """
+    from cmlearn.tutor.rounds import Round
+
+    return _on_screen(Round(lessons, count, mistake, seed))
+
+
+def final_test(*, seed: int | None = None) -> "RoundWidget | None":
+    """Fresh problems from every lesson, with no hints. The diagnoses come at the end."""
+    from cmlearn.tutor.rounds import FinalTest
+
+    return _on_screen(FinalTest(seed=seed))
+
+
+def _on_screen(round_: "Round") -> "RoundWidget | None":
+    if not _self_study:
+        _say(["Practice shows solutions, so it is off in an assignment. Use another notebook."])
+        return None
+    from cmlearn.tutor.round_widget import RoundWidget
+
+    return RoundWidget(round_)
+
+
+def progress() -> "ProgressTable":
+    """The lessons, with what you have solved, and what is mastered, shaky and due."""
+    from cmlearn.tutor.course_map import progress_table
+
     return progress_table(notebook_folder())
 
 

@@ -14,7 +14,8 @@ from nbformat import NotebookNode
 from cmlearn import bundled
 from cmlearn.errors import UserError
 from cmlearn.files import free_name, write_whole
-from cmlearn.tutor.journal import STATE, progress_table
+from cmlearn.tutor.course_map import progress_table
+from cmlearn.tutor.journal import STATE
 
 WELCOME = "00-welcome.ipynb"
 _TEMPLATE = Path(__file__).with_name(WELCOME)
