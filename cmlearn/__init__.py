@@ -13,14 +13,25 @@ if TYPE_CHECKING:
     from cmlearn.exercises.families import problem, problems
     from cmlearn.reporting import report
     from cmlearn.reporting.upload import explore_file
-    from cmlearn.tutor import check, hint, progress, reference, solution, start_assignment
+    from cmlearn.tutor import (
+        check,
+        final_test,
+        hint,
+        practice,
+        progress,
+        reference,
+        solution,
+        start_assignment,
+    )
 
 # Loaded on first use, so that `import cmlearn` costs NumPy and nothing heavier.
 _LAZY_MODULES = ("datasets", "figures", "widgets")
 _LAZY_NAMES = {
     "CheckFailed": "cmlearn.checking.verdict",
     "check": "cmlearn.tutor",
+    "final_test": "cmlearn.tutor",
     "hint": "cmlearn.tutor",
+    "practice": "cmlearn.tutor",
     "progress": "cmlearn.tutor",
     "reference": "cmlearn.tutor",
     "solution": "cmlearn.tutor",

@@ -3,7 +3,6 @@
 Practice and the map load when they are called, so that a lesson's first check is quick.
 """
 
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from html import escape
@@ -12,21 +11,12 @@ from typing import TYPE_CHECKING
 from cmlearn import exercises
 from cmlearn.bundled import MASTERS, REFERENCE
 from cmlearn.checking.exercise import Exercise
-from cmlearn.checking.problems import Problem
 from cmlearn.checking.values import Numbers
 from cmlearn.checking.verdict import CheckFailed, Status, Verdict, as_html, as_text, card, prose
-from cmlearn.exercises.misconceptions import misconception_behind, misconceptions_among
+from cmlearn.exercises.misconceptions import misconception_behind
 from cmlearn.syllabus import WRITTEN_ANSWERS
-from cmlearn.tutor.journal import (
-    Answer,
-    Event,
-    Events,
-    answers,
-    notebook_folder,
-    read,
-    record,
-    running_shell,
-)
+from cmlearn.tutor.evidence import record_check
+from cmlearn.tutor.journal import Event, notebook_folder, read, record, running_shell
 from cmlearn.tutor.masters import model_solution
 
 if TYPE_CHECKING:
@@ -78,8 +68,7 @@ def check(
     exercise = exercises.resolve(exercise, given)
     verdict = exercise.check(answer, seed)
     if verdict.status is not Status.NOT_ATTEMPTED:
-        _note_evidence(exercise, verdict, read(notebook_folder()))
-        record(Event.SOLVED if verdict.passed else Event.TRIED, exercise.name)
+        record_check(exercise, verdict)
     text = as_text(verdict)
     if verdict.passed:
         _show(text, {"text/html": as_html(verdict)})
@@ -90,18 +79,6 @@ def check(
         _show(text, {"text/html": as_html(verdict) + help_ + QUIET_ERRORS})
     summary = f'Stuck? Run cm.hint("{exercise.name}") in a new cell.'
     raise CheckFailed(text, verdict, _GREY.format(summary))
-
-
-def _note_evidence(exercise: Exercise, verdict: Verdict, before: Events) -> None:
-    """A first try counts as one in practice does. So does a later mistake, but only once."""
-    is_first = not any((event, exercise.name) in before for event in Event)
-    showed = "".join(misconceptions_among([verdict.misconception]))
-    earlier = (a.showed for a in answers(before) if not a.family and a.story == exercise.name)
-    if is_first or (showed and showed not in earlier):
-        tested = misconceptions_among(Problem(exercise, None, "").mistakes) if is_first else ()
-        answer = Answer(time.time(), "", verdict.passed, False, tested, showed, exercise.name)
-        if tested or showed:
-            record(Event.ANSWERED, answer)
 
 
 def _cure(verdict: Verdict) -> str:

@@ -32,7 +32,9 @@ def lesson_of() -> dict[str, Lesson]:
 
 
 def has_begun(lesson: Lesson, events: Events) -> bool:
-    return any((event, each.name) in events for each in exercises.of_lesson(lesson) for event in Event)
+    return any(
+        (event, each.name) in events for each in exercises.of_lesson(lesson) for event in Event
+    )
 
 
 def next_question(

@@ -46,7 +46,9 @@ class ProgressTable:
     def summary(self) -> str:
         solved, total = sum(row.solved for row in self.rows), sum(row.total for row in self.rows)
         practised = _practised(*self.rows)
-        return f"{solved} of {total} exercises solved." + f" Practice: {practised}." * bool(practised)
+        return f"{solved} of {total} exercises solved." + f" Practice: {practised}." * bool(
+            practised
+        )
 
     def __repr__(self) -> str:
         lines = [
@@ -66,7 +68,12 @@ class ProgressTable:
                 f"| {link}<br>{row.lesson.question} | {solved} | {signs}<br>{_practised(row)} |"
             )
         key = ", ".join(f"{_sign(standing, standing)}&nbsp;{standing}" for standing in _SIGNS)
-        lines += ["", self.summary, "", f"Each mark is a kind of problem in `cm.practice()`: {key}."]
+        lines += [
+            "",
+            self.summary,
+            "",
+            f"Each mark is a kind of problem in `cm.practice()`: {key}.",
+        ]
         if self.misconceptions:
             lines += ["", "**Mistakes that practice will return to**", ""]
         present = {row.lesson for row in self.rows if row.present}

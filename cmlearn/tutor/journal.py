@@ -36,7 +36,7 @@ class Answer(NamedTuple):
     helped: bool = False
     tested: tuple[str, ...] = ()  # The misconceptions that a wrong answer could have shown.
     showed: str = ""
-    story: str = ""
+    story: str = ""  # The problem's setting, or the name of the lesson's exercise.
 
     @property
     def day(self) -> date:

@@ -20,7 +20,7 @@ from cmlearn.checking.problems import Problem
 from cmlearn.checking.values import Calculate, Choose
 from cmlearn.checking.verdict import Verdict
 from cmlearn.exercises.families.stories import STORIES
-from cmlearn.exercises.misconceptions import misconceptions_among
+from cmlearn.tutor.evidence import tested_by
 
 MAX_NUMBER, MAX_CODE = 300, 20_000  # characters
 _OPERATIONS: dict[object, Callable[..., float]] = {
@@ -49,7 +49,7 @@ class Question:
     def __init__(self, family: str, problem: Problem) -> None:
         self.family, self.problem = family, problem
         self.prompt, self.choices = self._set_out()
-        self.tested = misconceptions_among(problem.mistakes)
+        self.tested = tested_by(problem)
         stories = (story.model for story in STORIES if story.model in problem.prompt)
         self.story = next(stories, problem.prompt[:30])
 

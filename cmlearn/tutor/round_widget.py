@@ -72,7 +72,10 @@ class RoundWidget(Shell):
 
     def _open(self, entry: Misconception | None) -> None:
         _, *opened = self.outermost.children
-        self.outermost.children = [self, *([getattr(widgets, entry.cure.widget)()] if entry else [])]
+        self.outermost.children = [
+            self,
+            *([getattr(widgets, entry.cure.widget)()] if entry else []),
+        ]
         for widget in opened:
             widget.close()
 
@@ -87,7 +90,9 @@ class RoundWidget(Shell):
         yield '</fieldset><div class="cm-feedback" tabindex="-1">'
         hints = turn.question.problem.exercise.hints
         if not turn.is_over:
-            yield from (_note("hint", f"<em>Hint.</em> {prose(h)}") for h in hints[: turn.hints_seen])
+            yield from (
+                _note("hint", f"<em>Hint.</em> {prose(h)}") for h in hints[: turn.hints_seen]
+            )
         if turn.verdict and not turn.verdict.passed:
             yield self._diagnosis(turn.verdict)
         if turn.is_over:

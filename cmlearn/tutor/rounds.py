@@ -10,10 +10,11 @@ from random import Random
 from cmlearn.checking.problems import Family
 from cmlearn.checking.verdict import Status, Verdict
 from cmlearn.exercises import families
-from cmlearn.exercises.misconceptions import CATALOGUE, misconception_behind, misconceptions_among
+from cmlearn.exercises.misconceptions import CATALOGUE, misconception_behind
 from cmlearn.syllabus import LESSONS, Lesson
 from cmlearn.tutor import journal
 from cmlearn.tutor.choosing import fresh_question, has_begun, lesson_of, next_question
+from cmlearn.tutor.evidence import shown_by
 from cmlearn.tutor.journal import Answer, Event
 from cmlearn.tutor.learner import Learner
 from cmlearn.tutor.questions import NotAnAnswer, Question
@@ -74,7 +75,7 @@ class Round:
         return self.turns[-1]
 
     def go_on(self) -> None:
-        """To the next question, if there is one. One that was left unanswered counts for nothing."""
+        """To the next question, if there is one. One left unanswered counts for nothing."""
         if len(self.turns) == self.count:
             self.is_finished = True
         else:
@@ -113,7 +114,7 @@ class Round:
             right=bool(verdict and verdict.passed),
             helped=turn.hints_seen > 0,
             tested=question.tested,
-            showed="".join(misconceptions_among([verdict.misconception])) if verdict else "",
+            showed=shown_by(verdict),
             story=question.story,
         )
         self.learner.note(turn.first_try)

@@ -2,6 +2,18 @@
 
 from pathlib import Path
 
-_SCRIPT = Path(__file__).with_name("two_tabs.js").read_text(encoding="utf-8")
-# For the head of a JupyterLab page, served by `cmlearn start` or from the site.
-TWO_TABS = f'<script type="module">{_SCRIPT}</script>'
+from cmlearn.tutor import QUIET_ERRORS
+
+_UPDATING = (
+    '<style>.jp-Cell[aria-busy] .jp-RenderedMarkdown::before{content:"Bringing this up to date…";'
+    "position:absolute;right:24px;top:0;font-size:11px;font-style:italic}</style>"
+)
+
+
+def _script(name: str) -> str:
+    return f'<script type="module">{Path(__file__).with_name(name).read_text("utf-8")}</script>'
+
+
+# For the head of a JupyterLab page, served by `cmlearn start` or from the site. An untrusted
+# notebook's outputs lose their styles, so the page has its own copy of `QUIET_ERRORS`.
+TWO_TABS = _script("two_tabs.js") + _script("welcome.js") + _UPDATING + QUIET_ERRORS

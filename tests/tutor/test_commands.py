@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from IPython import display
 
 import cmlearn as cm
 from cmlearn import tutor
@@ -11,13 +12,6 @@ from cmlearn.checking.verdict import as_html
 from cmlearn.syllabus import LESSONS
 from cmlearn.tutor import journal
 from tests.lessons.notebooks import grading, master
-
-
-@pytest.fixture(autouse=True)
-def workspace(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(tutor, "_self_study", True)
-    monkeypatch.setattr(journal, "_unsaved", journal.Counter())
 
 
 def really_recall(y_true, y_pred):
@@ -110,3 +104,66 @@ def test_every_written_answer_has_a_hint(capsys):
     for cell in written:
         cm.hint(grading(cell)["grade_id"])
     assert capsys.readouterr().out.count("rubric") == len(written) == len(LESSONS)
+
+
+@pytest.fixture
+def failing(monkeypatch):
+    """Gives the HTML that a failed check shows in a notebook."""
+    outputs = []
+    monkeypatch.setattr(tutor, "running_shell", lambda: True)
+    monkeypatch.setattr(display, "display", lambda data, **_: outputs.append(data))
+
+    def failing(name, answer):
+        with pytest.raises(cm.CheckFailed):
+            cm.check(name, answer)
+        return outputs[-1]["text/html"]
+
+    return failing
+
+
+def test_a_failed_check_offers_hints_and_after_a_second_try_the_solution(failing):
+    Path(LESSONS[1].notebook).touch()
+    first, second = (failing("precision", really_recall) for _ in range(2))
+    assert "Hint 1 of" in first
+    assert 'href="02-precision-recall.ipynb#Two-questions"' in first
+    assert "cm.widgets.metric_explorer()" in first
+    assert "def precision" not in first
+    assert "Show solution" in second
+    assert "def precision" in second
+
+
+def test_an_assignments_failed_check_never_holds_the_solution(failing):
+    cm.start_assignment()
+    for _ in range(4):
+        cm.hint("precision")
+        shown = failing("precision", really_recall)
+        assert "Hint 1 of" in shown
+        assert "solution" not in shown
+        assert "def precision" not in shown
+
+
+def test_no_attempt_still_raises_but_is_neither_a_try_nor_a_reason_for_help(failing):
+    assert "<details" not in failing("precision", ...)
+    assert not journal.JOURNAL.exists()
+
+
+def test_a_lessons_mistake_is_evidence_once_however_often_its_cell_is_run(failing):
+    for _ in range(3):
+        failing("precision", really_recall)
+    (answer,) = journal.answers(journal.read(Path()))
+    assert answer.showed == "precision and recall swapped"
+    assert [entry.name for entry in cm.progress().misconceptions] == [answer.showed]
+
+
+@pytest.mark.parametrize("peek", [cm.hint, cm.solution])
+def test_a_pass_after_help_is_no_evidence(peek):
+    peek("name_the_outcome")
+    cm.check("name_the_outcome", "b")
+    assert journal.answers(journal.read(Path())) == []
+
+
+@pytest.mark.parametrize("command", [cm.practice, cm.final_test])
+def test_practice_and_its_solutions_are_off_in_an_assignment(command, capsys):
+    cm.start_assignment()
+    assert command() is None
+    assert "off in an assignment" in capsys.readouterr().out

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 import cmlearn as cm
-from cmlearn.widgets import explorer
+from cmlearn.widgets import shell
 from cmlearn.widgets.controls import Slider
 from tests.figures.reading import elements
 from tests.widgets.settings import set_to, settings, tour, type_in
@@ -61,7 +61,7 @@ def test_a_number_typed_between_any_two_stops_is_drawn(build):
 
 def test_the_display_carries_a_still_that_is_the_same_every_time(build, monkeypatch):
     outputs = []
-    monkeypatch.setattr(explorer, "display", lambda data, **_: outputs.append(data))
+    monkeypatch.setattr(shell, "display", lambda data, **_: outputs.append(data))
     build()._ipython_display_()
     still, live = outputs
     assert "application/vnd.jupyter.widget-view+json" in live

@@ -47,7 +47,7 @@ def test_the_course_opens_on_a_working_welcome_page(address):
         lesson.wait_for()
 
         page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
-        page.locator(".jp-CodeCell .cm-content.cm-lineWrapping").click()
+        page.locator(".jp-CodeCell .cm-content.cm-lineWrapping").first.click()
         page.keyboard.press("Shift+Enter")
         page.locator(".jp-OutputPrompt", has_text="[1]").wait_for()
 
@@ -67,7 +67,9 @@ def test_a_file_above_jupyters_usual_limit_can_be_explored(address, tmp_path):
         page.set_default_timeout(PATIENCE * 1000)
         page.goto(address)
         page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
-        page.locator(".jp-CodeCell .cm-content").fill("import cmlearn; cmlearn.explore_file()")
+        page.locator(".jp-CodeCell .cm-content").first.fill(
+            "import cmlearn; cmlearn.explore_file()"
+        )
         page.keyboard.press("Shift+Enter")
         with page.expect_file_chooser() as chooser:
             page.get_by_role("button", name="Open a file").click()
