@@ -68,9 +68,12 @@ def next_question(
             break
         question = fresh_question(family, chance)
         # Whoever cannot find a bug shows no mistake by name.
-        tested = () if isinstance(question, CodeQuestion) and not aim else question.tested
+        tested = () if isinstance(question, CodeQuestion) else question.tested
         is_repeat = any(question.problem.prompt == each.problem.prompt for each in asked)
-        drawn[question] = 0 if is_repeat else worth(family.name, tested, question.story)
+        is_astray = aim and aim not in tested
+        drawn[question] = (
+            0 if is_repeat or is_astray else worth(family.name, tested, question.story)
+        )
         hopes[family] *= 0.75
     return max(drawn, key=drawn.__getitem__)
 

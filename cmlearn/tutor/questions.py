@@ -130,7 +130,7 @@ def read_number(text: str) -> float:
     """
     if len(text) > MAX_NUMBER:
         raise NotAnAnswer(f"That is over {MAX_NUMBER} characters. Type a number or a short sum.")
-    text = text.translate(str.maketrans(_SIGNS)).strip().lstrip("= ").lower()
+    text = text.translate(str.maketrans(_SIGNS)).strip().lstrip("= ").removesuffix(".").lower()
     thousands = r"(?<![\d.,])[1-9]\d{0,2}([,\s]\d{3})+(?![\d,])"
     text = re.sub(thousands, lambda match: re.sub(r"\D", "", match[0]), text).replace(",", ".")
     text = re.sub(r"([\d.]+)\s*%", r"(\1/100)", text).replace("%", "/100")

@@ -13,7 +13,10 @@ from tests.tutor.practising import mended, question_of
 @pytest.mark.parametrize(
     ("number", "texts"),
     [
-        (0.75, ["0.75", ".75", " 3 / 4 ", "75%", "75 %", "0,75", "0,750", "=3÷4", "75.0%", "0.75."]),
+        (
+            0.75,
+            ["0.75", ".75", " 3 / 4 ", "75%", "75 %", "0,75", "0,750", "=3÷4", "75.0%", "0.75."],
+        ),
         (0.75, ["45/(45+15)", "1 − 0.25", "1 - 25%", "sqrt(0.75^2)", "1,500/2,000", "7.5e-1"]),
         (12500, ["12,500", "12 500", "$12,500", "12,500.0", "12\u202f500", "125 × 100"]),
         (-0.125, ["−0.125", "-1/8", "-12,5 %"]),
@@ -24,7 +27,8 @@ def test_numbers_are_read_as_people_type_them(number, texts):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "a", "1/0", "nan", "1e999", "9^9^9", "(-1)^0.5", "1 2", "1,2,3", "len(1)", "1" * 400]
+    "text",
+    ["", "a", "1/0", "nan", "1e999", "9^9^9", "(-1)^0.5", "1 2", "1,2,3", "len(1)", "1" * 400],
 )
 def test_anything_else_is_not_an_answer(text):
     with pytest.raises(NotAnAnswer):
@@ -37,7 +41,10 @@ def test_two_decimal_places_will_do_where_they_leave_no_doubt():
     assert plain.judge_typed("67%").passed
     assert plain.judge_typed("0.33").misconception == "far"
     assert not plain.judge_typed("0.66").passed
-    for question, text in [(plain, "0.7"), (ask("", number_problem("", 2 / 3, "", *mistakes)), ".67")]:
+    for question, text in [
+        (plain, "0.7"),
+        (ask("", number_problem("", 2 / 3, "", *mistakes)), ".67"),
+    ]:
         with pytest.raises(NotAnAnswer, match="decimal places"):
             question.judge_typed(text)
     with pytest.raises(NotAnAnswer, match="percentage"):
@@ -69,7 +76,12 @@ def test_code_is_judged_by_what_it_does():
 
 @pytest.mark.parametrize(
     ("code", "message"),
-    [("def f(:", "line 1"), ("x = 1", "name"), ("while True: pass", "seconds"), ("#" * 10**5, "over")],
+    [
+        ("def f(:", "line 1"),
+        ("x = 1", "name"),
+        ("while True: pass", "seconds"),
+        ("#" * 10**5, "over"),
+    ],
     ids=["syntax", "renamed", "endless", "long"],
 )
 def test_code_that_cannot_be_called_is_not_an_answer(code, message, monkeypatch):

@@ -12,7 +12,7 @@ from traitlets.config import Config
 
 from cmlearn.bundled import MASTERS
 from cmlearn.syllabus import LESSONS
-from cmlearn.tutor import journal, resuming
+from cmlearn.tutor import course_map, journal, resuming
 
 ANSWER = {"nbgrader": {"solution": True}}
 
@@ -103,4 +103,4 @@ def test_progress_stays_beside_the_notebook_after_chdir(shell, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     os.chdir("elsewhere")
     journal.record(journal.Event.SOLVED, "accuracy")
-    assert journal.progress_table(tmp_path).rows[0].solved == 1
+    assert course_map.progress_table(tmp_path).rows[0].solved == 1

@@ -62,7 +62,9 @@ def test_the_final_test_gives_no_help_until_the_end():
     widget = cm.final_test(seed=0)
     while not widget.round.is_finished:
         page = press(widget, "hint")
-        assert [word for word in ("Hint", "Not yet", "Right.", "olution", "✗") if word in page] == []
+        assert [
+            word for word in ("Hint", "Not yet", "Right.", "olution", "✗") if word in page
+        ] == []
         question = widget.round.turn.question
         if question.choices:
             page = press(widget, "pick", value=letter(question, right=False))

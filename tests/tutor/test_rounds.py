@@ -85,7 +85,9 @@ def test_only_the_first_try_counts():
 
 
 def test_every_misconception_can_be_practised_by_name():
-    revealed = {name for lesson in LESSONS for f in families.of_lesson(lesson) for name in f.reveals}
+    revealed = {
+        name for lesson in LESSONS for f in families.of_lesson(lesson) for name in f.reveals
+    }
     for entry in CATALOGUE:
         if entry.name in revealed:
             questions = skipped(Round(count=2, mistake=entry.name, seed=0))
