@@ -62,7 +62,9 @@ class ProgressTable:
         lines = ["| Lesson | Solved | Practice |", "|:--|:--|:--|"]
         for row in self.rows:
             link = f"[{row.label}]({row.lesson.notebook})" if row.present else row.label
-            signs = "".join(_sign(standing, title) for title, standing in row.standings.items())
+            signs = "&ZeroWidthSpace;".join(
+                _sign(standing, title) for title, standing in row.standings.items()
+            )
             solved = f"{row.solved}&nbsp;of&nbsp;{row.total}"
             lines.append(
                 f"| {link}<br>{row.lesson.question} | {solved} | {signs}<br>{_practised(row)} |"

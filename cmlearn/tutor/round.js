@@ -50,6 +50,7 @@ function render({ model, el }) {
   };
   const spoken = widget.appendChild(element("p", { class: "cm-spoken", "aria-live": "polite" }));
 
+  const showBelow = () => notice.scrollIntoView({ block: "center", behavior: "smooth" });
   const press = ({ action, value }) => {
     if (action === "switch") {
       widget.classList.toggle("cm-by-tap");
@@ -58,7 +59,9 @@ function render({ model, el }) {
       busy = true;
       spoken.textContent = "";
       if (!box()?.matches(":focus")) widget.focus({ preventScroll: true });
-      ask({ action, value, typed: page.querySelector("[data-submits]")?.value, page: shown });
+      const typed = page.querySelector("[data-submits]")?.value;
+      const answered = ask({ action, value, typed, page: shown });
+      if (action === "explore") answered.then(() => setTimeout(showBelow, 300));
     }
   };
   widget.onclick = (event) => {

@@ -216,7 +216,7 @@ def _ways_to_answer(turn: Turn, submit: str) -> Iterator[str]:
     is_number = isinstance(question, NumberQuestion)
     if is_number:
         yield '<div class="cm-row cm-typing"><input type="text" aria-label="Your answer" '
-        yield f'placeholder="0.75, 75% or 3/4" value="{typed}" enterkeyhint="go" data-submits '
+        yield f'placeholder="A number or a sum" value="{typed}" enterkeyhint="go" data-submits '
         yield f"{_AS_TYPED}>{check}{_button('Show options', 'switch')}</div>"
     yield f'<div class="{"cm-row cm-tapping" if is_number else "cm-options"}">'
     for place, (letter, choice) in enumerate(question.choices.items(), start=1):

@@ -1,8 +1,9 @@
-// The welcome page's map is current whenever the page comes to the front. The old one stays until
-// Python has answered, so its links work while a kernel starts. None of the page's cells is run.
+// The welcome page's map is current whenever it comes into view. The old one stays until Python
+// has answered, so its links work while a kernel starts. None of the page's cells is run.
 
 const MAP = 'display(__import__("cmlearn").progress())';
 const updating = new WeakSet();
+const inView = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && updateIfInFront());
 
 // Python is slow to load in a browser, and on a first visit the map is right as it stands.
 async function isFirstVisit(path) {
@@ -14,7 +15,9 @@ async function isFirstVisit(path) {
 async function update({ context, sessionContext, content }) {
   await context.ready;
   const cell = content.widgets.find(({ model }) => model.id === "progress" && model.outputs);
-  if (!cell || (await isFirstVisit(context.path))) return;
+  if (!cell) return;
+  inView.observe(cell.node);
+  if (await isFirstVisit(context.path)) return;
   cell.node.setAttribute("aria-busy", true);
   try {
     await sessionContext.ready;

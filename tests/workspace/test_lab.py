@@ -13,6 +13,7 @@ from tests.browser.lab import PATIENCE
 from tests.workspace.two_tabs import save, type_at_the_end, type_in_both
 
 expect.set_options(timeout=PATIENCE * 1000)
+CHECKS = '\ncm.check("name_the_outcome", "b"); cm.check("line_accuracy", 0.5)'
 
 
 @pytest.fixture
@@ -56,6 +57,21 @@ def test_the_course_opens_on_a_working_welcome_page(address):
         expect(page.get_by_role("menuitem", name="Kernel")).to_have_count(1)
         expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_the_map_is_current_on_coming_back_and_a_failed_check_is_calm(address):
+    with chromium() as browser, browser.new_context() as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        page = open_first_lesson(context, address)
+        type_at_the_end(page, "really spam", CHECKS)
+        page.keyboard.press("ControlOrMeta+Enter")
+        page.get_by_role("button", name="Hint 1 of").click()
+        expect(page.get_by_role("button", name="Hint 2 of")).to_be_visible()
+        expect(page.get_by_text("Stuck? Run")).to_be_attached()
+        expect(page.get_by_text("Stuck? Run")).to_be_hidden()
+        page.get_by_role("tab", name="00-welcome.ipynb").click()
+        expect(page.get_by_role("row", name="1. The confusion matrix")).to_contain_text("1 of")
 
 
 def test_a_file_above_jupyters_usual_limit_can_be_explored(address, tmp_path):
