@@ -1,4 +1,4 @@
-"""Practice in real JupyterLab, by keys and by taps. A twin round in this process has the answers."""
+"""Practice in real JupyterLab, by keys and by taps. A twin in this process has the answers."""
 
 from contextlib import contextmanager
 
@@ -71,6 +71,7 @@ def test_the_final_test_by_taps_on_a_dark_phone(lab, browser, tmp_path, monkeypa
     twin = FinalTest(seed=1)
     with running(lab, browser, "cm.final_test(seed=1)", **PHONE) as (notebook, round_):
         notebook.use_theme("Dark")
+        notebook.page.evaluate("jupyterapp.shell.collapseLeft()")
         right = 0
         while not twin.is_finished:
             expect(round_).to_contain_text(f"Final test: {len(twin.turns)} of")
