@@ -10,18 +10,19 @@ from cmlearn.checking.problems import Family
 from cmlearn.exercises import families
 from cmlearn.syllabus import LESSONS, Lesson
 from cmlearn.tutor.journal import Event, Events
-from cmlearn.tutor.learner import CONFIRMED, SUSPECTED, Learner, Standing
+from cmlearn.tutor.learner import SUSPECTED, Learner, Standing
 from cmlearn.tutor.questions import CodeQuestion, Question, ask
 
 _DRAWS = 8  # The most problems that are drawn to choose one.
 # A problem is worth the chance that it shows a misconception, plus one of these.
 _WORTH = {
     Standing.SHAKY: 0.06,
-    Standing.UNTRIED: 0.03,
-    Standing.LEARNING: 0.01,
-    Standing.MASTERED: 0.001,
+    Standing.UNTRIED: 0.006,
+    Standing.LEARNING: 0.003,
+    Standing.MASTERED: 0.0003,
 }
 _WORTH_WHEN_DUE = 0.25
+_RECENT = 6  # problems
 _SITTING = 1_800  # seconds
 
 
@@ -47,20 +48,25 @@ def next_question(
 ) -> Question:
     """`asked` holds the round's questions so far, and `aim` a misconception to keep to."""
     today = date.fromtimestamp(now)
-    recent = [question.family for question in reversed(asked)]
+    recent = [question.family for question in reversed(asked[-_RECENT:])]
 
-    def worth(family: str, tested: Sequence[str], story: str = "") -> float:
-        skill = learner.skills[family]
-        total = _WORTH[skill.standing]
+    suspected = {entry.name for entry in learner.misconceptions}
+
+    def worth(family: Family, tested: Sequence[str], story: str = "") -> float:
+        skill = learner.skills[family.name]
+        # Where a misconception explains a miss, it alone decides when to come back.
+        is_explained = skill.standing is Standing.SHAKY and suspected.intersection(family.reveals)
+        total = _WORTH[Standing.LEARNING if is_explained else skill.standing]
         if skill.is_due(today):
             total += _WORTH_WHEN_DUE + skill.chance_forgotten(today)
         total += sum(_worth_testing(name, learner, now, story, name == aim) for name in tested)
-        if family in recent:
-            total *= min(1, (recent.index(family) + 1) / min(len(pool), 6)) ** 4
-        return total * (0.6 if recent and lesson_of()[family] == lesson_of()[recent[0]] else 1)
+        if family.name in recent:
+            total *= min(1, (recent.index(family.name) + 1) / min(len(pool), _RECENT)) ** 4
+        same_lesson = recent and lesson_of()[family.name] == lesson_of()[recent[0]]
+        return total * (0.6 if same_lesson else 1)
 
     # One problem tests only some of what its family can reveal, so the best are drawn and compared.
-    hopes = {each: worth(each.name, each.reveals) * chance.uniform(0.9, 1) for each in pool}
+    hopes = {each: worth(each, each.reveals) * chance.uniform(0.9, 1) for each in pool}
     drawn: dict[Question, float] = {}
     for _ in range(_DRAWS):
         family = max(hopes, key=hopes.__getitem__)
@@ -71,9 +77,7 @@ def next_question(
         tested = () if isinstance(question, CodeQuestion) else question.tested
         is_repeat = any(question.problem.prompt == each.problem.prompt for each in asked)
         is_astray = aim and aim not in tested
-        drawn[question] = (
-            0 if is_repeat or is_astray else worth(family.name, tested, question.story)
-        )
+        drawn[question] = 0 if is_repeat or is_astray else worth(family, tested, question.story)
         hopes[family] *= 0.75
     return max(drawn, key=drawn.__getitem__)
 
@@ -89,7 +93,8 @@ def _worth_testing(name: str, learner: Learner, now: float, story: str, is_aim: 
         return belief
     place = learner.last_tested[name]
     last, since = learner.answers[place], len(learner.answers) - 1 - place
-    wait = 0 if is_aim else 7 if belief >= CONFIRMED else 2 if belief >= SUSPECTED else 0
+    # One that keeps coming up waits longer each time: more of the same will not cure it today.
+    wait = 0 if is_aim or belief < SUSPECTED else 2 * learner.times_shown[name] ** 2
     if last.family and since < wait and now - last.at < _SITTING:
         return 0
     return belief * (0.3 if story == last.story != "" else 1)

@@ -1,7 +1,7 @@
 """What a learner's first tries say of them: their standing in each family of problems, when each
 is due, and how likely they are to hold each misconception."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
@@ -61,6 +61,7 @@ class Learner:
         self.beliefs: defaultdict[str, float] = defaultdict(lambda: PRIOR)
         self.answers: list[Answer] = []
         self.last_tested: dict[str, int] = {}  # For each misconception, a place in `answers`.
+        self.times_shown: Counter[str] = Counter()
         for answer in answers:
             self.note(answer)
 
@@ -70,6 +71,7 @@ class Learner:
         for name in filter(None, {*answer.tested, answer.showed}):
             self.beliefs[name] = _updated(self.beliefs[name], name, answer)
             self.last_tested[name] = len(self.answers)
+        self.times_shown[answer.showed] += 1
         self.answers.append(answer)
 
     @property

@@ -210,7 +210,7 @@ def _ways_to_answer(turn: Turn, submit: str) -> Iterator[str]:
     check = _button(submit, "submit", main=not turn.first_try)
     if isinstance(question, CodeQuestion):
         rows = turn.typed.count("\n") + 2
-        yield f'<textarea aria-label="The code to mend" rows="{rows}" wrap="off" data-submits '
+        yield f'<textarea aria-label="The code to mend" rows="{rows}" data-submits '
         yield f'{_AS_TYPED}>\n{typed}</textarea><div class="cm-row">{check}</div>'
         return
     is_number = isinstance(question, NumberQuestion)

@@ -45,6 +45,8 @@ function updateIfInFront() {
 }
 
 while (!window.jupyterapp) await new Promise((resume) => setTimeout(resume, 20));
+// On a narrow screen, the list of files would leave no room for the page.
+jupyterapp.restored.then(() => innerWidth < 600 && jupyterapp.shell.collapseLeft?.());
 jupyterapp.shell.currentChanged.connect(updateIfInFront);
 document.addEventListener("visibilitychange", updateIfInFront);
 updateIfInFront();
