@@ -13,7 +13,7 @@ from cmlearn.tutor.journal import Event, Events
 from cmlearn.tutor.learner import SUSPECTED, Learner, Standing
 from cmlearn.tutor.questions import CodeQuestion, Question, ask
 
-_DRAWS = 8  # The most problems that are drawn to choose one.
+_DRAWS = 24  # The most problems that are drawn to choose one.
 # A problem is worth the chance that it shows a misconception, plus one of these.
 _WORTH = {
     Standing.SHAKY: 0.06,
