@@ -50,6 +50,8 @@ def next_question(
     today = date.fromtimestamp(now)
     recent = [question.family for question in reversed(asked[-_RECENT:])]
 
+    # The latest lesson counts twice, so that lessons take turns.
+    recent_lessons = [lesson_of()[name] for name in recent + recent[:1]]
     suspected = {entry.name for entry in learner.misconceptions}
 
     def worth(family: Family, tested: Sequence[str], story: str = "") -> float:
@@ -62,8 +64,7 @@ def next_question(
         total += sum(_worth_testing(name, learner, now, story, name == aim) for name in tested)
         if family.name in recent:
             total *= min(1, (recent.index(family.name) + 1) / min(len(pool), _RECENT)) ** 4
-        same_lesson = recent and lesson_of()[family.name] == lesson_of()[recent[0]]
-        return total * (0.6 if same_lesson else 1)
+        return total * 0.7 ** recent_lessons.count(lesson_of()[family.name])
 
     # One problem tests only some of what its family can reveal, so the best are drawn and compared.
     hopes = {each: worth(each, each.reveals) * chance.uniform(0.9, 1) for each in pool}
