@@ -364,6 +364,55 @@ def cost_to_report(dice: Dice) -> Problem:
     )
 
 
+@family(
+    "Which records can measure it?",
+    reveals=("tuning the threshold on the test set is harmless",),
+    hints=(
+        "What was each region's data used for?",
+        "Records that chose anything flatter the choice.",
+    ),
+)
+def records_to_report_on(dice: Dice) -> Problem:
+    s, tries = dice.pick(STORIES), dice.whole(20, 90, 10)
+    trained, tuned, fresh = dice.shuffled(["North", "South", "West"])
+    uses = [
+        f"{trained}'s were used to train the model.",
+        f"{tuned}'s were used to price {tries} thresholds, and the cheapest was kept.",
+        f"{fresh}'s were used to price that one threshold, and nothing was changed afterwards.",
+    ]
+    none = "No region: it takes fresh records."
+    peeked = dice.pick((True, False))
+    if peeked:
+        uses[2] = (
+            f"{fresh}'s were used to price that threshold, and then to find a cheaper one, which "
+            "replaced it."
+        )
+    why_not = {
+        trained: "The model was fitted to those records.",
+        tuned: "Those records had a say in the threshold, so luck flatters its cost on them.",
+        fresh: f"{fresh}'s records chose the final threshold, so they are no longer a test.",
+        none: f"{fresh}'s records chose nothing, so they are still a fair test.",
+    }
+    mistakes = (
+        "measured on the training set",
+        "measured on the validation set",
+        "tuned on the test set",
+        "a fair test refused",
+    )
+    return choice_problem(
+        dice,
+        f"A team building a {s.model} has {s.records} from three similar regions. "
+        f"{' '.join(uses)}\n\nWhich region's records give an honest cost for the final threshold?",
+        judged(
+            none if peeked else fresh,
+            "Records that helped to choose the model or its threshold flatter it. "
+            f"{why_not[fresh if peeked else none]}",
+            dict(zip(why_not, mistakes, strict=True)),
+            why_not.values(),
+        ),
+    )
+
+
 _BY_ARRAYS = """
 def cost_per_record(y_true, y_pred, fp_cost, fn_cost):
     fp = np.sum((y_true == 0) & (y_pred == 1))
