@@ -11,7 +11,7 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
     parser = commands.add_parser(
         "site",
         help="build the course as a website, with nothing for learners to install",
-        description="Build a static site in which the lessons run inside the browser. "
+        description="Build a static site with the lessons to read, and to run inside the browser. "
         "Any web host can serve it.",
     )
     parser.add_argument(
@@ -22,6 +22,11 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
         type=Path,
         metavar="FOLDER",
         help="publish this course's released assignments, with no solutions, instead",
+    )
+    parser.add_argument(
+        "--url",
+        metavar="ADDRESS",
+        help="where the site will be published; it then offers notebooks for Colab and VS Code",
     )
     parser.set_defaults(run=run)
 
@@ -37,7 +42,7 @@ def run(options: argparse.Namespace) -> None:
 
     folder = options.folder.expanduser()
     print("Building the site. The first build downloads Python for the browser.", flush=True)
-    build_site(folder, options.course and options.course.expanduser())
+    build_site(folder, options.course and options.course.expanduser(), options.url)
     held = "the released assignments" if options.course else "the lessons and their solutions"
     print(f"Built {folder} ({size(folder) / 1e6:.0f} MB), with {held}.")
     print("To try it, run this and open http://localhost:8000")

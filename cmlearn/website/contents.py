@@ -1,4 +1,7 @@
-"""What a learner finds in the site's file browser: a welcome page, and lessons or assignments."""
+"""What a learner finds in the site's file browser: a welcome page, and lessons or assignments.
+
+Each function gives the files that it laid out, but for the welcome page.
+"""
 
 import re
 import shutil
@@ -9,6 +12,7 @@ import nbformat
 from nbformat.v4 import new_markdown_cell
 
 from cmlearn.errors import UserError
+from cmlearn.syllabus import LESSONS
 from cmlearn.tutor.journal import STATE
 from cmlearn.workspace.layout import ASSIGNMENTS, WELCOME, lay_out
 
@@ -17,7 +21,7 @@ _KERNEL = {"kernelspec": {"name": "python", "display_name": "Python", "language"
 _INSTRUCTORS_ONLY = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 
 
-def lay_out_lessons(files: Path) -> None:
+def lay_out_lessons(files: Path) -> list[Path]:
     """The self-study workspace, with its advice on coming back rewritten for the browser."""
     lay_out(files)
     shutil.rmtree(files / STATE)
@@ -27,9 +31,10 @@ def lay_out_lessons(files: Path) -> None:
     advice.source = _text("coming-back")
     # No server is there to join an output's lines, and the table of contents needs them joined.
     nbformat.write(page, files / WELCOME, split_lines=False)
+    return [Path(lesson.notebook) for lesson in LESSONS]
 
 
-def lay_out_assignments(files: Path, course: Path) -> None:
+def lay_out_assignments(files: Path, course: Path) -> list[Path]:
     """A course's released assignments, a folder each. Nothing else of the course is read."""
     release = course / "release"
     released = _released_files(release)
@@ -48,6 +53,7 @@ def lay_out_assignments(files: Path, course: Path) -> None:
         nbformat.v4.new_notebook(cells=list(map(new_markdown_cell, sources)), metadata=_KERNEL),
         files / WELCOME,
     )
+    return released
 
 
 def _released_files(release: Path) -> list[Path]:

@@ -12,3 +12,15 @@ navigator.serviceWorker?.getRegistration().then((registration) => {
   const isOurs = registration?.scope === new URL("..", location).href;
   if (isOurs && !navigator.serviceWorker.controller) registration.unregister();
 });
+
+// Python starts while Jupyter does, and the first kernel is handed that worker. An isolated page
+// uses another kind of worker.
+let early = !crossOriginIsolated && new Worker("../early_kernel.js", { type: "module" });
+window.Worker = new Proxy(Worker, {
+  construct(Worker, [script, options]) {
+    if (!early || !String(script).includes("comlink.worker")) return new Worker(script, options);
+    const worker = early;
+    early = null;
+    return worker;
+  },
+});

@@ -1,18 +1,15 @@
-"""A Pyodide distribution of our own, from downloads that are pinned by hash and cached."""
+"""Pyodide and its wheels: downloads that are pinned by hash and cached."""
 
-import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
 import pooch
 from jupyter_builder.constants import JPBLD_NPM_URL
-from packaging.utils import parse_wheel_filename
 
 from cmlearn.errors import UserError
 
@@ -21,8 +18,6 @@ PYODIDE_VERSION = "314.0.8"
 PYODIDE_SHA256 = "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb"
 PINS = Path(__file__).with_name("wheels.txt")
 _BROWSER = ("--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32", "--platform=win32")
-_LOCK = "pyodide-lock.json"
-_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", _LOCK)
 _LINES_SHOWN = 12
 
 
@@ -54,39 +49,6 @@ def wheels() -> list[Path]:
         )
     cached = _cached_wheels()
     return [cached[digest] for digest in wanted]
-
-
-def assemble(folder: Path, archive: Path, wheels: list[Path]) -> list[str]:
-    """Gives the packages' names. A kernel loads them all at once, so the lock lists no needs."""
-    folder.mkdir(parents=True)
-    with tarfile.open(archive) as npm_package:
-        for name in _FILES:
-            packed = npm_package.extractfile(f"package/{name}")
-            assert packed
-            (folder / name).write_bytes(packed.read())
-    packages = dict(_add(wheel, folder) for wheel in wheels)
-    lock = json.loads((folder / _LOCK).read_bytes()) | {"packages": packages}
-    (folder / _LOCK).write_text(json.dumps(lock, indent=1), encoding="utf-8")
-    return list(packages)
-
-
-def _add(wheel: Path, folder: Path) -> tuple[str, dict[str, object]]:
-    name, version, *_ = parse_wheel_filename(wheel.name)
-    digest = pooch.file_hash(wheel)
-    # After a new build, a wheel of the same name from a browser's cache would fail its check.
-    served = Path(digest[:12], wheel.name)
-    (folder / served.parent).mkdir()
-    shutil.copyfile(wheel, folder / served)
-    return name, {
-        "name": name,
-        "version": str(version),
-        "file_name": served.as_posix(),
-        "sha256": digest,
-        "package_type": "package",
-        "install_dir": "site",
-        "imports": [],
-        "depends": [],
-    }
 
 
 def run(*command: str | Path, purpose: str, folder: Path | None = None) -> None:
