@@ -52,7 +52,8 @@ def kernel_wheels(folder: Path) -> list[Path]:
     """
     extension = {
         "cmlearn_kernel.py": _HERE / "kernel_extension.py",
-        "cmlearn_kernel-0.data/data/etc/ipython/startup/cmlearn.ipy": _HERE / "settings/startup.ipy",
+        "cmlearn_kernel-0.data/data/etc/ipython/startup/cmlearn.ipy": _HERE
+        / "settings/startup.ipy",
     }
     return [_write(folder, "cmlearn_kernel", "0", extension), _write(folder, "jedi", "0", {})]
 

@@ -81,5 +81,6 @@ function shareOpenNotebooks() {
     share(context, jupyterapp.serviceManager.contents);
   }
 }
-jupyterapp.shell.layoutModified.connect(shareOpenNotebooks);
+// The view with the notebook alone has no layout.
+(jupyterapp.shell.layoutModified ?? jupyterapp.shell.currentChanged).connect(shareOpenNotebooks);
 shareOpenNotebooks();

@@ -1,61 +1,34 @@
-"""Built sites in Chromium, under Pyodide. `python -m benchmarks.site` runs every master."""
+"""Built sites in browsers, under Pyodide. `python -m benchmarks.site` runs every master."""
 
-import csv
-import zipfile
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from cmlearn.classroom.course import SEED
-from cmlearn.classroom.creating import create_course
-from cmlearn.cli import main
 from cmlearn.syllabus import LESSONS
 from cmlearn.widgets.explorer import WAKE_UP
 from cmlearn.workspace.layout import WELCOME
 from tests.browser.chromium import chromium
 from tests.browser.lab import PATIENCE
-from tests.classroom.handing_in import CONFINED
-from tests.lessons.notebooks import cell_named, grading, master
-from tests.website.visiting import PANEL, Visit, serving, visiting
+from tests.website.visiting import PANEL, RIGHT_ANSWER, Visit, built, serving, shown, visiting
 from tests.workspace.two_tabs import type_at_the_end, type_in_both
 
+pytestmark = pytest.mark.slow
 expect.set_options(timeout=PATIENCE * 1000)
 FIRST = LESSONS[0]
-RIGHT_ANSWER = "def accuracy(y_true, y_pred):\n    return np.mean(y_true == y_pred)"
+RELEASE = "beeae54"  # The commit of version 0.1.0.
+SHOW_THE_SOURCE = "import inspect\nprint(inspect.getsource(cm.ConfusionMatrix))"
 
 
-def built(folder, *options):
-    assert main(["site", str(folder), *map(str, options)]) == 0
-    return folder
-
-
-def shown(outputs):
-    return "".join(output.get("text") or output["data"]["text/plain"] for output in outputs)
-
-
-def answer(visit, exercise, source):
-    visit.page.evaluate(
-        f"""([id, source]) => {PANEL}.content.model.sharedModel.cells
-            .find(cell => cell.id === id).setSource(source)""",
-        [exercise, source],
-    )
-
-
-def wait_for_autosave(visit):
-    visit.page.wait_for_function(f"!{PANEL}.context.model.dirty")
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    return built(tmp_path_factory.mktemp("public") / "course")
-
-
-def test_a_second_tab_an_endless_loop_and_a_reload_lose_nothing(site):
+@pytest.mark.parametrize("view", ["lab", "notebooks"])
+def test_a_second_tab_an_endless_loop_and_a_reload_lose_nothing(site, view):
     with serving(site) as url, chromium() as browser, visiting(browser, url) as visit:
-        visit.arrive(FIRST.notebook)
+        visit.arrive(FIRST.notebook, view)
         second = Visit(visit.page.context, url)
-        second.arrive(FIRST.notebook)
+        second.arrive(FIRST.notebook, view)
         typed = type_in_both(visit.page, second.page)
         second.page.close()
 
@@ -66,7 +39,7 @@ def test_a_second_tab_an_endless_loop_and_a_reload_lose_nothing(site):
         visit.page.get_by_role("menuitem", name="Kernel").click()
         visit.page.get_by_text("Restart Kernel…").click()
         visit.page.get_by_role("button", name="Confirm Kernel Restart").click()
-        wait_for_autosave(visit)
+        visit.wait_for_autosave()
         visit.page.reload()
         visit.wait_for(FIRST.notebook)
         kept = "".join(cell["source"] for cell in visit.notebook()["cells"])
@@ -77,7 +50,7 @@ def test_a_reload_leaves_a_still_picture_of_each_widget(site):
     with serving(site) as url, chromium() as browser, visiting(browser, url) as visit:
         visit.arrive(FIRST.notebook)
         visit.run_to_first_widget()
-        wait_for_autosave(visit)
+        visit.wait_for_autosave()
         visit.page.reload()
         visit.wait_for(FIRST.notebook)
         cells = visit.notebook()["cells"]
@@ -92,7 +65,9 @@ def test_a_reload_leaves_a_still_picture_of_each_widget(site):
 
 def test_a_learner_studies_from_a_link(site):
     with serving(site) as url, chromium() as browser, visiting(browser, url) as visit:
-        visit.arrive()
+        visit.page.goto(url)
+        visit.page.get_by_role("link", name="Your work and progress").click()
+        visit.wait_for(WELCOME)
         visit.front.get_by_role("table").get_by_role("link", name=FIRST.title).click()
         visit.wait_for(FIRST.notebook)
 
@@ -100,18 +75,20 @@ def test_a_learner_studies_from_a_link(site):
         cells = [cell for cell in visit.notebook()["cells"] if cell["cell_type"] == "code"]
         assert all(cell["execution_count"] for cell in cells), "Run All stopped at an exercise"
 
-        answer(visit, "accuracy", RIGHT_ANSWER)
+        visit.answer("accuracy", RIGHT_ANSWER)
         visit.run_all()
         assert "Hint 1" in shown(visit.add_and_run('cm.hint("accuracy")'))
         assert "def accuracy" in shown(visit.add_and_run('cm.solution("accuracy")'))
         assert "0.750" in shown(visit.add_and_run("cm.report([0, 0, 1, 1], [0.1, 0.4, 0.3, 0.8])"))
         assert "one page" in shown(visit.add_and_run("cm.reference()"))
-        assert visit.add_and_run("1 / 0")[0]["output_type"] == "error"
+        (error,) = visit.add_and_run("import json\njson.loads('')")
+        assert "JSONDecodeError" in error["ename"]
+        assert "self.tp" in shown(visit.add_and_run(SHOW_THE_SOURCE))
         complete = "requestComplete({code: 'cm.preci', cursor_pos: 8})"
         reply = visit.page.evaluate(f"{PANEL}.sessionContext.session.kernel.{complete}")
         assert "precision" in "".join(reply["content"]["matches"])
 
-        wait_for_autosave(visit)
+        visit.wait_for_autosave()
         visit.reload_hard(FIRST.notebook)
         assert RIGHT_ANSWER in [cell["source"] for cell in visit.notebook()["cells"]]
         widget = visit.run_to_first_widget()
@@ -125,75 +102,78 @@ def test_a_learner_studies_from_a_link(site):
         assert visit.elsewhere() == []
 
 
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("teaching") / "stats"
-    create_course(folder, (FIRST,))
-    return folder
+def test_a_lesson_is_live_on_a_phone_in_the_dark(site):
+    phone = {"width": 390, "has_touch": True, "is_mobile": True, "color_scheme": "dark"}
+    with serving(site) as url, chromium() as browser, visiting(browser, url, **phone) as visit:
+        visit.arrive(FIRST.notebook, "notebooks")
+        visit.reload_hard(FIRST.notebook)
+        widget = visit.run_to_first_widget()
+        assert widget.locator(".cm-widget").bounding_box()["width"] > 340
+        slider = widget.get_by_role("slider", name="Positives flagged")
+        slider.tap(position={"x": slider.bounding_box()["width"] - 2, "y": 20})
+        expect(widget.get_by_role("img")).to_contain_text("0.800")
+        expect(visit.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+        assert visit.page.evaluate("document.documentElement.scrollWidth") == 390
 
 
-@pytest.fixture(scope="module")
-def course_site(course):
-    return built(course.with_name("assignments"), "--course", course)
+def test_work_stored_by_the_released_site_is_kept(tmp_path):
+    root, archive = Path(__file__).parents[2], tmp_path / "released.zip"
+    if subprocess.run(["git", "archive", "-o", archive, RELEASE], cwd=root).returncode:
+        pytest.skip("The repository's history is needed.")
+    shutil.unpack_archive(archive, released := tmp_path / "released")
+    site = tmp_path / "public" / "course"
+    subprocess.run([sys.executable, "-m", "cmlearn", "site", site], cwd=released, check=True)
+    assert not (site / "notebooks").exists()
 
-
-def everything_in(site):
-    """Each file's name and content, with our own wheel unpacked."""
-    for path in site.rglob("*"):
-        if path.match("cmlearn-*.whl"):
-            with zipfile.ZipFile(path) as wheel:
-                yield from ((name, wheel.read(name)) for name in wheel.namelist())
-        elif path.is_file():
-            yield path.relative_to(site).as_posix(), path.read_bytes()
-
-
-def test_a_courses_site_holds_nothing_private(course, course_site):
-    contents = dict(everything_in(course_site))
-    (model_answer,) = (
-        cell.source
-        for cell in master(FIRST).cells
-        if cell.cell_type == "markdown" and grading(cell).get("solution")
-    )
-    private = [
-        (course / SEED).read_bytes().strip(),
-        max(model_answer.split("\n"), key=len).encode(),
-    ]
-    assert "cmlearn/tutor/journal.py" in contents
-    assert [name for name, data in contents.items() if any(p in data for p in private)] == []
-    assert [name for name in contents if "solutions" in name or "classroom" in name] == []
-    notebooks = {name for name in contents if name.endswith(".ipynb")} - {"jupyter-lite.ipynb"}
-    released = f"files/{FIRST.name}/{FIRST.notebook}"
-    assert {name for name in notebooks if "/jupyter-lite" not in name} == {
-        f"files/{WELCOME}",
-        released,
-    }
-    assert contents[released] == (course / "release" / FIRST.name / FIRST.notebook).read_bytes()
-
-
-def test_a_downloaded_assignment_grades_like_any_other(course, course_site, monkeypatch):
-    submitted = course / "submitted"
-    with serving(course_site) as url, chromium() as browser, visiting(browser, url) as visit:
-        visit.arrive()
-        visit.front.get_by_role("link", name=FIRST.name).click()
-        visit.wait_for(f"{FIRST.name}/{FIRST.notebook}")
-        answer(visit, "accuracy", RIGHT_ANSWER)
+    with serving(site) as url, chromium() as browser, visiting(browser, url) as visit:
+        visit.page.goto(url)
+        visit.wait_for(WELCOME)
+        visit.arrive(FIRST.notebook)
+        visit.answer("accuracy", RIGHT_ANSWER)
         visit.run_all()
-        assert "no solutions" in shown(visit.add_and_run('cm.solution("accuracy")'))
-        wait_for_autosave(visit)
-        with visit.page.expect_download() as download:
-            visit.command("docmanager:download")
-        download.value.save_as(submitted / "browser" / FIRST.name / FIRST.notebook)
-        assert visit.elsewhere() == []
+        visit.command("docmanager:save")
+        visit.page.goto("about:blank")
 
-    local = nbformat.read(course / "release" / FIRST.name / FIRST.notebook, as_version=4)
-    cell_named(local, "accuracy").source = RIGHT_ANSWER
-    (submitted / "local" / FIRST.name).mkdir(parents=True)
-    nbformat.write(local, submitted / "local" / FIRST.name / FIRST.notebook)
-    monkeypatch.chdir(course)
-    assert main(["course", "grade", FIRST.name, *([] if CONFINED else ["--unconfined"])]) == 0
-    with (course / "grades" / f"{FIRST.name}.csv").open(encoding="utf-8-sig") as grades:
-        results = {
-            row["student_id"]: (row["score"], row["status"]) for row in csv.DictReader(grades)
-        }
-    assert results["browser"] == results["local"]
-    assert float(results["browser"][0]) == grading(cell_named(local, "accuracy-check"))["points"]
+        built(site)
+        visit.page.goto(url)
+        expect(visit.page.get_by_role("link", name="Start reading")).to_be_visible()
+        for view in ("notebooks", "lab"):
+            visit.arrive(FIRST.notebook, view)
+            assert RIGHT_ANSWER in [cell["source"] for cell in visit.notebook()["cells"]]
+            assert "\n1 of " in shown(visit.add_and_run("import cmlearn\ncmlearn.progress()"))
+            visit.run_to_first_widget()
+            visit.wait_for_autosave()
+
+
+def test_a_lesson_runs_in_firefox(site):
+    from selenium import webdriver
+    from selenium.webdriver.support.ui import WebDriverWait
+
+    program, driver = shutil.which("firefox-esr") or shutil.which("firefox"), "geckodriver"
+    if not (program and shutil.which(driver)):
+        pytest.skip("Firefox and geckodriver are needed.")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program
+    options.add_argument("-headless")
+    service = webdriver.FirefoxService(shutil.which(driver))
+    with serving(site) as url, webdriver.Firefox(options, service) as firefox:
+        until, run = WebDriverWait(firefox, PATIENCE).until, firefox.execute_script
+        firefox.set_script_timeout(PATIENCE)
+        firefox.get(f"{url}{FIRST.name}.html")
+        firefox.find_element("link text", "Open this lesson live").click()
+        status = f"window.{PANEL.replace('.', '?.')}?.sessionContext?.session?.kernel?.status"
+        until(lambda _: run(f"return {status}") == "idle")
+        cells = f"{PANEL}.content.model.sharedModel.cells"
+        run(f"{cells}.find(cell => cell.id === 'accuracy').setSource(arguments[0])", RIGHT_ANSWER)
+        run("return jupyterapp.commands.execute('notebook:run-all-cells')")
+        assert "1 of " in run(f"return JSON.stringify({PANEL}.context.model.toJSON())")
+        journal = "jupyterapp.serviceManager.contents.get('.cmlearn/progress.txt', {content: true})"
+        assert "solved accuracy" in run(f"return {journal}")["content"]
+
+        first_widget = f"{cells}.findIndex(cell => cell.source.startsWith('cm.widgets.'))"
+        run(f"return {PANEL}.content.scrollToItem({first_widget}, 'start')")
+        slider = "input[type=range][aria-label='Positives flagged']"
+        until(lambda _: firefox.find_element("css selector", slider)).send_keys(
+            webdriver.Keys.RIGHT
+        )
+        until(lambda _: "0.720" in run("return document.querySelector('.cm-picture').textContent"))

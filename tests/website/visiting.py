@@ -4,13 +4,25 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from urllib.parse import unquote, urlsplit
 
 from cmlearn import exercises
+from cmlearn.cli import main
 from cmlearn.workspace.layout import WELCOME
 from tests.browser.lab import PATIENCE, Notebook
 from tests.lessons.notebooks import master
 
 PANEL = "jupyterapp.shell.currentWidget"
+RIGHT_ANSWER = "def accuracy(y_true, y_pred):\n    return np.mean(y_true == y_pred)"
+
+
+def built(folder, *options):
+    assert main(["site", str(folder), *map(str, options)]) == 0
+    return folder
+
+
+def shown(outputs):
+    return "".join(output.get("text") or output["data"]["text/plain"] for output in outputs)
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -31,9 +43,9 @@ def serving(folder):
 
 
 @contextmanager
-def visiting(browser, url):
+def visiting(browser, url, width=1280, **device):
     """A first visit: nothing is cached and nothing is stored."""
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+    with browser.new_context(viewport={"width": width, "height": 900}, **device) as context:
         yield Visit(context, url)
 
 
@@ -49,10 +61,10 @@ class Visit(Notebook):
         context.on("request", lambda request: self.requests.append(request.url))
         self.page.set_default_timeout(PATIENCE * 1000)
 
-    def arrive(self, path=None):
-        """Go to the site's front page, or follow a link straight to a notebook."""
-        self.page.goto(self.url + (f"lab/?path={path}" if path else ""))
-        self.wait_for(path or WELCOME)
+    def arrive(self, path=WELCOME, view="lab"):
+        """Follow a link straight to a notebook. The view `notebooks` has the notebook alone."""
+        self.page.goto(f"{self.url}{view}/?path={path}")
+        self.wait_for(path)
 
     def reload_hard(self, path):
         """Ctrl+Shift+R: an ordinary reload, and the service worker is bypassed too."""
@@ -65,6 +77,16 @@ class Visit(Notebook):
             f"path => window.jupyterapp && {PANEL}?.context?.path === path"
             f" && {PANEL}.sessionContext.session?.kernel?.status === 'idle'",
             arg=path,
+        )
+
+    def wait_for_autosave(self):
+        self.page.wait_for_function(f"!{PANEL}.context.model.dirty")
+
+    def answer(self, exercise, source):
+        self.page.evaluate(
+            f"""([id, source]) => {PANEL}.content.model.sharedModel.cells
+                .find(cell => cell.id === id).setSource(source)""",
+            [exercise, source],
         )
 
     def add_and_run(self, source):
@@ -102,6 +124,12 @@ class Visit(Notebook):
         self.command("docmanager:open", path=name)
         self.wait_for(name)
 
+    def bytes_fetched(self, site):
+        """Before any compression that a web host would add."""
+        paths = {site.parent / unquote(urlsplit(url).path).lstrip("/") for url in self.requests}
+        files = {path / "index.html" if path.is_dir() else path for path in paths}
+        return sum(path.stat().st_size for path in files if path.is_file())
+
     def elsewhere(self):
         """The requests that went to another host."""
         own = self.url.rsplit("/", 2)[0] + "/"
@@ -112,7 +140,7 @@ class Visit(Notebook):
         self.upload(f"master-{lesson.notebook}", master(lesson))
         self.run_all()
         cells = [cell for cell in self.notebook()["cells"] if cell["cell_type"] == "code"]
-        faults = [f"{cell['id']}: {fault}" for cell in cells for fault in _faults(cell)]
+        faults = [f"{cell['id']}: {fault}" for cell in cells for fault in faults_of(cell)]
         (journal,) = self.add_and_run("print(open('.cmlearn/progress.txt').read())")
         solved = journal["text"].splitlines()
         names = [exercise.name for exercise in exercises.of_lesson(lesson)]
@@ -121,7 +149,7 @@ class Visit(Notebook):
         return faults + [f"{name}: not solved" for name in names if f"solved {name}" not in solved]
 
 
-def _faults(cell):
+def faults_of(cell):
     if cell["execution_count"] is None:
         yield "did not run"
     for output in cell["outputs"]:

@@ -9,6 +9,7 @@ import sys
 from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import chdir
+from functools import cache
 from html import escape
 from itertools import count
 from pathlib import Path
@@ -16,6 +17,7 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import display
 from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
@@ -45,8 +47,11 @@ def transcript(lesson: Lesson, folder: Path) -> str:
     return _with_pictures_saved("\n\n".join(parts) + "\n", folder, lesson.name)
 
 
+@cache
 def _shell() -> InteractiveShell:
-    return InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    shell.display_trap.hook = lambda value: value is None or display(value)
+    return shell
 
 
 def _outputs(source: str, is_answer: bool = False) -> Iterator[str]:
