@@ -1,6 +1,7 @@
 """Measure the site, and run every master under Pyodide: python -m benchmarks.site [TABLE]
 
 TABLE is `speed` or `masters`; the default is both. The exit status is 1 if a master has a fault.
+A page is timed to its load event.
 A live widget is timed from following a link to lesson 1 with an empty cache, through its cells, to
 the first widget's answer to a key press. A repaint is timed as in `benchmarks.widgets`.
 """
@@ -10,9 +11,8 @@ import tempfile
 from pathlib import Path
 from statistics import median, quantiles
 from time import perf_counter
-from urllib.parse import unquote, urlsplit
 
-from benchmarks.widgets import TIME_ONE_MOVE, repaint_times
+from benchmarks.widgets import PICTURE, WATCH_FOR_A_MOVE, repaint_times
 from cmlearn import exercises
 from cmlearn.syllabus import LESSONS
 from cmlearn.website import build_site, size
@@ -22,36 +22,43 @@ from tests.website.visiting import serving, visiting
 VISITS = 3
 
 
-def seconds_to_a_live_widget(visit):
+def seconds_to_read(visit, page):
+    visit.page.goto(visit.url + page)
+    return visit.page.evaluate("performance.getEntriesByType('navigation')[0].loadEventStart") / 1e3
+
+
+def seconds_to_a_live_widget(visit, view):
     start = perf_counter()
-    visit.arrive(LESSONS[0].notebook)
+    visit.arrive(LESSONS[0].notebook, view)
     cell = visit.run_to_first_widget()
-    cell.evaluate(TIME_ONE_MOVE, "ArrowRight")
+    cell.get_by_role("slider").first.focus()
+    cell.evaluate(WATCH_FOR_A_MOVE, PICTURE)
+    visit.page.keyboard.press("ArrowRight")
+    visit.page.evaluate("window.repaint")
     return perf_counter() - start
 
 
-def bytes_fetched(visit, site):
-    paths = {site.parent / unquote(urlsplit(url).path).lstrip("/") for url in visit.requests}
-    return sum(path.stat().st_size for path in paths if path.is_file())
-
-
 def print_speed_table(browser, url, site):
-    waits = []
-    for _ in range(VISITS):
-        with visiting(browser, url) as visit:
-            waits.append(seconds_to_a_live_widget(visit))
-            fetched = bytes_fetched(visit, site)
+    print(f"| On a first visit | Seconds, median of {VISITS} | Fetched, MB |\n|:--|--:|--:|")
+    for name, measure, where in (
+        ("The front page", seconds_to_read, ""),
+        ("Lesson 1, to read", seconds_to_read, f"{LESSONS[0].name}.html"),
+        ("A live widget, in the notebook alone", seconds_to_a_live_widget, "notebooks"),
+        ("A live widget, in JupyterLab", seconds_to_a_live_widget, "lab"),
+    ):
+        waits = []
+        for _ in range(VISITS):
+            with visiting(browser, url) as visit:
+                waits.append(measure(visit, where))
+        print(f"| {name} | {median(waits):.2f} | {visit.bytes_fetched(site) / 1e6:.2f} |")
     with visiting(browser, url) as visit:
         visit.arrive()
         visit.add_and_run("")
         visit.run(visit.cells.first, "import cmlearn as cm")
         repaints = repaint_times(visit, "cm.widgets.threshold_explorer()")
-    print("| Measure | Result |\n|:--|--:|")
-    print(f"| Size of the site | {size(site) / 1e6:.1f} MB |")
-    print(f"| Fetched on a first visit | {fetched / 1e6:.1f} MB |")
-    print(f"| From the link to a live widget, median of {VISITS} | {median(waits):.1f} s |")
+    print(f"\nThe site holds {size(site) / 1e6:.1f} MB.")
     slow = quantiles(repaints, n=10)[-1]
-    print(f"| Repaint, median (90th percentile) | {median(repaints):.0f} ({slow:.0f}) ms |\n")
+    print(f"A repaint takes {median(repaints):.0f} ms (90th percentile {slow:.0f} ms).\n")
 
 
 def print_masters_table(browser, url):

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import grimp
 from importlinter.cli import lint_imports
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from cmlearn.website.course_wheel import LEARNERS_SIDE
+from cmlearn.website.course_wheel import LEARNERS_SIDE, REQUIREMENTS
 from cmlearn.website.runtime import PINS
 
 ROOT = Path(__file__).parents[1]
@@ -21,9 +22,10 @@ def test_imports_point_down():
     assert lint_imports(config_filename=str(ROOT / ".importlinter"), no_cache=True) == 0
 
 
-def test_the_browser_has_all_that_its_code_imports():
+def test_the_browser_has_and_the_wheel_requires_all_that_the_learners_side_imports():
     graph = grimp.build_graph("cmlearn", include_external_packages=True, cache_dir=None)
     pinned = set(re.findall(r"^([\w-]+)==", PINS.read_text(encoding="utf-8"), re.MULTILINE))
+    pinned &= {Requirement(each).name for each in REQUIREMENTS}
     available = {*sys.stdlib_module_names, *OPTIONAL, "cmlearn"}
     for package, distributions in packages_distributions().items():
         if pinned & set(map(canonicalize_name, distributions)):

@@ -21,6 +21,9 @@ jobs:
   build:
     runs-on: ubuntu-latest
     timeout-minutes: 15
+    permissions:
+      contents: read
+      pages: read
     steps:
       - uses: actions/checkout@v5
         with:
@@ -30,7 +33,11 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: pip install ".[site]"
-      - run: cmlearn site site
+      - id: pages
+        uses: actions/configure-pages@v5
+      - run: cmlearn site site --url "$ADDRESS"
+        env:
+          ADDRESS: ${{ steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site

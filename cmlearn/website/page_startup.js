@@ -6,12 +6,19 @@ if (navigation.type !== "reload" && !address.searchParams.has("path")) {
   history.replaceState(null, "", address);
 }
 
-// Python reaches the learner's files through a service worker. A hard reload bypasses it, and no
-// kernel would start. Drop it then: JupyterLite registers a new one, which takes over this page.
+// Python reaches the learner's files through a service worker, and a hard reload bypasses that.
+// An ordinary reload brings it back. It is tried only once, in case it does not.
 navigator.serviceWorker?.getRegistration().then((registration) => {
-  const isOurs = registration?.scope === new URL("..", location).href;
-  if (isOurs && !navigator.serviceWorker.controller) registration.unregister();
+  const isOurs = registration?.active && registration.scope === new URL("..", location).href;
+  const tried = sessionStorage.getItem("cmlearn-reloaded");
+  sessionStorage.removeItem("cmlearn-reloaded");
+  if (!isOurs || navigator.serviceWorker.controller || tried) return;
+  sessionStorage.setItem("cmlearn-reloaded", "yes");
+  location.reload();
 });
+
+// A browser may hold, for years, a copy of JupyterLite's own front page, which only leads here.
+fetch("../", { cache: "no-cache" });
 
 // Python starts while Jupyter does, and the first kernel is handed that worker. An isolated page
 // uses another kind of worker.

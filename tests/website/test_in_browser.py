@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from base64 import b64decode
 from pathlib import Path
 
 import pytest
@@ -106,7 +107,10 @@ def test_a_lesson_is_live_on_a_phone_in_the_dark(site):
     phone = {"width": 390, "has_touch": True, "is_mobile": True, "color_scheme": "dark"}
     with serving(site) as url, chromium() as browser, visiting(browser, url, **phone) as visit:
         visit.arrive(FIRST.notebook, "notebooks")
+        visit.page.context.new_page().goto(url)  # This tab keeps the service worker in use.
+        visit.page.bring_to_front()
         visit.reload_hard(FIRST.notebook)
+        assert FIRST.notebook in shown(visit.add_and_run("import os\nos.listdir()"))
         widget = visit.run_to_first_widget()
         assert widget.locator(".cm-widget").bounding_box()["width"] > 340
         slider = widget.get_by_role("slider", name="Positives flagged")
@@ -135,14 +139,14 @@ def test_work_stored_by_the_released_site_is_kept(tmp_path):
         visit.page.goto("about:blank")
 
         built(site)
-        visit.page.goto(url)
-        expect(visit.page.get_by_role("link", name="Start reading")).to_be_visible()
-        for view in ("notebooks", "lab"):
+        for view in ("lab", "notebooks"):
             visit.arrive(FIRST.notebook, view)
             assert RIGHT_ANSWER in [cell["source"] for cell in visit.notebook()["cells"]]
             assert "\n1 of " in shown(visit.add_and_run("import cmlearn\ncmlearn.progress()"))
             visit.run_to_first_widget()
             visit.wait_for_autosave()
+        visit.page.goto(url)
+        expect(visit.page.get_by_role("link", name="Start reading")).to_be_visible()
 
 
 def test_a_lesson_runs_in_firefox(site):
@@ -168,7 +172,7 @@ def test_a_lesson_runs_in_firefox(site):
         run("return jupyterapp.commands.execute('notebook:run-all-cells')")
         assert "1 of " in run(f"return JSON.stringify({PANEL}.context.model.toJSON())")
         journal = "jupyterapp.serviceManager.contents.get('.cmlearn/progress.txt', {content: true})"
-        assert "solved accuracy" in run(f"return {journal}")["content"]
+        assert b"solved accuracy" in b64decode(run(f"return {journal}")["content"])
 
         first_widget = f"{cells}.findIndex(cell => cell.source.startsWith('cm.widgets.'))"
         run(f"return {PANEL}.content.scrollToItem({first_widget}, 'start')")

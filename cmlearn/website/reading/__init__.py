@@ -14,7 +14,7 @@ _SPHINX = Path(__file__).with_name("sphinx")
 
 
 def build(site: Path, source: Path, assignments: list[Path] | None, with_downloads: bool) -> None:
-    """Add the pages to `site`. One with `assignments`, a course's released files, has no lessons."""
+    """Add the pages to `site`. With `assignments`, a release's files, there are no lessons."""
     source.mkdir()
     lessons = LESSONS if assignments is None else ()
     if lessons:

@@ -23,11 +23,11 @@ from traitlets.config import Config
 
 from cmlearn import bundled
 from cmlearn.syllabus import LESSONS, Lesson
-from cmlearn.widgets.explorer import STILL_STYLE
 
 COVER = "import cmlearn as cm\ncm.widgets.threshold_explorer().figure"
 _ONLY_LIVE = re.compile(r"^cm\.(check|progress|practice|final_test)\(", re.MULTILINE)
-_WAKE_UP = re.compile(f"<style>{re.escape(STILL_STYLE)}</style><p><em>.*?</em></p>")
+# A widget's still opens with a note that tells the learner to run its cell.
+_WAKE_UP = re.compile(r'<div class="cm-still.*?</em></p>')
 _EMBEDDED = re.compile(r"data:image/(\w+)[\w+]*;base64,([\w+/=]+)")
 
 
@@ -63,7 +63,7 @@ def _outputs(source: str, is_answer: bool = False) -> Iterator[str]:
     bundles = [{"text/plain": shown.stdout}, *(output.data for output in shown.outputs)]
     for bundle in bundles:
         if html := bundle.get("text/html"):
-            yield _block(_WAKE_UP.sub("", html))
+            yield _block(_WAKE_UP.sub("<div>", html))
         elif markdown := bundle.get("text/markdown"):
             yield markdown
         elif text := bundle.get("text/plain", "").rstrip():
@@ -73,7 +73,6 @@ def _outputs(source: str, is_answer: bool = False) -> Iterator[str]:
 def _block(html: str) -> str:
     """On one line, since a blank line would end Markdown's block of HTML."""
     lines = re.sub(r"(?s)<pre\b.*?</pre>", lambda pre: pre[0].replace("\n", "&#10;"), html)
-    lines = re.sub(r"cm-still-\w+", "", lines)  # It differs from run to run.
     return f'<div class="output">{" ".join(lines.splitlines())}</div>'
 
 
