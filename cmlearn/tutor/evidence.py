@@ -6,7 +6,7 @@ from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.problems import Problem
 from cmlearn.checking.verdict import Verdict
 from cmlearn.exercises.misconceptions import misconception_behind
-from cmlearn.tutor.journal import Answer, Event, answers, notebook_folder, read, record
+from cmlearn.tutor.journal import Answer, Event, answers, notebook_folder, read, record, remember
 
 
 def tested_by(problem: Problem) -> tuple[str, ...]:
@@ -26,5 +26,5 @@ def record_check(exercise: Exercise, verdict: Verdict) -> None:
     is_first = not any((event, name) in before for event in Event)
     tested = tested_by(Problem(exercise, None, "")) if is_first else ()
     if tested or (showed and all((a.story, a.showed) != (name, showed) for a in answers(before))):
-        record(Event.ANSWERED, Answer(time.time(), "", verdict.passed, False, tested, showed, name))
+        remember(Answer(time.time(), "", verdict.passed, False, tested, showed, name))
     record(Event.SOLVED if verdict.passed else Event.TRIED, name)

@@ -47,7 +47,7 @@ class Answer(NamedTuple):
 # and written with the next event: a folder may be read-only, and in a browser an append rewrites
 # the whole file, so that one tab can write over another's line.
 _recorded: defaultdict[Path, Counter[str]] = defaultdict(Counter)
-_written_to: set[Path] = set()
+_written: dict[Path, Counter[str]] = {}
 
 
 def running_shell() -> Any:
@@ -60,16 +60,34 @@ def notebook_folder() -> Path:
     return Path(getattr(running_shell(), "starting_dir", "."))
 
 
-def record(event: Event, subject: str | Answer) -> None:
-    path = (notebook_folder() / JOURNAL).absolute()
-    line = f"{event} {subject if isinstance(subject, str) else json.dumps(subject._asdict())}"
+def record(event: Event, exercise: str) -> None:
+    path, line = _own_journal(), f"{event} {exercise}"
     saved = _saved(path)
     _recorded[path][line] = max(_recorded[path][line], saved[line]) + 1
+    _append(path, saved)
+
+
+def remember(answer: Answer) -> None:
+    """It is written by the next `save` or `record`, so a slow disk need not hold up its verdict."""
+    _recorded[_own_journal()][f"{Event.ANSWERED} {json.dumps(answer._asdict())}"] = 1
+
+
+def save() -> None:
+    path = _own_journal()
+    if _recorded[path] != _written.get(path, Counter()):
+        _append(path, _saved(path))
+
+
+def _own_journal() -> Path:
+    return (notebook_folder() / JOURNAL).absolute()
+
+
+def _append(path: Path, saved: Counter[str]) -> None:
     with suppress(OSError):
         path.parent.mkdir(exist_ok=True)
         with path.open("a", encoding="utf-8") as journal:
-            journal.write("".join(f"\n{each}" for each in (_recorded[path] - saved).elements()))
-        _written_to.add(path)
+            journal.write("".join(f"\n{line}" for line in (_recorded[path] - saved).elements()))
+        _written[path] = _recorded[path].copy()
 
 
 def read(folder: Path) -> Events:
@@ -100,7 +118,8 @@ def _saved(path: Path) -> Counter[str]:
     try:
         return Counter(path.read_text(encoding="utf-8-sig", errors="replace").splitlines())
     except OSError as error:
-        if isinstance(error, FileNotFoundError) and path in _written_to:
-            _written_to.remove(path)  # The learner has deleted it, to start afresh.
-            _recorded[path].clear()
+        if isinstance(
+            error, FileNotFoundError
+        ):  # The learner may have deleted it, to start afresh.
+            _recorded[path] -= _written.pop(path, Counter())
         return Counter()

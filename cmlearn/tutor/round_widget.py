@@ -10,6 +10,7 @@ from cmlearn import widgets
 from cmlearn.checking.verdict import Status, Verdict, as_html, prose
 from cmlearn.exercises.misconceptions import Misconception, misconception_behind
 from cmlearn.syllabus import LESSONS, Lesson
+from cmlearn.tutor import journal
 from cmlearn.tutor.choosing import lesson_of
 from cmlearn.tutor.markup import rendered, rendered_line
 from cmlearn.tutor.questions import CodeQuestion, NotAnAnswer, NumberQuestion
@@ -49,6 +50,7 @@ class RoundWidget(Shell):
                 self._open(None)
         parts = self._summary() if self.round.is_finished else self._question()
         self.show(batch, problem, html="".join(parts), page=self._page)
+        journal.save()
 
     def _apply(self, action: str, value: str, typed: str | None) -> None:
         round_, turn = self.round, self.round.turn

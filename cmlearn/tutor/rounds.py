@@ -15,7 +15,7 @@ from cmlearn.syllabus import LESSONS, Lesson
 from cmlearn.tutor import journal
 from cmlearn.tutor.choosing import fresh_question, has_begun, lesson_of, next_question
 from cmlearn.tutor.evidence import shown_by
-from cmlearn.tutor.journal import Answer, Event
+from cmlearn.tutor.journal import Answer
 from cmlearn.tutor.learner import Learner
 from cmlearn.tutor.questions import NotAnAnswer, Question
 
@@ -118,7 +118,7 @@ class Round:
             story=question.story,
         )
         self.learner.note(turn.first_try)
-        journal.record(Event.ANSWERED, turn.first_try)
+        journal.remember(turn.first_try)
 
     def _next(self) -> Question:
         asked = [turn.question for turn in self.turns]

@@ -2,7 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cmlearn.tutor.journal import JOURNAL, Answer, Event, answers, read, record
+from cmlearn.tutor.journal import JOURNAL, Answer, Event, answers, read, record, remember, save
 
 ANSWER = Answer(1.8e9, "a_family", False, tested=("one", "two"), showed="two", story="a story")
 
@@ -10,7 +10,7 @@ ANSWER = Answer(1.8e9, "a_family", False, tested=("one", "two"), showed="two", s
 def test_answers_are_added_after_the_lines_of_an_earlier_version():
     JOURNAL.parent.mkdir()
     JOURNAL.write_text(earlier := "\nsolved recall\nhinted precision\nhinted precision")
-    record(Event.ANSWERED, ANSWER)
+    remember(ANSWER)
     record(Event.HINTED, "precision")
     assert JOURNAL.read_text().startswith(earlier + "\n")
     assert answers(read(Path())) == [ANSWER]
@@ -18,7 +18,8 @@ def test_answers_are_added_after_the_lines_of_an_earlier_version():
 
 
 def test_a_damaged_line_loses_nothing_else():
-    record(Event.ANSWERED, ANSWER)
+    remember(ANSWER)
+    save()
     line = JOURNAL.read_text()
     damaged = [line[:cut] for cut in range(len(line))]
     damaged += [line.replace("1800000000.0", at) for at in ('"noon"', "1e99", "null", "NaN")]
@@ -29,7 +30,7 @@ def test_a_damaged_line_loses_nothing_else():
 def test_kernels_that_write_at_once_lose_nothing():
     program = (
         "import sys; from cmlearn.tutor.journal import *\n"
-        "for at in range(100): record(Event.ANSWERED, Answer(1.8e9 + at, sys.argv[1], True))"
+        "for at in range(100): remember(Answer(1.8e9 + at, sys.argv[1], True)); save()"
     )
     kernels = [subprocess.Popen([sys.executable, "-c", program, name]) for name in "ab"]
     assert [kernel.wait() for kernel in kernels] == [0, 0]

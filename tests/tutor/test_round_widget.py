@@ -45,7 +45,7 @@ def test_a_late_tap_does_not_answer_the_next_question():
     widget = cm.final_test(seed=0)
     late = {"action": "give_up", "page": widget.frame["page"]}
     widget.respond([late, late])
-    assert len(journal.answers(journal.read(Path()))) == 1
+    assert journal.JOURNAL.read_text().count("answered") == 1
 
 
 @pytest.mark.parametrize("kind", [NumberQuestion, CodeQuestion])

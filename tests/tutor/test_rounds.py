@@ -65,7 +65,7 @@ def test_after_a_week_away_what_is_due_comes_first():
     begin(1, 2, 3)
     reviewed = [families.of_lesson(lesson)[0].name for lesson in LESSONS[:3]]
     for name in reviewed:
-        journal.record(Event.ANSWERED, Answer(time.time() - 7 * 86_400, name, True))
+        journal.remember(Answer(time.time() - 7 * 86_400, name, True))
     assert "3 due" in cm.progress().summary
     assert {question.family for question in play(Round(count=3, seed=0))} == set(reviewed)
     assert cm.progress().summary.endswith("Practice: 3 mastered.")
