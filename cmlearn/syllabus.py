@@ -36,10 +36,3 @@ LESSONS = (
     Lesson("11-detection", "Object detection", "When does a box count as right?"),
     Lesson("12-audit", "Audit", "Should this model be used?"),
 )
-
-# Each lesson ends with one. A person marks it, so it is not among the exercises.
-WRITTEN_ANSWERS = (
-    *("which_filter", "two_products", "tell_the_patient", "contest_rules", "where_to_cut"),
-    *("reply_to_the_vendor", "two_customers", "trust_the_score", "reply_about_digits"),
-    *("reply_to_the_manager", "which_detector", "recommendation"),
-)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from cmlearn.checking.verdict import Verdict
 
@@ -42,11 +42,18 @@ class WeakSpot(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Exercise(ABC):
+    kind: ClassVar[str]
+
     name: str
     hints: tuple[str, ...]  # from a nudge to nearly the answer
     _: KW_ONLY
     title: str = ""
     prompt: str = ""  # Markdown that stands alone
+
+    @property
+    def full_prompt(self) -> str:
+        """The prompt, with whatever a lesson says around it or in its answer cell."""
+        return self.prompt
 
     @abstractmethod
     def check(self, answer: object, seed: int = 0) -> Verdict:

@@ -28,6 +28,8 @@ class Implement(Exercise):
     `reference` raises ValueError for input that the question rules out, which is then never tried.
     """
 
+    kind = "function"
+
     reference: Callable[..., Any]
     cases: Callable[[np.random.Generator], Iterable[Case]]
     mistakes: tuple[Mistake, ...] = ()
@@ -36,6 +38,11 @@ class Implement(Exercise):
     undefined: Callable[..., bool] | None = None  # whether these arguments lead to 0/0
     tolerance: float = TOLERANCE  # wider, if the question allows a rounded constant
     starter: str = ""  # the source of the function as it is handed out, if it has a body
+
+    @property
+    def full_prompt(self) -> str:
+        rule = "An answer that calls a ready-made version of what is asked for does not pass."
+        return f"{self.prompt}\n\n{rule}" if self.off_limits else self.prompt
 
     def check(self, answer: object, seed: int = 0) -> Verdict:
         run = partial(run_cases, answer, off_limits=self.off_limits, starter=self.starter)
@@ -122,6 +129,8 @@ class FindTheBug(Implement):
     Give the faulty code as `starter`, or else `planted`, a function that behaves like it. Only
     `starter` tells an edit that changes nothing from no attempt.
     """
+
+    kind = "bug"
 
     planted: Callable[..., Any] | None = None
 

@@ -42,11 +42,23 @@ class ValueExercise(Exercise):
 class Calculate(ValueExercise):
     """Work out one number. `answer` and each mistake take the given numbers as attributes."""
 
+    kind = "calculation"
+
     given: Numbers = field(default_factory=dict)
+    meanings: Mapping[str, str] = field(default_factory=dict)  # of each given number, in words
     draw: Callable[[np.random.Generator], Numbers] = lambda _: {}  # others, for a course of its own
     answer: Callable[[SimpleNamespace], float]
     explanation: str  # what the right number means, whichever numbers were drawn
     mistakes: tuple[Mistake, ...] = ()
+
+    @property
+    def full_prompt(self) -> str:
+        rows = "".join(
+            f"\n| `{name}` | {self.meanings.get(name, '')} | {number} |"
+            for name, number in self.given.items()
+        )
+        table = f"\n\n| Name | Meaning | Value |\n|:--|:--|--:|{rows}"
+        return self.prompt + table if rows else self.prompt
 
     def with_numbers(self, given: Numbers) -> Self:
         return replace(self, given=given)
@@ -117,6 +129,8 @@ class Option(NamedTuple):
 class Choose(ValueExercise):
     """Pick one lettered option. A right answer has the others explained too."""
 
+    kind = "choice"
+
     options: Mapping[str, Option]
 
     def _judge_attempt(self, answer: Plain) -> Verdict:
@@ -146,6 +160,8 @@ class Condition(NamedTuple):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Construct(ValueExercise):
     """Build an example, as a dict, that meets every condition. There are many right answers."""
+
+    kind = "example"
 
     fields: Mapping[str, Callable[[Plain], Any]]  # each key's reader, such as `as_count`
     conditions: tuple[Condition, ...]

@@ -3,17 +3,36 @@
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.values import Calculate, Numbers
+from cmlearn.checking.written import Written
 from cmlearn.syllabus import LESSONS, Lesson
 
 
 @cache
+def _declared(lesson: Lesson, kind: type) -> tuple[Any, ...]:
+    module = import_module(f"{__name__}.{lesson.topic}")
+    return tuple(value for value in vars(module).values() if isinstance(value, kind))
+
+
 def of_lesson(lesson: Lesson) -> tuple[Exercise, ...]:
     """The exercises that the lesson's module declares, in their order there."""
-    module = import_module(f"{__name__}.{lesson.topic}")
-    return tuple(value for value in vars(module).values() if isinstance(value, Exercise))
+    return _declared(lesson, Exercise)
+
+
+def written_of(lesson: Lesson) -> tuple[Written, ...]:
+    return _declared(lesson, Written)
+
+
+def questions_of(lesson: Lesson) -> tuple[Exercise | Written, ...]:
+    return (*of_lesson(lesson), *written_of(lesson))
+
+
+def find_written(name: object) -> Written | None:
+    written = (question for lesson in LESSONS for question in written_of(lesson))
+    return next((question for question in written if question.name == name), None)
 
 
 def find(name: str) -> Exercise:

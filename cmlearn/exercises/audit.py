@@ -14,6 +14,7 @@ from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.exercises.shared import tuned_cost
 from cmlearn.metrics import Array, ConfusionMatrix, count_outcomes
 
@@ -36,6 +37,11 @@ _seen_then_unseen = _aucs(lambda seen: (seen, ~seen))
 
 auc_seen_and_unseen = Implement(
     "auc_seen_and_unseen",
+    title="Split the score",
+    prompt="A model may have been trained on some of its test records, and the array `seen` is "
+    "True for those. Write a function that gives two AUCs: first on the records where `seen` is "
+    "True, then on the rest. Both parts hold both classes. An auditor uses the library, so call "
+    "`cm.roc_auc(y_true, scores)` on each part.",
     reference=_seen_then_unseen,
     cases=lambda random: _two_parts(random, "seen"),
     mistakes=(
@@ -73,6 +79,15 @@ auc_seen_and_unseen = Implement(
 
 explain_the_lead = Choose(
     "explain_the_lead",
+    title="Explain the lead",
+    prompt="Model B was trained on some of the people in a test set: the *seen* people. Its AUC "
+    "is 0.997 on them, and 0.900 on the rest. Model A has met none of these people. Its AUC is "
+    "0.920 on the seen people, and 0.931 on the rest. What do **A's two AUCs** add to the "
+    "case?\n\n"
+    "- **a.** They show that A, too, remembers the people whom B has seen\n"
+    "- **b.** They show that the seen people are not simply easier to rank\n"
+    "- **c.** They show that A's scores can be taken as probabilities\n"
+    "- **d.** Nothing, since A was trained on neither part",
     options={
         "a": Option(
             "a leak seen in both models",
@@ -101,6 +116,14 @@ explain_the_lead = Choose(
 
 metric_for_the_brief = Choose(
     "metric_for_the_brief",
+    title="A metric for the telephone team",
+    prompt="A bank's model scores people by how likely they are to qualify for an offer. Its "
+    "telephone team will ring exactly 200 people, those with the highest scores, and wants as "
+    "many of them as possible to qualify. Which number should choose the team's model?\n\n"
+    "- **a.** Precision among the people with the top scores\n"
+    "- **b.** Accuracy at the usual threshold of 0.5\n"
+    "- **c.** AUC, which takes in every threshold\n"
+    "- **d.** The Brier score of all the probabilities",
     options={
         "a": Option(
             None,
@@ -148,6 +171,12 @@ def _one_fair_cost(y_true: Array, scores: Array, is_test: Array) -> float:
 
 reported_cost = FindTheBug(
     "reported_cost",
+    title="Find the bug in a reported cost",
+    prompt="A colleague's function should choose the cheapest threshold, where a false alarm "
+    "costs 20 and a miss 60, and return a fair estimate of its cost per person. But it tends to "
+    "report a cost that is too low. Mend it.\n\n"
+    "`is_test` is True for the test records and False for the validation records. There are "
+    "always some of each.",
     reference=_one_fair_cost,
     starter="""
 def reported_cost(y_true, scores, is_test):
@@ -204,6 +233,19 @@ def _saving(given: SimpleNamespace) -> float:
 
 branch_saving = Calculate(
     "branch_saving",
+    title="Is it worth having?",
+    prompt="A bank's model chooses which customers to invite to an offer, and one who qualifies "
+    "is a positive. Below are made-up figures for one branch. With no model, the branch would "
+    "invite everybody or nobody, whichever costs less. How many dollars does the model save it, "
+    "in all?",
+    meanings={
+        "customers": "customers of the branch",
+        "prevalence": "the share who qualify",
+        "fnr": "the model's false negative rate",
+        "fpr": "the model's false positive rate",
+        "fp_cost": "dollars for inviting one who does not qualify",
+        "fn_cost": "dollars for not inviting one who does",
+    },
     given={
         "customers": 5000,
         "prevalence": 0.2,
@@ -297,6 +339,11 @@ def _in_group(rates: Callable[..., Any]) -> Callable[..., Any]:
 
 group_error_rates = Implement(
     "group_error_rates",
+    title="One group's error rates",
+    prompt="Write a function that gives one group's error rates. `y_true` and `y_pred` are NumPy "
+    "arrays of 0s and 1s, and `groups` holds a name for each record. For the records whose name "
+    "equals `group`, return the false negative rate, then the false positive rate. Give 0.0 for a "
+    "rate that is 0/0. Do not call `cm.group_matrices`.",
     reference=_in_group(lambda m, _: (m.fnr, m.fpr)),
     cases=_grouped,
     off_limits=("group_matrices",),
@@ -360,6 +407,14 @@ group_error_rates = Implement(
 
 the_smallest_group = Choose(
     "the_smallest_group",
+    title="The smallest group",
+    prompt="An audit gives a model's false negative rate for each group of people. In the largest "
+    "group it is 15%: 79 of 516 positives are missed. In the group *Other* it is 50%: 1 of 2. "
+    "What should the audit say about *Other*?\n\n"
+    "- **a.** The model fails this group about three times as often as the largest group\n"
+    "- **b.** Its interval overlaps the others, so the model treats this group equally\n"
+    "- **c.** Nothing: a group this small should be left out of the report\n"
+    "- **d.** It rests on too few people to judge, and more records are needed",
     options={
         "a": Option(
             "a rate read without its interval",
@@ -377,13 +432,13 @@ the_smallest_group = Choose(
         ),
         "d": Option(
             None,
-            "Give the count and the interval, and say that you do not know. The group with no "
+            "Give the count and the interval, and say that you do not know. A group with no "
             "positives at all needs the same warning.",
         ),
     },
     hints=(
-        "Look at the counts beside the 50%, and at the length of its bar.",
-        "Can that bar rule out good treatment? Can it rule out bad? Should the bank be told?",
+        "Look at the counts behind the 50%. How wide must its interval be?",
+        "Can that interval rule out good treatment? Can it rule out bad? Should readers be told?",
     ),
 )
 
@@ -415,6 +470,10 @@ def _describe_towns(towns: SimpleNamespace) -> str:
 
 two_towns = Construct(
     "two_towns",
+    title="Equal errors, unequal precision",
+    prompt="One model is used in two towns. Invent each town's counts, with **the same false "
+    "negative rate** and **the same false positive rate**, so that their **precisions differ by "
+    "0.2 or more**. Every count must be at least 1.",
     fields={"north": _town, "south": _town},
     conditions=(
         Condition(
@@ -444,5 +503,37 @@ two_towns = Construct(
         "Make up a north with TP equal to FP. Multiplying TP and FN by the same number leaves "
         "both rates alone.",
         "Give the south the same FP and TN, and ten times as many TP and FN.",
+    ),
+)
+
+recommendation = Written(
+    "recommendation",
+    title="Your recommendation",
+    prompt="A bank wants a model to choose whom to invite to a cheaper mortgage. A wasted "
+    "invitation costs it 20 dollars, and a missed customer 60. Your audit of two models, on "
+    "census records from 1994, found this.\n\n"
+    "- Supplier B claims an AUC of 0.943, against A's 0.925, but trained on 3,221 of the 8,000 "
+    "people tested. On people new to both, A leads by 0.02 to 0.04.\n"
+    "- On validation records, A at a threshold of 0.25 is cheapest. On 2,398 test records it "
+    "costs 4.70 dollars a person (4.20 to 5.20). The better of inviting everybody or nobody costs "
+    "about 14.\n"
+    "- It invites 12.4% of women and 42.9% of men, where 9% and 30% qualify. It misses 19% of the "
+    "72 women who qualify, and 14% of the men. Of those who do not qualify, it invites 5.5% of "
+    "women and 24.3% of men, and 7.7% of Black people and 18.5% of White people. Some racial "
+    "groups have only a handful of positives, or none.\n\n"
+    "Write your recommendation to the bank, in six to eight sentences, for a reader who knows no "
+    "statistics. You may advise against both models, if you give your reasons.",
+    rubric=(
+        (
+            "Says which model and threshold to use, if any, and why supplier B's figure cannot be "
+            "trusted",
+            1,
+        ),
+        ("Gives the cost on the test half, with its interval and a baseline", 1),
+        (
+            "Says how the errors fall on different groups, what is still unknown, and what to do "
+            "about it",
+            1,
+        ),
     ),
 )

@@ -13,6 +13,7 @@ from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.exercises.shared import of_example
 from cmlearn.metrics import Array
 
@@ -45,6 +46,13 @@ def _binned_forecasts(random: np.random.Generator) -> Iterator[Case]:
 
 read_the_diagram = Choose(
     "read_the_diagram",
+    title="Read the diagram",
+    prompt="A spam filter's reliability diagram has a dot 0.9 across and 0.7 up. What does it "
+    "tell you?\n\n"
+    "- **a.** Of the emails scored about 0.7, 90% are spam.\n"
+    "- **b.** Of all the spam, 70% was scored about 0.9.\n"
+    "- **c.** Of the emails scored about 0.9, 70% are spam.\n"
+    "- **d.** At a threshold of 0.9, the accuracy is 70%.",
     options={
         "a": Option(
             "the axes swapped",
@@ -65,7 +73,7 @@ read_the_diagram = Choose(
         ),
     },
     hints=(
-        "Read the two axes' labels in the widget. Which number is the score?",
+        "Across is what the model said, and up is what happened. Which number is the score?",
         "A dot stands for one bin of records. Its height is a share of *those* records.",
     ),
 )
@@ -95,6 +103,12 @@ _HEIGHT = "Divide the positives in the bin by all the records in the bin."
 
 reliability_point = Implement(
     "reliability_point",
+    title="Place one dot",
+    prompt="Write a function that places one dot of a reliability diagram. A bin holds the "
+    "records whose score is **above** `low` and **at most** `high`. Return their mean score, then "
+    "the share of them that is positive. For an empty bin, return `0.0, 0.0`.\n\n"
+    "`y_true` and `scores` are NumPy arrays, so `low < scores <= high` will not work: join two "
+    "comparisons with `&`.",
     reference=_dot(),
     cases=_binned_forecasts,
     off_limits=("calibration_curve",),
@@ -175,6 +189,15 @@ def _of_days(formula: Callable[..., float]) -> Callable[..., float]:
 
 brier_by_hand = Calculate(
     "brier_by_hand",
+    title="Score a forecaster",
+    prompt="Glenn Brier devised his score for weather forecasts. A made-up forecaster gives the "
+    "same chance of rain every day, and rain is positive. From the numbers below, what is her "
+    "Brier score, to at least three decimal places?",
+    meanings={
+        "forecast": "the chance of rain that she gave each day",
+        "wet_days": "days on which it rained",
+        "dry_days": "days on which it did not",
+    },
     given={"forecast": 0.8, "wet_days": 6, "dry_days": 4},
     draw=lambda random: {
         "forecast": random.choice([0.6, 0.7, 0.75, 0.85, 0.9]),
@@ -212,6 +235,10 @@ brier_by_hand = Calculate(
 
 brier_score = Implement(
     "brier_score",
+    title="Write the Brier score",
+    prompt="Write a function that gives the Brier score. `y_true` and `scores` are NumPy arrays, "
+    "and the scores run from 0 to 1. In Python a square is `x ** 2`, which works on a whole array "
+    "too.",
     reference=metrics.brier_score,
     cases=_forecasts,
     off_limits=("brier_score", "brier_score_loss", "mean_squared_error", "root_mean_squared_error"),
@@ -276,6 +303,10 @@ def _probabilities(value: Plain) -> Array:
 
 right_order_wrong_chances = Construct(
     "right_order_wrong_chances",
+    title="Right order, wrong chances",
+    prompt="Invent a few labels and scores with a perfect **AUC of 1**, and a **Brier score above "
+    "0.25**: worse than saying 0.5 every time. Give two lists of equal length, with scores from 0 "
+    "to 1.",
     fields={"y_true": values.as_labels, "scores": _probabilities},
     conditions=(
         Condition(
@@ -307,6 +338,10 @@ def _positives_only(y_true: Array, scores: Array) -> float:
 
 log_loss = FindTheBug(
     "log_loss",
+    title="Find the bug in log loss",
+    prompt="This function should give the log loss. By it, a spam filter that scores every email "
+    "0.999 is nearly perfect. Mend it. The check's scores are never exactly 0 or 1, so you need "
+    "no cap on the penalty.",
     reference=metrics.log_loss,
     starter="""
 def log_loss(y_true, scores):
@@ -380,6 +415,13 @@ def log_loss(y_true, scores):
 
 what_brier_says = Choose(
     "what_brier_says",
+    title="What a Brier score says",
+    prompt="On the same test set, model A has a Brier score of 0.08 and model B has 0.12. What "
+    "can you be sure of?\n\n"
+    "- **a.** A's reliability diagram lies nearer to the diagonal.\n"
+    "- **b.** A ranks the records better, so its AUC is higher.\n"
+    "- **c.** A makes fewer mistakes, whatever the threshold.\n"
+    "- **d.** None of those three: any of them could be false.",
     options={
         "a": Option(
             "the Brier score taken for calibration alone",
@@ -388,8 +430,8 @@ what_brier_says = Choose(
         ),
         "b": Option(
             "the Brier score taken for ranking alone",
-            "The two could have the very same AUC. In the widget, the Brier score moved while the "
-            "AUC stood still.",
+            "The two could have the very same AUC. Bend the scores without changing their order, "
+            "and the Brier score moves while the AUC stands still.",
         ),
         "c": Option(
             "the Brier score taken for an error rate",
@@ -403,8 +445,8 @@ what_brier_says = Choose(
         ),
     },
     hints=(
-        "The filter that says the same of every email is perfectly calibrated. Did it win?",
-        "In the widget, did a change in the Brier score need a change in the AUC?",
+        "Giving every record the prevalence as its score is perfectly calibrated. Does that win?",
+        "Halve every score. Does the Brier score change? Does the AUC?",
     ),
 )
 
@@ -415,6 +457,16 @@ def _flagging(g: SimpleNamespace) -> float:
 
 cost_of_trusting = Calculate(
     "cost_of_trusting",
+    title="The cost of trusting a score",
+    prompt="A made-up, overconfident spam filter scores a group of emails 0.99, so all are "
+    "flagged. With the numbers below, how much **more** does that cost, in total, than clearing "
+    "them all would have?",
+    meanings={
+        "flagged": "emails in the group",
+        "really_spam": "emails in the group that are spam",
+        "fp_cost": "the cost of one false alarm",
+        "fn_cost": "the cost of one miss",
+    },
     given={"flagged": 200, "really_spam": 130, "fp_cost": 4, "fn_cost": 1},
     draw=lambda random: {
         "flagged": 10 * random.integers(20, 26),
@@ -464,5 +516,19 @@ cost_of_trusting = Calculate(
     hints=(
         "Flag them all: how many are false alarms? Clear them all: how many are misses?",
         "Price each of those two choices, then subtract the second from the first.",
+    ),
+)
+
+trust_the_score = Written(
+    "trust_the_score",
+    title="Trust the score?",
+    prompt='A colleague likes a spam filter: "Its AUC is 0.95. So when it says 0.99 or more, it '
+    'is wrong at most once in a hundred, and we can delete those emails unseen."\n\n'
+    "In a test, it scored 1,277 emails 0.99 or more, and 68 of those were wanted. Reply to your "
+    "colleague in three to five sentences.",
+    rubric=(
+        ("Explains why AUC cannot support a claim about what a score of 0.99 means", 1),
+        ("Uses the counts to say how often it is really wrong, and names the fault", 1),
+        ("Proposes a remedy, and says which records to fit it on and which to check it on", 1),
     ),
 )

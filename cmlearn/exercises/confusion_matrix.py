@@ -10,11 +10,19 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.exercises.shared import TILDE, as_matrix, of_matrix, ratio_mistakes
 from cmlearn.metrics import ConfusionMatrix
 
 name_the_outcome = Choose(
     "name_the_outcome",
+    title="Name the outcome",
+    prompt="Spam is the positive class. A real job offer lands in the spam folder. Which outcome "
+    "is that?\n\n"
+    "- **a.** A true positive\n"
+    "- **b.** A false positive\n"
+    "- **c.** A false negative\n"
+    "- **d.** A true negative",
     options={
         "a": Option(
             "flagged taken for right",
@@ -39,6 +47,15 @@ name_the_outcome = Choose(
 
 harmless_and_cleared = Calculate(
     "harmless_and_cleared",
+    title="Fill in the matrix",
+    prompt="An airport tests a bag scanner on made-up luggage. A threat is positive. From the "
+    "numbers below, how many **true negatives** are there?",
+    meanings={
+        "bags": "bags scanned in all",
+        "threats": "bags that really hold a threat",
+        "alarms": "bags that set off the alarm",
+        "caught": "threats that set off the alarm",
+    },
     given={"bags": 2000, "threats": 12, "alarms": 130, "caught": 10},
     draw=lambda random: {
         "bags": 100 * random.integers(15, 60),
@@ -78,6 +95,10 @@ harmless_and_cleared = Calculate(
 
 count_outcomes = Implement(
     "count_outcomes",
+    title="Count the outcomes",
+    prompt="Write a function that counts the four outcomes, and returns them in the order TP, FP, "
+    "FN, TN. It is given the labels and the predictions, as NumPy arrays of 0s and 1s. Use `&`, "
+    "or a plain loop if you prefer.",
     reference=of_matrix(lambda m: (m.tp, m.fp, m.fn, m.tn)),
     cases=cases.predictions,
     off_limits=("confusion_matrix", "multilabel_confusion_matrix", "count_outcomes"),
@@ -157,6 +178,14 @@ count_outcomes = Implement(
 
 swap_the_positive = Choose(
     "swap_the_positive",
+    title="Swap the positive class",
+    prompt="A camera sorts parts into *cracked* and *good*. With *cracked* as positive, it scores "
+    "TP 8, FP 5, FN 2, TN 85. Another team reports the same test with *good* as positive. How "
+    "many false positives do they report?\n\n"
+    "- **a.** 5\n"
+    "- **b.** 8\n"
+    "- **c.** 85\n"
+    "- **d.** 2",
     options={
         "a": Option(
             "the outcomes taken as fixed",
@@ -193,6 +222,10 @@ def _tables(random: np.random.Generator) -> Iterator[Case]:
 
 unpack_table = FindTheBug(
     "unpack_table",
+    title="Find the bug in reading a matrix",
+    prompt="This function should return TP, FP, FN and TN from a 2 by 2 confusion matrix as "
+    "scikit-learn prints it, with no labels. Its author learned from a textbook with another "
+    "layout. Mend it.",
     reference=lambda table: (table[1, 1], table[0, 1], table[1, 0], table[0, 0]),
     starter="""
 def unpack_table(table):
@@ -222,6 +255,9 @@ def unpack_table(table):
 
 accuracy = Implement(
     "accuracy",
+    title="Write accuracy",
+    prompt="Write a function that gives the accuracy. `y_true` and `y_pred` are NumPy arrays of "
+    "0s and 1s. Return a share from 0 to 1, not a percentage, and do not round it.",
     reference=metrics.accuracy,
     cases=cases.predictions,
     off_limits=(
@@ -281,6 +317,16 @@ accuracy = Implement(
 
 line_accuracy = Calculate(
     "line_accuracy",
+    title="Accuracy on the production line",
+    prompt="A camera on a production line rejects the parts that it takes for cracked. Below is "
+    "one made-up shift of its work. What is its accuracy? Give a share, to at least three decimal "
+    "places, or leave the arithmetic to Python.",
+    meanings={
+        "parts": "parts inspected in all",
+        "cracked": "parts that really are cracked",
+        "missed": "cracked parts that the camera passed",
+        "wrongly_rejected": "good parts that the camera rejected",
+    },
     given={"parts": 800, "cracked": 40, "missed": 14, "wrongly_rejected": 30},
     draw=lambda random: {
         "parts": 50 * random.integers(10, 24),
@@ -321,6 +367,10 @@ line_accuracy = Calculate(
 
 accurate_but_useless = Construct(
     "accurate_but_useless",
+    title="Accurate but useless",
+    prompt="At an airport, threats are very rare. A threat is positive. Invent the counts of a "
+    "bag scanner that meets **at least 10 threats**, catches **none of them**, and still has an "
+    "**accuracy of 99% or more**.",
     fields=values.COUNTS,
     conditions=(
         Condition(
@@ -341,5 +391,28 @@ accurate_but_useless = Construct(
     hints=(
         "If it catches none of 10 threats, two of the four counts are settled.",
         "Let it raise no false alarms either. How many harmless bags make 10 errors 1% of all?",
+    ),
+)
+
+which_filter = Written(
+    "which_filter",
+    title="Which filter?",
+    prompt="You must install one of two spam filters, which were tested on the same 4,601 emails. "
+    "Spam is positive.\n\n"
+    "| Bins any email with | TP | FP | FN | TN |\n"
+    "|:--|--:|--:|--:|--:|\n"
+    "| an exclamation mark | 1,511 | 747 | 302 | 2,041 |\n"
+    '| the word "free" | 989 | 252 | 824 | 2,536 |\n\n'
+    "Binned mail is deleted, and nobody sees it again. Which do you choose, and why? Would you "
+    "choose differently if you were screening bags for weapons at an airport? Write three to five "
+    "sentences.",
+    rubric=(
+        (
+            "Says what a false positive and a false negative are for the email user, and which is "
+            "worse",
+            1,
+        ),
+        ("Supports the choice with counts from both matrices, not with accuracy", 1),
+        ("Says how the balance between the two errors changes at the airport, and why", 1),
     ),
 )

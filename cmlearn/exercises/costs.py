@@ -14,6 +14,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.exercises.shared import of_matrix, tuned_cost
 from cmlearn.metrics import Array, ConfusionMatrix
 
@@ -69,6 +70,18 @@ def _of_payments(pricing: Pricing) -> Callable[..., float]:
 
 cost_per_payment = Calculate(
     "cost_per_payment",
+    title="The bank's bill",
+    prompt="A bank blocks every payment that its model flags as fraud. With the made-up numbers "
+    "below, what is the expected cost per payment? Right decisions count as free. Give at least "
+    "three decimal places, or leave the arithmetic to Python.",
+    meanings={
+        "payments": "payments in all",
+        "frauds": "payments that really are fraud",
+        "caught": "frauds that were blocked",
+        "blocked": "payments that were blocked, honest or not",
+        "block_cost": "the cost of blocking an honest payment",
+        "fraud_cost": "the cost of letting a fraud through",
+    },
     given={
         "payments": 20000,
         "frauds": 100,
@@ -122,6 +135,10 @@ def _priced(unpriced: Iterator[Case]) -> Iterator[Case]:
 
 expected_cost = Implement(
     "expected_cost",
+    title="Write the expected cost",
+    prompt="Write a function that gives the mean cost per record, where a false positive costs "
+    "`fp_cost`, a false negative costs `fn_cost`, and right answers are free. `y_true` and "
+    "`y_pred` are NumPy arrays of 0s and 1s, and hold at least one record.",
     reference=of_matrix(_cost),
     cases=lambda random: _priced(cases.predictions(random)),
     off_limits=("expected_cost",),
@@ -193,6 +210,15 @@ def _position(y_true: Array, scores: Array, fp_cost: float, fn_cost: float) -> i
 
 cheapest_threshold = Implement(
     "cheapest_threshold",
+    title="Find the cheapest threshold",
+    prompt="Write a function that finds the threshold with the lowest cost, where a false "
+    "positive costs `fp_cost` and a false negative `fn_cost`. `y_true` and `scores` are NumPy "
+    "arrays.\n\n"
+    "The matrix changes only at a score, so try each score as the threshold. Also try `np.inf`, "
+    "infinity, which flags nothing. So the candidates are `list(scores) + [np.inf]`. Return the "
+    "one that costs least.\n\n"
+    "A score at or above the threshold is flagged. In the check's inputs, one threshold is always "
+    "cheaper than all the others.",
     reference=_search,
     cases=lambda random: _priced(cases.short_scored(random)),
     off_limits=("best_threshold",),
@@ -247,6 +273,14 @@ cheapest_threshold = Implement(
 
 break_even = Calculate(
     "break_even",
+    title="When to stop the pump",
+    prompt="A factory's model gives the true probability that a pump is about to fail. The two "
+    "errors have the costs below, and right decisions count as free. Above what probability does "
+    "it pay to stop the pump? Give at least three decimal places.",
+    meanings={
+        "inspection": "the cost of stopping a pump that was sound",
+        "breakdown": "the cost of leaving a failing pump running",
+    },
     given={"inspection": 400, "breakdown": 4600},
     draw=lambda random: {
         "inspection": 50 * random.integers(4, 16),
@@ -293,6 +327,15 @@ def _textbook_choice(e: SimpleNamespace) -> float:
 
 costs_for_a_corner = Construct(
     "costs_for_a_corner",
+    title="Make a corner win",
+    prompt="A model was tested on 10 positives and 10 negatives. These are the corners of its ROC "
+    "hull, after the one where nothing is flagged.\n\n"
+    "| Threshold | 0.8 | 0.54 | 0.38 | 0.3 | 0.1 |\n"
+    "|:--|--:|--:|--:|--:|--:|\n"
+    "| False alarms | 0 | 1 | 5 | 9 | 10 |\n"
+    "| Misses | 8 | 5 | 2 | 0 | 0 |\n\n"
+    "Invent the costs of a false alarm and of a miss, both above 0, for which **0.38 is the "
+    "cheapest threshold**.",
     fields={"fp_cost": values.as_number, "fn_cost": values.as_number},
     conditions=(
         Condition(
@@ -321,6 +364,13 @@ costs_for_a_corner = Construct(
 
 youden_assumes = Choose(
     "youden_assumes",
+    title="J's hidden price",
+    prompt="A disease affects 1% of the people tested. You choose the threshold with the largest "
+    "Youden's J, which is TPR − FPR. What have you assumed?\n\n"
+    "- **a.** Nothing at all about what the errors cost\n"
+    "- **b.** A miss costs the same as a false alarm\n"
+    "- **c.** A false alarm costs as much as 99 misses\n"
+    "- **d.** A miss costs as much as 99 false alarms",
     options={
         "a": Option(
             "Youden's J needs no costs",
@@ -361,6 +411,10 @@ def _recall_at(y_true: Array, scores: Array, min_precision: float) -> float:
 
 recall_at_precision = FindTheBug(
     "recall_at_precision",
+    title="Find the bug in a search for a threshold",
+    prompt="This function should return the best recall of any threshold whose precision is at "
+    "least `min_precision`, or 0.0 if there is none. Its author stops searching as soon as it "
+    "looks hopeless. Mend it. (The mean of the flagged labels is the precision.)",
     reference=_recall_at,
     starter="""
 def recall_at_precision(y_true, scores, min_precision):
@@ -398,6 +452,13 @@ def recall_at_precision(y_true, scores, min_precision):
 
 tuned_on_the_test = Choose(
     "tuned_on_the_test",
+    title="Only one number",
+    prompt="A team tries 200 thresholds on its 150 test records, and reports the lowest cost. "
+    "What should you expect on new records of the same kind?\n\n"
+    "- **a.** The same cost, since the model itself was not retrained\n"
+    "- **b.** A higher cost, since the winner was partly lucky\n"
+    "- **c.** A lower cost, since small tests exaggerate errors\n"
+    "- **d.** The same cost, provided that they tried enough thresholds",
     options={
         "a": Option(
             "tuning the threshold on the test set is harmless",
@@ -422,7 +483,7 @@ tuned_on_the_test = Choose(
     },
     hints=(
         "Which records chose the threshold? Which records measured it?",
-        "In the widget above, which dot is usually lower: the promised cost or the delivered one?",
+        "Of 200 costs that each hold some luck, is the lowest likely to be a lucky one?",
     ),
 )
 
@@ -436,6 +497,17 @@ def _biopsy_cost(g: SimpleNamespace, chosen_on: slice, measured_on: slice) -> fl
 
 honest_cost = Calculate(
     "honest_cost",
+    title="An honest report",
+    prompt="`cm.datasets.biopsies()` holds 569 breast lumps, with `y_true` 1 for cancer. A clinic "
+    "will flag them by `concavity`: how deep the dents in a nucleus's outline are. It wants the "
+    "cheapest threshold at the costs below.\n\n"
+    "Use the **first 284** biopsies as the validation set and the rest as the test set. What "
+    "expected cost should it report? Use the library's `cm.best_threshold`, `cm.confusion_at` and "
+    "`cm.expected_cost`, and do not round.",
+    meanings={
+        "fp_cost": "the cost of one false alarm",
+        "fn_cost": "the cost of one miss",
+    },
     given={"fp_cost": 1, "fn_cost": 10},
     draw=lambda random: {"fp_cost": random.integers(2, 10), "fn_cost": random.integers(12, 100)},
     answer=lambda g: _biopsy_cost(g, VALIDATION, TEST),
@@ -479,5 +551,18 @@ honest_cost = Calculate(
         "`lumps.concavity[:284]`.",
         "Pass its `.threshold` to `cm.confusion_at` with the `[284:]` records, then price that "
         "matrix with `cm.expected_cost`.",
+    ),
+)
+
+two_customers = Written(
+    "two_customers",
+    title="Two customers",
+    prompt="One model spots water leaks from the sound in a pipe. Your firm will sell it in a "
+    "gadget for homes, and to a chemical plant that has an engineer on duty. A colleague proposes "
+    "a threshold of 0.5 for both. Reply in four to six sentences.",
+    rubric=(
+        ("Says what a false alarm and a miss cost each customer", 1),
+        ("Says which threshold should be lower, and what 0.5 assumes", 1),
+        ("Says which records would choose each threshold, and which would measure it", 1),
     ),
 )

@@ -12,6 +12,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.metrics import COCO_IOU_THRESHOLDS, UNMATCHED, Array, match_in_order
 
 Corners = Sequence[float]
@@ -79,6 +80,16 @@ def _of_slips(formula: Callable[..., float]) -> Callable[..., float]:
 
 slipped_iou = Calculate(
     "slipped_iou",
+    title="A box that slipped",
+    prompt="A detector's box is the same size as the true box, but has slipped both right and "
+    "down, by the numbers below. What is their intersection over union (IoU)? Give at least three "
+    "decimal places, or leave the arithmetic to Python.",
+    meanings={
+        "width": "the width of each box, in pixels",
+        "height": "the height of each box",
+        "slip_right": "how far it has slipped right",
+        "slip_down": "how far it has slipped down",
+    },
     given={"width": 80, "height": 50, "slip_right": 12, "slip_down": 10},
     draw=lambda random: {
         "width": 10 * random.integers(6, 13),
@@ -129,6 +140,10 @@ def _pairs_of_boxes(random: np.random.Generator) -> Iterator[Case]:
 
 iou = Implement(
     "iou",
+    title="Write IoU",
+    prompt="Write a function that gives the intersection over union of two boxes. Each box is a "
+    "tuple, `(x_min, y_min, x_max, y_max)`, and has some width and height. The boxes may differ "
+    "in size, and may be apart. Python's `min(a, b)` and `max(a, b)` will help.",
     reference=metrics.iou,
     cases=_pairs_of_boxes,
     off_limits=("iou", "iou_matrix", "overlaps"),
@@ -203,6 +218,10 @@ def _slack(example: SimpleNamespace) -> Array:
 
 loose_box = Construct(
     "loose_box",
+    title="All of the duck, and still wrong",
+    prompt="A duckling's true box, written as `(x_min, y_min, x_max, y_max)`, is `(150, 204, 190, "
+    "236)`. Invent a detection that **contains all of it**, is **at most 10 pixels too large on "
+    "each side**, and still has an **IoU below 0.5**.",
     fields=dict.fromkeys(EDGES, values.as_number),
     conditions=(
         Condition(
@@ -235,6 +254,18 @@ loose_box = Construct(
 
 three_boxes_one_duck = Choose(
     "three_boxes_one_duck",
+    title="Three boxes, one duck",
+    prompt="A picture holds one duck, and a detection needs an IoU of 0.5 to match it. Which of "
+    "these detections are true positives?\n\n"
+    "| Detection | Score | IoU with the duck |\n"
+    "|:--|--:|--:|\n"
+    "| First | 0.9 | 0.4 |\n"
+    "| Second | 0.8 | 0.6 |\n"
+    "| Third | 0.7 | 0.9 |\n\n"
+    "- **a.** Only the first\n"
+    "- **b.** Only the second\n"
+    "- **c.** Only the third\n"
+    "- **d.** The second and third",
     options={
         "a": Option(
             "the pass mark ignored",
@@ -292,6 +323,11 @@ def _outcomes(count_hits: Callable[..., int]) -> Callable[..., tuple[int, int, i
 
 count_detections = FindTheBug(
     "count_detections",
+    title="Find the bug in matching boxes",
+    prompt="This function should match a detector's boxes to the real objects, where a match "
+    "needs an IoU of 0.5, and return TP, FP and FN. The detections come highest score first. For "
+    "each, `nearest` has the number of the object that it overlaps most, and `overlaps` has that "
+    "IoU. There are `n_true` objects. Mend it.",
     reference=_outcomes(_found),
     starter="""
 def count_detections(nearest, overlaps, n_true):
@@ -334,6 +370,13 @@ def count_detections(nearest, overlaps, n_true):
 
 metrics_for_boxes = Choose(
     "metrics_for_boxes",
+    title="Metrics for boxes",
+    prompt="An object detector's boxes have been matched to the real objects. Which pair of "
+    "metrics can be computed from the result?\n\n"
+    "- **a.** Accuracy and recall\n"
+    "- **b.** Precision and specificity\n"
+    "- **c.** Recall and ROC AUC\n"
+    "- **d.** Precision and F1",
     options={
         "a": Option(
             "accuracy without true negatives",
@@ -383,6 +426,13 @@ INTERPOLATE = "Credit each hit with the *best* precision at its own position or 
 
 voc_ap = Implement(
     "voc_ap",
+    title="Write VOC's average precision",
+    prompt="Write a function that gives a detector's average precision in the style of PASCAL VOC "
+    "from 2010 on. Each hit earns the best precision at its own position or any later one, and "
+    "the result is the mean over all the objects.\n\n"
+    "`hits` is an array with 1 for a hit and 0 for a false positive, highest score first. It is "
+    "never empty. `n_true`, the number of objects, is at least 1.\n\n"
+    "Loops will do. `values[i:]` is everything from position `i` on.",
     reference=_ap,
     cases=_ranked_hits,
     off_limits=("detection_ap", "mean_average_precision"),
@@ -431,7 +481,7 @@ voc_ap = Implement(
         ),
     ),
     hints=(
-        "Build the table's columns in turn. First make a list of the precision so far.",
+        "First make a list of the precision so far, at each position.",
         "At position `i` that is the number of hits in `hits[: i + 1]`, over `i + 1`.",
         "For each `i` where `hits[i]` is 1, add up `max(precisions[i:])`. Divide by `n_true`.",
     ),
@@ -446,6 +496,16 @@ def _marks_passed(given: SimpleNamespace) -> Array:
 
 coco_by_hand = Calculate(
     "coco_by_hand",
+    title="COCO by hand",
+    prompt="A detector of ducks and frogs draws exactly one box on every animal, and no others. "
+    "All its duck boxes have one IoU, and all its frog boxes another. From the numbers below, "
+    "what is its mAP in the COCO style, which averages over the ten pass marks 0.50, 0.55, … 0.95?",
+    meanings={
+        "duck_count": "ducks in all",
+        "duck_iou": "the IoU of every duck box",
+        "frog_count": "frogs in all",
+        "frog_iou": "the IoU of every frog box",
+    },
     given={"duck_count": 30, "duck_iou": 0.87, "frog_count": 10, "frog_iou": 0.62},
     draw=lambda random: {
         "duck_count": 5 * random.integers(5, 12),
@@ -491,5 +551,22 @@ coco_by_hand = Calculate(
     hints=(
         "At one pass mark, either every duck box is a hit or none is. What is the AP in each case?",
         "List the ten pass marks. What share does `duck_iou` reach? And `frog_iou`? Average them.",
+    ),
+)
+
+which_detector = Written(
+    "which_detector",
+    title="Which detector?",
+    prompt="Two detectors were tested on one picture of eight animals.\n\n"
+    "| Detector | Its boxes | mAP, VOC style | mAP, COCO style |\n"
+    "|:--|:--|--:|--:|\n"
+    "| The first | Most animals get one, often loose, and a few are false | 0.75 | 0.37 |\n"
+    "| The rival | Only every second animal gets one, which fits perfectly | 0.47 | 0.47 |\n\n"
+    "A nature reserve wants to count its animals. A laboratory wants to measure each animal's "
+    "length from its box. Which detector would you suggest to each? Write three to five sentences.",
+    rubric=(
+        ("Explains why VOC and COCO put the two detectors in opposite orders", 1),
+        ("Chooses for each user, by how much the fit of a box matters to them", 1),
+        ("Names something to check that mAP does not show", 1),
     ),
 )

@@ -14,6 +14,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.exercises.shared import as_matrix, of_matrix
 from cmlearn.metrics import Array, ConfusionMatrix
 
@@ -127,6 +128,15 @@ def _nothing_found(y_true: Array, y_pred: Array, beta: float = 1) -> bool:
 
 f1_by_hand = Calculate(
     "f1_by_hand",
+    title="F1 by hand",
+    prompt="What is the F1 of a made-up spam filter with the counts below? Before you compute it, "
+    "guess whether it lies nearer its precision or its recall.",
+    meanings={
+        "tp": "true positives",
+        "fp": "false positives",
+        "fn": "false negatives",
+        "tn": "true negatives",
+    },
     given={"tp": 30, "fp": 10, "fn": 70, "tn": 390},
     draw=lambda random: {
         "tp": random.integers(20, 50),
@@ -152,6 +162,9 @@ f1_by_hand = Calculate(
 
 f1 = Implement(
     "f1",
+    title="Write F1",
+    prompt="Write a function that gives F1, from precision and recall or straight from the "
+    "counts. `y_true` and `y_pred` are NumPy arrays of 0s and 1s, and any 0/0 gives 0.0.",
     reference=metrics.f1,
     cases=cases.predictions,
     off_limits=_LIBRARY_F,
@@ -223,6 +236,13 @@ f1 = Implement(
 
 choose_beta = Choose(
     "choose_beta",
+    title="Choose beta",
+    prompt="A model flags cracks in roof tiles. The maker wants an F-measure whose formula counts "
+    "a missed crack four times as heavily as a false alarm. Which is it?\n\n"
+    "- **a.** F0.5\n"
+    "- **b.** F1\n"
+    "- **c.** F2\n"
+    "- **d.** F4",
     options={
         "a": Option(
             "a large beta favours precision",
@@ -257,6 +277,9 @@ def _rates(random: np.random.Generator) -> Iterator[Case]:
 
 f_from_rates = FindTheBug(
     "f_from_rates",
+    title="Find the bug in F-beta",
+    prompt="This function should give F-beta from a precision `p` and a recall `r`. It passed all "
+    "of its author's tests, which all used a beta of 1. Mend it.",
     reference=metrics.fbeta_from,
     starter="""
 def f_from_rates(p, r, beta):
@@ -275,6 +298,9 @@ def f_from_rates(p, r, beta):
 
 fbeta = Implement(
     "fbeta",
+    title="Write F-beta",
+    prompt="Write a function that gives F-beta from labels and predictions, which are NumPy "
+    "arrays of 0s and 1s. `beta` is any number above 0, and any 0/0 gives 0.0.",
     reference=lambda y_true, y_pred, beta: metrics.fbeta(y_true, y_pred, beta=beta),
     cases=lambda random: cases.with_argument(cases.predictions(random), "beta", _BETAS),
     off_limits=_LIBRARY_F,
@@ -313,6 +339,9 @@ def _winner(lead: float) -> str:
 
 beta_flips_the_winner = Construct(
     "beta_flips_the_winner",
+    title="Rig the contest",
+    prompt="Invent a precision and a recall for each of two models, so that **A beats B on F1**, "
+    "but **B beats A on F2**.",
     fields=dict.fromkeys(("precision_a", "recall_a", "precision_b", "recall_b"), values.as_share),
     conditions=(
         Condition(
@@ -336,6 +365,13 @@ beta_flips_the_winner = Construct(
 
 fair_contest = Choose(
     "fair_contest",
+    title="Two press releases",
+    prompt="Two teams test their spam filters on the same emails. One reports an F2 of 0.83, and "
+    "the other an F0.5 of 0.78. Whose filter is better?\n\n"
+    "- **a.** The first team's, because 0.83 is above 0.78\n"
+    "- **b.** We cannot tell until both are scored with one beta\n"
+    "- **c.** The first team's, because F2 is the stricter test\n"
+    "- **d.** We can tell by converting the F2 into an F0.5",
     options={
         "a": Option(
             "scores compared across betas",
@@ -359,13 +395,16 @@ fair_contest = Choose(
         ),
     },
     hints=(
-        "Look again at one row of the table of F0.5, F1 and F2.",
+        "Work out F0.5 and F2 for one model, with precision 0.5 and recall 1.",
         "If one model's scores differ that much, what does a gap between two betas show?",
     ),
 )
 
 high_f1_no_skill = Construct(
     "high_f1_no_skill",
+    title="A fine F1 with no skill",
+    prompt="Invent the counts of a model that meets **at least 10 negatives**, clears **none of "
+    "them**, and still has an **F1 of 0.95 or more**.",
     fields=values.COUNTS,
     conditions=(
         Condition("too few negatives", lambda e: e.fp + e.tn >= 10, "FP + TN must be at least 10."),
@@ -384,5 +423,25 @@ high_f1_no_skill = Construct(
     hints=(
         "Let the model flag everything. Then two cells are 0.",
         "With 10 false positives, F1 is 2 TP / (2 TP + 10). How large must TP be?",
+    ),
+)
+
+contest_rules = Written(
+    "contest_rules",
+    title="The rules of the contest",
+    prompt="You are judging a contest between spam filters, and the winner will delete what it "
+    "flags. On the same emails, three entries and a baseline score like this.\n\n"
+    "| Flags any email with | F0.5 | F1 | F2 |\n"
+    "|:--|--:|--:|--:|\n"
+    "| an exclamation mark | 0.70 | 0.74 | 0.79 |\n"
+    "| a dollar sign | 0.75 | 0.69 | 0.64 |\n"
+    '| the word "free" | 0.73 | 0.65 | 0.58 |\n'
+    "| anything at all (the baseline) | 0.45 | 0.57 | 0.76 |\n\n"
+    "Write the contest's rules, in three to five sentences. Which beta do you announce, which "
+    "entry would win, and what else do you print beside the score?",
+    rubric=(
+        ("Chooses a beta, and justifies it by what each error costs", 1),
+        ("Names the winner under that beta, and says why beta is announced in advance", 1),
+        ("Names something that F hides, and what to report to reveal it", 1),
     ),
 )

@@ -14,6 +14,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, WeakSpot, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.exercises.shared import (
     as_matrix,
     has_ties,
@@ -28,6 +29,9 @@ _EACH_CLASS = "Score each *actual* class: TP / (TP + FN) and TN / (TN + FP). The
 
 balanced_accuracy = Implement(
     "balanced_accuracy",
+    title="Write balanced accuracy",
+    prompt="Write a function that gives the balanced accuracy. `y_true` and `y_pred` are NumPy "
+    "arrays of 0s and 1s, and `y_true` always holds both classes.",
     reference=metrics.balanced_accuracy,
     cases=lambda random: cases.with_both_classes(cases.predictions(random)),
     off_limits=("balanced_accuracy", "balanced_accuracy_score"),
@@ -108,6 +112,15 @@ def _gain_over(baseline: float, m: ConfusionMatrix) -> float:
 
 kappa_by_hand = Calculate(
     "kappa_by_hand",
+    title="Kappa by hand",
+    prompt="Below are the counts of a made-up fraud detector. What is its Cohen's kappa? Give at "
+    "least three decimal places, or leave the arithmetic to Python.",
+    meanings={
+        "tp": "true positives",
+        "fp": "false positives",
+        "fn": "false negatives",
+        "tn": "true negatives",
+    },
     given={"tp": 30, "fp": 70, "fn": 20, "tn": 880},
     draw=lambda random: {
         "tp": random.integers(20, 50),
@@ -195,6 +208,10 @@ def _used_twice(used: str, lost: str, m: ConfusionMatrix) -> float:
 
 mcc_from_counts = Implement(
     "mcc_from_counts",
+    title="Write the MCC",
+    prompt="Write a function that gives the Matthews correlation coefficient from the four "
+    "counts, which are whole numbers. `np.sqrt(x)` is a square root. If a row or column of the "
+    "matrix is empty, as when nothing is flagged, the formula gives 0/0: return 0.0.",
     reference=_of_counts(lambda m: m.mcc),
     cases=_counts,
     off_limits=("mcc", "matthews_corrcoef"),
@@ -279,6 +296,12 @@ def _of_positives(formula: Callable[..., Any], y_true: Array, scores: Array) -> 
 
 average_precision = Implement(
     "average_precision",
+    title="Write average precision",
+    prompt="Write a function that gives the average precision: use each positive's score as the "
+    "threshold, and take the mean of the precisions. `y_true` and `scores` are NumPy arrays, and "
+    "`y_true` always holds both classes. Scores may be any numbers, in any order, and may be "
+    "tied. A score at or above the threshold is flagged.\n\n"
+    "A short cut: the mean of some 0s and 1s is the share of 1s among them.",
     reference=metrics.average_precision,
     cases=cases.short_scored,
     off_limits=("average_precision", "average_precision_score"),
@@ -381,6 +404,14 @@ average_precision = Implement(
 
 two_reports = Choose(
     "two_reports",
+    title="Two reports",
+    prompt="Two teams test the same intrusion detector on the same kinds of network traffic, each "
+    "with many thousands of attacks. Both report an AUC of 0.95. The first reports an average "
+    "precision (AP) of 0.8, and the second 0.3. What explains it?\n\n"
+    "- **a.** The second team used a higher threshold\n"
+    "- **b.** Attacks were a larger share of the second test\n"
+    "- **c.** Attacks were a smaller share of the second test\n"
+    "- **d.** One team slipped: equal AUCs mean equal APs",
     options={
         "a": Option(
             "average precision taken to need a threshold",
@@ -404,13 +435,18 @@ two_reports = Choose(
         ),
     },
     hints=(
-        "In the widget, which slider changes average precision? Does it change AUC?",
+        "Both numbers take in every threshold. What else could differ between two tests?",
         "Multiply FP and TN by 100 and leave the rest. Which of TPR, FPR and precision move?",
     ),
 )
 
 high_auc_low_ap = Construct(
     "high_auc_low_ap",
+    title="Fine by ROC, poor by PR",
+    prompt="Invent labels and scores, as two lists of equal length, with an **AUC of 0.9 or "
+    "more** and an **average precision of 0.25 or less**.\n\n"
+    "About thirty records will do. `[0] * 5 + [1]` is a quick way to write five 0s and a 1, and "
+    "scores may repeat.",
     fields=values.SCORED,
     conditions=(
         Condition(
@@ -439,6 +475,16 @@ high_auc_low_ap = Construct(
 
 precision_in_service = Calculate(
     "precision_in_service",
+    title="Precision in service",
+    prompt="A bank's made-up test of a fraud detector kept every fraud, but only a random few of "
+    "the honest payments. From the numbers below, what precision should the bank expect on *all* "
+    "its payments? Give at least three decimal places.",
+    meanings={
+        "caught": "frauds in the test that were flagged",
+        "missed": "frauds in the test that were cleared",
+        "false_alarms": "honest payments in the test that were flagged",
+        "one_in": "the test kept one in this many honest payments",
+    },
     given={"caught": 160, "missed": 40, "false_alarms": 12, "one_in": 250},
     draw=lambda random: {
         "caught": random.integers(120, 260),
@@ -495,6 +541,9 @@ def _weighted_matrix(y_true: Array, y_pred: Array, weights: Array) -> ConfusionM
 
 weighted_precision = FindTheBug(
     "weighted_precision",
+    title="Find the bug in weighted precision",
+    prompt="This function should give the precision when each record counts as often as its "
+    "weight. It is right whenever every weight is 1, so it passed its author's tests. Mend it.",
     reference=lambda *records: _weighted_matrix(*records).precision,
     starter="""
 def weighted_precision(y_true, y_pred, weights):
@@ -534,5 +583,18 @@ def weighted_precision(y_true, y_pred, weights):
     hints=(
         "A record of weight 10 should count as 10 records, whichever cell it falls in.",
         "Compare the lines for `tp` and `fp`. Which of them uses the weights?",
+    ),
+)
+
+reply_to_the_vendor = Written(
+    "reply_to_the_vendor",
+    title="Reply to the vendor",
+    prompt='A vendor writes: "On 5,000 attacks and 5,000 harmless connections, our detector had '
+    '95% recall, 95% specificity and 95% precision." On your network, 1 connection in 1,000 is an '
+    "attack. Reply in four to six sentences.",
+    rubric=(
+        ("Says which of the three figures can carry over to your network, and why", 1),
+        ("Estimates the precision that you would see, and compares it with a baseline", 1),
+        ("Asks for a more useful test or metric, and says what it would show", 1),
     ),
 )

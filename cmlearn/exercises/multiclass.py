@@ -15,6 +15,7 @@ from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.metrics import Array, ConfusionMatrix
 
 # A table cannot be shrunk by dropping records, so the first ones are small enough to read.
@@ -64,6 +65,11 @@ def _table(y_true: Array, y_pred: Array, k: int) -> Array:
 
 confusion_table = Implement(
     "confusion_table",
+    title="Build the matrix",
+    prompt="Write a function that builds the confusion matrix of `k` classes, with actual classes "
+    "in the rows and predicted ones in the columns. The classes are numbered from 0 to `k - 1`. "
+    "Return the k by k table of counts, even if some class never occurs. `np.zeros((k, k), "
+    "dtype=int)` makes a table of zeros; a list of lists will do too.",
     reference=_table,
     cases=_labelled,
     off_limits=("confusion_matrix", "multiclass_matrix", "contingency_matrix", "crosstab"),
@@ -109,6 +115,15 @@ confusion_table = Implement(
 
 which_shares = Choose(
     "which_shares",
+    title="Which shares?",
+    prompt="A help desk's model sends each message to one of three teams: orders, refunds or "
+    "fraud. Its confusion matrix has actual classes in the rows, and predicted ones in the "
+    "columns. An agent in the fraud team opens a message that the model has sent her. What gives "
+    "the chance that it really is a fraud?\n\n"
+    "- **a.** The (fraud, fraud) cell, as a share of its row\n"
+    "- **b.** The (fraud, fraud) cell, as a share of its column\n"
+    "- **c.** The (fraud, fraud) cell, as a share of the table\n"
+    "- **d.** The whole diagonal, as a share of the table",
     options={
         "a": Option(
             "recall instead of precision",
@@ -139,6 +154,10 @@ which_shares = Choose(
 
 row_shares = FindTheBug(
     "row_shares",
+    title="Find the bug in normalising a matrix",
+    prompt="This function should divide each cell of a confusion matrix by the total of its own "
+    "row. It looks right, raises no error, and even gets the diagonal right. But its rows do not "
+    "add up to 1. Mend it, with a loop if you like. No row is ever empty.",
     reference=lambda table: metrics.MulticlassMatrix(table).normalised("true"),
     starter="""
 def row_shares(table):
@@ -192,6 +211,10 @@ def _against_the_rest(formula: Callable[..., Any]) -> Callable[..., Any]:
 
 one_against_rest = Implement(
     "one_against_rest",
+    title="One class against the rest",
+    prompt="`table` is a k by k NumPy array of counts, with actual classes in the rows and "
+    "predicted ones in the columns. Class number `c` is to be positive, and all the others "
+    "negative. Write a function that returns its four counts: TP, FP, FN, TN.",
     reference=_against_the_rest(lambda m, _: (m.tp, m.fp, m.fn, m.tn)),
     cases=_tables_and_classes,
     off_limits=("one_vs_rest", "multilabel_confusion_matrix"),
@@ -254,6 +277,17 @@ def _sizes(given: SimpleNamespace) -> Array:
 
 weighted_by_hand = Calculate(
     "weighted_by_hand",
+    title="A weighted average",
+    prompt="A made-up help desk sorts messages into orders, refunds and frauds, with the results "
+    "below. What is its weighted F1, to at least three decimal places?",
+    meanings={
+        "orders": "messages that really are orders",
+        "refunds": "messages that really are refunds",
+        "frauds": "messages that really are frauds",
+        "order_f1": "the F1 for orders",
+        "refund_f1": "the F1 for refunds",
+        "fraud_f1": "the F1 for frauds",
+    },
     given={
         "orders": 320,
         "refunds": 60,
@@ -308,6 +342,14 @@ weighted_by_hand = Calculate(
 
 three_equal_numbers = Choose(
     "three_equal_numbers",
+    title="Three equal numbers",
+    prompt="A model gives each record one of ten classes. Taken over all ten, its micro "
+    "precision, micro recall and micro-F1 all equal its accuracy, to the last digit. What does "
+    "that tell you?\n\n"
+    "- **a.** The code has a bug: these are different metrics.\n"
+    "- **b.** The ten classes all have the same number of records.\n"
+    "- **c.** Nothing new: that is so for every model of this kind.\n"
+    "- **d.** The mistakes are spread evenly over the ten classes.",
     options={
         "a": Option(
             "micro-F1 equal to accuracy taken for a bug",
@@ -331,7 +373,7 @@ three_equal_numbers = Choose(
         ),
     },
     hints=(
-        "In the widget, can you make micro-F1 differ from accuracy?",
+        "Try a small matrix. Can you make its micro-F1 differ from its accuracy?",
         "A fraud is predicted as a refund. What does that add to the pooled FP? To the pooled FN?",
     ),
 )
@@ -355,6 +397,10 @@ def _macro_rates(table: Array) -> tuple[float, float]:
 
 macro_f1 = Implement(
     "macro_f1",
+    title="Write macro-F1",
+    prompt="Write a function that gives macro-F1, as scikit-learn defines it. `table` is a k by k "
+    "NumPy array of counts, with actual classes in the rows. A class with no true positives has "
+    "an F1 of 0.0, even where the formula gives 0/0, and it still counts in the mean.",
     reference=partial(_average, _F1, "macro"),
     cases=_tables,
     off_limits=(
@@ -457,6 +503,10 @@ def _f1_of(example: SimpleNamespace, how: str) -> float:
 
 averages_disagree = Construct(
     "averages_disagree",
+    title="Make the averages disagree",
+    prompt="A help desk sorts messages into three classes. Invent its confusion matrix, with a "
+    "**weighted F1 of 0.9 or more** and a **macro-F1 below 0.5**. Each list is a row: how many "
+    "messages of that class were predicted as order, refund and fraud. No row may be all zeros.",
     fields=dict.fromkeys(_CLASSES, _row),
     conditions=(
         Condition(
@@ -483,5 +533,26 @@ averages_disagree = Construct(
     hints=(
         "The weighted average listens to the biggest class, and the macro average to all three.",
         "Try a model that says *order* every time, at a desk where nearly everything is one.",
+    ),
+)
+
+reply_about_digits = Written(
+    "reply_about_digits",
+    title="Reply about the digits",
+    prompt="A weak model reads 1,797 handwritten digits, and makes 292 mistakes. Here are its "
+    "results for three of the ten digits.\n\n"
+    "| Digit | Real ones | Read as this digit | Of those, right | Most often wrongly read as it "
+    "|\n"
+    "|--:|--:|--:|--:|:--|\n"
+    "| 1 | 182 | 178 | 142 | 2 (11 times), 8 (10 times) |\n"
+    "| 7 | 179 | 240 | 177 | 4 (17 times), 9 (16 times) |\n"
+    "| 8 | 174 | 269 | 147 | 2 (41 times), 3 (28 times) |\n\n"
+    'Your manager writes: "Micro-F1 is 0.84 and accuracy agrees, so that is confirmed twice. '
+    'Recall is 0.99 for the digit 7, so at least we can trust the machine when it says 7." Reply '
+    "in three to five sentences, and say what you would work on first.",
+    rubric=(
+        ("Explains why micro-F1 agreeing with accuracy confirms nothing", 1),
+        ("Uses the right metric, with its value, to say how far a predicted 7 can be trusted", 1),
+        ("Names a confusion to work on first, supported by counts from the matrix", 1),
     ),
 )

@@ -12,11 +12,19 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.exercises.shared import LIBRARY_RATIOS, as_matrix, ratio_mistakes
 from cmlearn.metrics import ConfusionMatrix
 
 read_the_complaint = Choose(
     "read_the_complaint",
+    title="Read the complaint",
+    prompt='A lawyer says of a search tool: "Every case that it showed me was useful. Then in '
+    'court the other side cited a dozen that I had never seen." What does she describe?\n\n'
+    "- **a.** Low precision, high recall\n"
+    "- **b.** High precision, high recall\n"
+    "- **c.** High precision, low recall\n"
+    "- **d.** Low precision, low recall",
     options={
         "a": Option(
             "precision and recall swapped",
@@ -48,6 +56,16 @@ read_the_complaint = Choose(
 
 search_recall = Calculate(
     "search_recall",
+    title="The recall of a search",
+    prompt="A search tool shows the documents that it takes for relevant. Below is one made-up "
+    "search. What is its recall? Give at least three decimal places, or leave the arithmetic to "
+    "Python.",
+    meanings={
+        "documents": "documents in the archive",
+        "relevant": "documents that answer the question",
+        "shown": "results that the tool showed",
+        "shown_but_useless": "results that were not relevant",
+    },
     given={"documents": 5000, "relevant": 60, "shown": 25, "shown_but_useless": 7},
     draw=lambda random: {
         "documents": 500 * random.integers(6, 20),
@@ -99,6 +117,9 @@ def _both(tp: int, fp: int, fn: int) -> tuple[float, float]:
 
 both_from_counts = FindTheBug(
     "both_from_counts",
+    title="Find the bug in precision and recall",
+    prompt="A colleague's report shows a precision of 11. Mend the function behind it, which "
+    "should return the precision and the recall. Neither metric's denominator is ever zero here.",
     reference=_both,
     starter="""
 def both_from_counts(tp, fp, fn):
@@ -131,6 +152,13 @@ def both_from_counts(tp, fp, fn):
 
 nothing_flagged = Choose(
     "nothing_flagged",
+    title="Two zeros",
+    prompt="A broken filter flags nothing in a batch with 40 spam emails. The report says: "
+    "precision 0.0, recall 0.0. Which of those was really measured?\n\n"
+    "- **a.** Both: precision and recall are truly 0\n"
+    "- **b.** Recall only: precision is truly 1\n"
+    "- **c.** Neither: both are undefined\n"
+    "- **d.** Recall only: precision is undefined",
     options={
         "a": Option(
             "0/0 taken for a measured zero",
@@ -160,6 +188,11 @@ nothing_flagged = Choose(
 
 precision = Implement(
     "precision",
+    title="Write precision",
+    prompt="Write a function that gives the precision. `y_true` and `y_pred` are NumPy arrays of "
+    "0s and 1s. Return 0.0 for 0/0.\n\n"
+    'Test the denominator with `if`. When NumPy divides by zero it gives `nan` ("not a number") '
+    "and raises no error, so `try` will not catch it.",
     reference=metrics.precision,
     cases=cases.predictions,
     off_limits=LIBRARY_RATIOS,
@@ -175,6 +208,9 @@ precision = Implement(
 
 recall = Implement(
     "recall",
+    title="Write recall",
+    prompt="Write a function that gives the recall. `y_true` and `y_pred` are NumPy arrays of 0s "
+    "and 1s. Think about when the denominator is zero, and return 0.0 then.",
     reference=metrics.recall,
     cases=cases.predictions,
     off_limits=LIBRARY_RATIOS,
@@ -188,6 +224,10 @@ recall = Implement(
 
 perfect_but_poor = Construct(
     "perfect_but_poor",
+    title="Perfect but poor",
+    prompt="Precision alone is easy to win. Invent the counts of a spam filter that meets "
+    "**exactly 100 spam emails**, with **precision 1** and **recall of 0.05 or less**. Spam is "
+    "positive.",
     fields=values.COUNTS,
     conditions=(
         Condition("not 100 spam emails", lambda e: e.tp + e.fn == 100, "TP + FN must come to 100."),
@@ -216,6 +256,15 @@ perfect_but_poor = Construct(
 
 wanted_mail_lost = Calculate(
     "wanted_mail_lost",
+    title="What the advert means",
+    prompt="The seller of a spam filter claims the precision and recall below for your office's "
+    "mail. If the claim is true, how many **wanted emails** will be binned as spam in a month? Do "
+    "not round.",
+    meanings={
+        "spam_a_month": "spam emails that arrive in a month",
+        "claimed_recall": "the filter's recall",
+        "claimed_precision": "the filter's precision",
+    },
     given={"spam_a_month": 1200, "claimed_recall": 0.9, "claimed_precision": 0.96},
     draw=lambda random: {
         "spam_a_month": 100 * random.integers(8, 40),
@@ -271,6 +320,10 @@ def _describe_precisions(example: SimpleNamespace) -> str:
 
 precision_falls = Construct(
     "precision_falls",
+    title="Does precision always rise?",
+    prompt="People often say that raising the threshold raises precision. Prove them wrong. "
+    "Invent labels and scores, as two lists, whose **precision is lower at threshold 0.8 than at "
+    "0.5**. A score at or above the threshold is flagged, and something must be flagged at both.",
     fields=values.SCORED,
     conditions=(
         Condition(
@@ -291,5 +344,24 @@ precision_falls = Construct(
     hints=(
         "Two records are enough: one that scores above 0.8, and one between 0.5 and 0.8.",
         "Let the model's most confident flag be a mistake.",
+    ),
+)
+
+two_products = Written(
+    "two_products",
+    title="Two products",
+    prompt="A spam filter was tested on 4,601 emails, at three thresholds.\n\n"
+    "| Threshold | Precision | Recall | Wanted emails flagged | Spam missed |\n"
+    "|--:|--:|--:|--:|--:|\n"
+    "| 0.1 | 0.67 | 0.98 | 885 | 31 |\n"
+    "| 0.5 | 0.90 | 0.89 | 184 | 208 |\n"
+    "| 0.9 | 0.96 | 0.62 | 52 | 682 |\n\n"
+    "One company sells it in two forms. *Shredder* deletes what it flags. *Sorter* moves it to a "
+    "folder that people glance through each day, and is sold to those who hate spam in their "
+    "inbox. Choose a threshold for each, in three to five sentences.",
+    rubric=(
+        ("Says which metric matters more for each product, and why", 1),
+        ("Gives two thresholds, each with its precision and recall", 1),
+        ("Says in emails what each choice gives up", 1),
     ),
 )

@@ -11,6 +11,7 @@ from cmlearn.checking import cases, values
 from cmlearn.checking.exercise import Mistake, WeakSpot, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.exercises.shared import has_ties, of_example, with_ties_broken
 from cmlearn.metrics import Array, ConfusionMatrix
 
@@ -20,6 +21,10 @@ _FIXED_AT_HALF = "You cut at 0.5 whatever the threshold was. Use the argument."
 
 predict_at = FindTheBug(
     "predict_at",
+    title="Find the bug in applying a threshold",
+    prompt="This function should turn scores into predictions at a threshold. It agrees with "
+    "`cm.confusion_at` about what is flagged nearly all the time, which is the worst kind of bug. "
+    "Mend it. (`.astype(int)` turns True and False into 1 and 0.)",
     reference=lambda scores, threshold: (scores >= threshold).astype(int),
     starter="""
 def predict_at(scores, threshold):
@@ -47,6 +52,13 @@ def predict_at(scores, threshold):
 
 lower_the_threshold = Choose(
     "lower_the_threshold",
+    title="Lower the threshold",
+    prompt="You lower a model's threshold, far enough that more records are flagged. What happens "
+    "to its point on the ROC plot?\n\n"
+    "- **a.** The point moves up, left, or both\n"
+    "- **b.** The point moves down, left, or both\n"
+    "- **c.** The whole curve moves upwards\n"
+    "- **d.** The point moves up, right, or both",
     options={
         "a": Option(
             "a lower threshold taken for a better model",
@@ -83,6 +95,10 @@ _point = _at(lambda m: (m.fpr, m.recall))
 
 roc_point = Implement(
     "roc_point",
+    title="One point of the ROC curve",
+    prompt="Write a function that gives one point of the ROC curve: the FPR, then the TPR, at a "
+    "threshold. `y_true` and `scores` are NumPy arrays, and both classes are always present. A "
+    "score at or above the threshold is flagged.",
     reference=_point,
     cases=cases.thresholded,
     off_limits=("roc_curve",),
@@ -174,6 +190,15 @@ def _of_given_pairs(formula: Callable[..., float]) -> Callable[..., float]:
 
 auc_by_hand = Calculate(
     "auc_by_hand",
+    title="AUC by hand",
+    prompt="Someone has compared the score of every positive with that of every negative in a "
+    "made-up test, with the results below. What is the AUC?",
+    meanings={
+        "positives": "positive records",
+        "negatives": "negative records",
+        "wrong_way_round": "pairs in which the negative scores higher",
+        "tied": "pairs in which the two score the same",
+    },
     given={"positives": 8, "negatives": 15, "wrong_way_round": 18, "tied": 10},
     draw=lambda random: {
         "positives": random.integers(7, 12),
@@ -221,6 +246,10 @@ def _is_extreme(y_true: Array, scores: Array) -> bool:
 
 roc_auc = Implement(
     "roc_auc",
+    title="Write AUC",
+    prompt="Write a function that gives the area under the ROC curve. Count pairs or add up area, "
+    "as you like. `y_true` and `scores` are NumPy arrays, and both classes are always present. "
+    "Scores may be any numbers, and may be tied.",
     reference=metrics.roc_auc,
     cases=cases.scored,
     off_limits=("roc_auc", "roc_auc_score", "auc_interval", "compare_auc"),
@@ -395,6 +424,13 @@ roc_auc = Implement(
 
 a_low_auc = Choose(
     "a_low_auc",
+    title="A low AUC",
+    prompt="A colleague's model has an AUC of 0.1 on thousands of records. What does that tell "
+    "you?\n\n"
+    "- **a.** The AUC code is wrong, since AUC cannot be below 0.5\n"
+    "- **b.** The scores hold almost no information about the class\n"
+    "- **c.** The scores hold much information, but point the wrong way\n"
+    "- **d.** The threshold is badly chosen, and a new one would mend it",
     options={
         "a": Option(
             "AUC cannot fall below 0.5",
@@ -430,6 +466,10 @@ def _dips(example: SimpleNamespace) -> bool:
 
 dented_curve = Construct(
     "dented_curve",
+    title="A dent in the ROC curve",
+    prompt="Invent labels and scores, as two lists, whose **AUC is above 0.5** although the ROC "
+    "curve **dips below the diagonal** somewhere. Four records are enough. To see your curve, "
+    "give the two lists to `cm.widgets.roc_builder`.",
     fields=values.SCORED,
     conditions=(
         Condition(
@@ -462,6 +502,14 @@ def _biopsies_cut(g: SimpleNamespace) -> ConfusionMatrix:
 
 needless_operations = Calculate(
     "needless_operations",
+    title="Count the patients",
+    prompt="`cm.datasets.biopsies()` holds 569 breast lumps, with `y_true` 1 for cancer and 0 for "
+    "benign. A laboratory can measure only their `texture`. Suppose that every lump at or above "
+    "the cut below were operated on. How many of these patients would have an operation for a "
+    "benign lump? You may use the library.",
+    meanings={
+        "cut": "the lowest texture that is operated on",
+    },
     given={"cut": 18.0},
     draw=lambda random: {"cut": random.integers(150, 220) / 10},
     answer=lambda g: _biopsies_cut(g).fp,
@@ -491,5 +539,25 @@ needless_operations = Calculate(
     hints=(
         "A needless operation is a benign lump that is flagged. Which of the four cells is that?",
         "`cm.confusion_at(lumps.y_true, lumps.texture, cut)` gives the matrix.",
+    ),
+)
+
+where_to_cut = Written(
+    "where_to_cut",
+    title="Where to cut",
+    prompt="A laboratory will use the radius of cells' nuclei as a first test for cancer: flagged "
+    "patients get a fuller examination, and the rest go home. It has tried three cuts on 212 "
+    "cancers and 357 benign lumps.\n\n"
+    "| Flagged from | TPR | FPR | Cancers missed | False alarms |\n"
+    "|--:|--:|--:|--:|--:|\n"
+    "| 12 | 0.97 | 0.543 | 6 | 194 |\n"
+    "| 14 | 0.85 | 0.146 | 32 | 52 |\n"
+    "| 17 | 0.55 | 0.003 | 95 | 1 |\n\n"
+    'Its director says, "The AUC is 0.94, so we will be right about 94% of patients." Correct her '
+    "and recommend a cut, in four to six sentences.",
+    rubric=(
+        ("Says what an AUC of 0.94 does mean, and why it is not accuracy", 1),
+        ("Recommends a cut, with its TPR and FPR or its counts", 1),
+        ("Justifies the cut by what each error does to a patient", 1),
     ),
 )

@@ -12,6 +12,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.exercises.shared import (
     LIBRARY_RATIOS,
     TILDE,
@@ -23,6 +24,9 @@ from cmlearn.metrics import ConfusionMatrix
 
 specificity = Implement(
     "specificity",
+    title="Write specificity",
+    prompt="Write a function that gives the specificity. `y_true` and `y_pred` are NumPy arrays "
+    "of 0s and 1s. Return 0.0 for 0/0.",
     reference=metrics.specificity,
     cases=cases.predictions,
     off_limits=LIBRARY_RATIOS,
@@ -46,6 +50,10 @@ specificity = Implement(
 
 false_positive_rate = FindTheBug(
     "false_positive_rate",
+    title="Find the bug in the false positive rate",
+    prompt="For a test with TP 20, FP 180, FN 10 and TN 1,820, this function gives a false "
+    "positive rate of 0.9, where the truth is 0.09. The metric's name has misled its author. Mend "
+    "it.",
     reference=of_matrix(lambda m: m.fpr),
     starter="""
 def false_positive_rate(y_true, y_pred):
@@ -66,6 +74,12 @@ def false_positive_rate(y_true, y_pred):
 
 read_the_leaflet = Choose(
     "read_the_leaflet",
+    title="Read the leaflet",
+    prompt="A leaflet says that a test has a sensitivity of 95%. What follows from that?\n\n"
+    "- **a.** Of the people who test positive, 95% are sick\n"
+    "- **b.** Of the people who are sick, 95% test positive\n"
+    "- **c.** Of the people who are tested, 95% get the right result\n"
+    "- **d.** Of the people who test negative, 5% are sick",
     options={
         "a": Option(
             "P(positive | sick) read as P(sick | positive)",
@@ -91,6 +105,15 @@ read_the_leaflet = Choose(
 
 chance_healthy = Calculate(
     "chance_healthy",
+    title="A negative result",
+    prompt="Below are the counts of a test at a made-up clinic, with *sick* as positive. A "
+    "patient there tests negative. What is the probability that he is healthy?",
+    meanings={
+        "tp": "true positives",
+        "fp": "false positives",
+        "fn": "false negatives",
+        "tn": "true negatives",
+    },
     given={"tp": 45, "fp": 95, "fn": 15, "tn": 345},
     draw=lambda random: {
         "tp": random.integers(30, 70),
@@ -171,6 +194,16 @@ def _of_athletes(formula: Callable[..., float]) -> Callable[..., float]:
 
 chance_of_doping = Calculate(
     "chance_of_doping",
+    title="A drug test",
+    prompt="In a made-up sport every athlete is tested for drugs, with the numbers below. One "
+    "tests positive. What is the probability that she is doping? Count the athletes in each "
+    "group, and do not round along the way.",
+    meanings={
+        "athletes": "athletes tested",
+        "doping": "athletes who really are doping",
+        "test_sensitivity": "the test's sensitivity",
+        "test_specificity": "the test's specificity",
+    },
     given={"athletes": 10000, "doping": 200, "test_sensitivity": 0.8, "test_specificity": 0.97},
     draw=lambda random: {
         "athletes": 10000,
@@ -203,6 +236,10 @@ def _rates(random: np.random.Generator) -> Iterator[Case]:
 
 ppv_from_rates = Implement(
     "ppv_from_rates",
+    title="Write Bayes' rule",
+    prompt="Write a function that gives the probability of being sick after a positive test (the "
+    "PPV), from the prevalence and the test's sensitivity and specificity. Each argument is one "
+    "number from 0 to 1. Return 0.0 if nobody would test positive.",
     reference=_ppv,
     cases=_rates,
     off_limits=("precision", "from_rates"),
@@ -235,6 +272,13 @@ ppv_from_rates = Implement(
 
 moving_the_test = Choose(
     "moving_the_test",
+    title="Moving the test",
+    prompt="A test moves from a hospital to a screening van, where the disease is much rarer. Its "
+    "sensitivity and specificity stay the same. What else happens?\n\n"
+    "- **a.** PPV falls and NPV rises\n"
+    "- **b.** PPV rises and NPV falls\n"
+    "- **c.** PPV and NPV stay the same\n"
+    "- **d.** PPV and NPV both fall",
     options={
         "a": Option(
             None,
@@ -264,6 +308,10 @@ moving_the_test = Choose(
 
 good_test_poor_ppv = Construct(
     "good_test_poor_ppv",
+    title="A superb test whose alarms are nearly all false",
+    prompt="Invent a disease and a test for it, where **sensitivity and specificity are both at "
+    "least 0.99**, some people are sick, and yet **PPV is below 0.1**. Give each number as a "
+    "share from 0 to 1.",
     fields=dict.fromkeys(("prevalence", "sensitivity", "specificity"), values.as_share),
     conditions=(
         Condition(
@@ -294,6 +342,13 @@ def _odds_after(g: SimpleNamespace) -> float:
 
 after_the_scan = Calculate(
     "after_the_scan",
+    title="After the scan",
+    prompt="From a patient's symptoms, a doctor judges the probability of a disease. Then a scan "
+    "comes back positive. With the numbers below, what is the probability now?",
+    meanings={
+        "chance_before": "the probability before the scan",
+        "likelihood_ratio": "the likelihood ratio of a positive scan",
+    },
     given={"chance_before": 0.2, "likelihood_ratio": 6},
     draw=lambda random: {
         "chance_before": random.integers(8, 31) / 100,
@@ -321,5 +376,19 @@ after_the_scan = Calculate(
     hints=(
         "There are three steps, and the first is to turn `chance_before` into odds.",
         "Odds are `p / (1 - p)`. Multiply by the ratio, then go back with `odds / (1 + odds)`.",
+    ),
+)
+
+tell_the_patient = Written(
+    "tell_the_patient",
+    title="Tell the patient",
+    prompt="A disease affects 1 person in 100. A test for it catches 90% of the sick, and clears "
+    '91% of the healthy. Your patient has tested positive. She has read that the test is "90% '
+    'accurate", and she is frightened. Answer her in four to six sentences, with no formula and '
+    "no technical terms.",
+    rubric=(
+        ("Gives her chance of being sick, using counts of people", 1),
+        ("Explains why it is so far from 90%", 1),
+        ("Says why the result still matters, and what should happen next", 1),
     ),
 )

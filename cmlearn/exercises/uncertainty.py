@@ -13,6 +13,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
+from cmlearn.checking.written import Written
 from cmlearn.exercises.shared import of_matrix
 from cmlearn.metrics import ConfusionMatrix
 
@@ -29,6 +30,10 @@ def _of_share(formula: Callable[[float, int], float]) -> Callable[[int, int], fl
 
 standard_error = Implement(
     "standard_error",
+    title="Write the standard error",
+    prompt="Write a function that gives the standard error of a share. Statisticians call the "
+    "records *trials*, and those that count towards the share *successes*. Both are whole "
+    "numbers, and there is at least one trial. `np.sqrt` takes a square root.",
     reference=metrics.standard_error,
     cases=_shares,
     off_limits=("standard_error", "wald_interval", "std_prop", "sem"),
@@ -89,6 +94,13 @@ standard_error = Implement(
 
 meaning_of_95 = Choose(
     "meaning_of_95",
+    title="What 95% means",
+    prompt="A report gives a model's accuracy as 0.90, with a 95% confidence interval of 0.87 to "
+    "0.93. What does the 95% describe?\n\n"
+    "- **a.** How many of the model's predictions can be trusted to be right\n"
+    "- **b.** How often a new test set will give an accuracy from 0.87 to 0.93\n"
+    "- **c.** How often intervals made in this way contain the true accuracy\n"
+    "- **d.** How likely the accuracy is to stay in that range as the data changes",
     options={
         "a": Option(
             "confidence taken for accuracy",
@@ -112,8 +124,8 @@ meaning_of_95 = Choose(
         ),
     },
     hints=(
-        "In the widget, what stayed still, and what changed from one test set to the next?",
-        "About 1 bar in 20 was drawn as a miss. What had it missed?",
+        "From one test set to the next, what stays still, and what changes?",
+        "About 1 interval in 20 misses. What does it miss?",
     ),
 )
 
@@ -124,6 +136,10 @@ def _simple_interval(example: SimpleNamespace) -> metrics.Interval:
 
 better_than_perfect = Construct(
     "better_than_perfect",
+    title="Better than perfect",
+    prompt="The simple 95% interval for a share of successes is that share ± 1.96 standard "
+    "errors. Invent a result with **at least 50 trials** whose simple interval **reaches above "
+    "1**.",
     fields={"successes": values.as_count, "trials": values.as_count},
     conditions=(
         Condition("too few trials", lambda e: e.trials >= 50, "It needs at least 50 trials."),
@@ -157,6 +173,9 @@ def _wilson(counts: Callable[[ConfusionMatrix], tuple[float, float]]) -> Callabl
 
 recall_interval = FindTheBug(
     "recall_interval",
+    title="Find the bug in an interval for recall",
+    prompt="This function should give Wilson's 95% interval for recall, with the help of "
+    "`cm.wilson_interval(successes, trials)`. Mend it. There is always at least one positive.",
     reference=_wilson(lambda m: (m.tp, m.positives)),
     starter="""
 def recall_interval(y_true, y_pred):
@@ -221,6 +240,12 @@ def _only(place: int) -> list[Callable[..., object]]:
 
 resampled_accuracies = Implement(
     "resampled_accuracies",
+    title="Write the bootstrap",
+    prompt="Write the heart of a bootstrap for accuracy. We have made the random draws for you: "
+    "`draws` holds one array of positions for each resample. In `for rows in draws:`, `rows` is "
+    "each of those arrays in turn.\n\n"
+    "`y_true` and `y_pred` are arrays of 0s and 1s. Return a list with the accuracy of each "
+    "resample, in that order.",
     reference=_accuracies,
     cases=_resamples,
     mistakes=(
@@ -288,6 +313,10 @@ def _two_models(random: np.random.Generator) -> Iterator[Case]:
 
 only_one_right = Implement(
     "only_one_right",
+    title="Count the disagreements",
+    prompt="Two models have made predictions for the same records. `y_true`, `pred_a` and "
+    "`pred_b` are NumPy arrays of 0s and 1s. Write a function that returns two counts: the "
+    "records that only model A got right, then those that only model B got right.",
     reference=lambda y_true, pred_a, pred_b: metrics.mcnemar(y_true, pred_a, pred_b)[:2],
     cases=_two_models,
     off_limits=("mcnemar",),
@@ -338,6 +367,14 @@ only_one_right = Implement(
 
 read_the_p_value = Choose(
     "read_the_p_value",
+    title="Read the result",
+    prompt="On the same test set, two models have AUCs of 0.932 and 0.908. A paired test puts the "
+    "difference between −0.020 and 0.067, with a p-value of 0.29. What may you conclude about "
+    "their true AUCs?\n\n"
+    "- **a.** They are equal, since the p-value is well above 0.05\n"
+    "- **b.** There is a 29% chance that they are equal\n"
+    "- **c.** The first is higher, since its estimate is higher\n"
+    "- **d.** This test set cannot tell which one is higher",
     options={
         "a": Option(
             "no evidence taken for no difference",
@@ -384,6 +421,17 @@ def _narrowing(given: SimpleNamespace) -> float:
 
 people_to_screen = Calculate(
     "people_to_screen",
+    title="Plan the study",
+    prompt="A made-up pilot study measured a screening test's **recall**, and the margin of its "
+    "interval was too wide. From the numbers below, how many **people in all** must a new study "
+    "screen to reach the margin that is wanted?\n\n"
+    "Assume that recall stays the same, and scale up from the pilot by the square-root rule.",
+    meanings={
+        "pilot_positives": "sick people in the pilot",
+        "pilot_margin": "the margin of the pilot's recall",
+        "wanted_margin": "the margin that is wanted",
+        "one_in": "one person in this many is sick",
+    },
     given={"pilot_positives": 50, "pilot_margin": 0.12, "wanted_margin": 0.03, "one_in": 20},
     draw=_pilot_study,
     answer=lambda g: g.pilot_positives * _narrowing(g) ** 2 * g.one_in,
@@ -420,5 +468,23 @@ people_to_screen = Calculate(
     hints=(
         "How many times narrower must the margin be? Twice as narrow takes four times as many.",
         "Multiply `pilot_positives` by the square of that. Then turn sick people into all people.",
+    ),
+)
+
+reply_to_the_manager = Written(
+    "reply_to_the_manager",
+    title="Reply to the manager",
+    prompt="Two spam filters were tested on the same 400 emails, which date from 1999. The 95% "
+    "interval for the old one's accuracy is 0.881 to 0.936, and for the new one's 0.930 to "
+    "0.971.\n\n"
+    "Only the new filter was right on 22 emails, and only the old one on 5, for which McNemar's "
+    "p-value is 0.0015. A paired bootstrap puts the gain at 1.75 to 6.5 percentage points.\n\n"
+    'Your manager has read only the first two intervals, and writes: "They overlap, so there is '
+    'no difference. And with one test set we cannot know anyway." Reply in three to five '
+    "sentences.",
+    rubric=(
+        ("Explains why overlapping intervals do not settle it, and cites the paired result", 1),
+        ("Says how large the gain may be, with an interval that came from this one test set", 1),
+        ("Names something that the interval does not allow for", 1),
     ),
 )

@@ -14,7 +14,6 @@ from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.values import Numbers
 from cmlearn.checking.verdict import CheckFailed, Status, Verdict, as_html, as_text, card, prose
 from cmlearn.exercises.misconceptions import misconception_behind
-from cmlearn.syllabus import WRITTEN_ANSWERS
 from cmlearn.tutor.evidence import record_check
 from cmlearn.tutor.journal import Event, notebook_folder, read, record, running_shell
 from cmlearn.tutor.masters import model_solution
@@ -124,7 +123,7 @@ def _has_solutions() -> bool:
 
 def hint(exercise: str | Exercise) -> None:
     """Show the next hint, below those already seen."""
-    if exercise in WRITTEN_ANSWERS:
+    if exercises.find_written(exercise):
         model = f' Then `cm.solution("{exercise}")` shows a model answer.' if _self_study else ""
         _say([f"This is for your own words. Write a sentence for each row of its rubric.{model}"])
         return

@@ -332,7 +332,7 @@ def test_the_self_study_copy_is_named_as_the_cause(results):
 
 def test_items_carry_their_headings(results):
     assert item(results["solved"], "accuracy").heading.startswith("Exercise ")
-    assert results["solved"].pending[0].heading == "In your own words"
+    assert results["solved"].pending[0].heading == "In your own words: Which filter?"
 
 
 def test_the_formgrader_is_given_valid_small_notebooks_with_no_scripts(awkward, results):

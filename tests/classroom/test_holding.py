@@ -18,6 +18,7 @@ from tests.classroom.handing_in import (
     copy_of,
     grade,
     hand_in,
+    item,
     needs_linux,
     solved,
     source,
@@ -261,6 +262,17 @@ def test_a_rehearsal_runs_every_cell_and_writes_nothing(course):
     ]
     assert record.marks[LESSON]["accuracy-check"].points == 0
     assert set(course.root.rglob("*")) == before
+
+
+def test_feedback_has_the_banks_words_for_a_question_that_was_released_without_any(course):
+    edited = source(course)
+    edited.cells.pop(edited.cells.index(edited["line_accuracy"]) - 1)
+    edited.save()
+    release_assignment(course, LESSON)
+    hand_in(course, "ada", untouched(course))
+    shown = item(grade(course)["ada"], "line_accuracy")
+    assert shown.heading == "Accuracy on the production line"
+    assert shown.question.startswith("A camera on a production line")
 
 
 @pytest.mark.parametrize("history", ["kept", "lost"])

@@ -98,6 +98,17 @@ def test_what_it_handed_out_still_grades_after_a_new_release(course):
     assert (results["blank"].score, results["blank"].pending) == (0, [])
 
 
+def test_its_own_wording_is_no_answer_after_it_released_a_reworded_question(course):
+    blank = untouched(course, SECOND)
+    question = blank.cells[blank.cells.index(blank["two_products"]) - 1]["source"]
+    for folder in (course.source(SECOND), course.release(SECOND)):  # It kept no earlier copy.
+        path = folder / f"{SECOND}.ipynb"
+        path.write_text(path.read_text("utf-8").replace("One company sells", "We sell"), "utf-8")
+    assert "One company sells" in "".join(question)
+    hand_in(course, "blank", blank, SECOND)
+    assert grade(course, SECOND)["blank"].pending == []
+
+
 def test_its_marks_wait_if_the_first_thing_done_is_to_reweight_or_hand_in_again(course):
     edited = source(course)
     edited["accuracy-check"]["metadata"]["nbgrader"]["points"] = 4

@@ -3,12 +3,16 @@
 import ast
 import re
 
+import numpy as np
+
+import cmlearn as cm
 from cmlearn import bundled, exercises, widgets
 from cmlearn.checking.functions import Implement
 from cmlearn.checking.values import Calculate, Choose
 from cmlearn.checking.verdict import Status
 from cmlearn.syllabus import LESSONS
-from scripts.build_lessons import build
+from cmlearn.tutor.masters import cells_of, points_of
+from scripts.build_lessons import build, with_questions
 from tests.lessons.notebooks import (
     answer_in,
     cell_named,
@@ -28,23 +32,48 @@ def widgets_in(lesson):
 @every_lesson
 def test_a_lesson_has_all_its_parts(lesson):
     cells = master(lesson).cells
-    declared = exercises.of_lesson(lesson)
     answers = [cell for cell in cells if grading(cell).get("solution")]
-    (written,) = (cell for cell in answers if cell.cell_type == "markdown")
+    (written,) = exercises.written_of(lesson)
 
     assert cells[0].source.startswith(f"# {int(lesson.name[:2])}. {lesson.title}\n")
     assert "By the end you can" in cells[0].source
-    names = [grading(cell)["grade_id"] for cell in answers if cell is not written]
-    assert names == [exercise.name for exercise in declared]
-
-    rubric = cells[cells.index(written) - 1].source
-    points = re.findall(r"\| (\d+) \|$", rubric, re.MULTILINE)
-    assert sum(map(int, points)) == grading(written)["points"]
+    names = [grading(cell)["grade_id"] for cell in answers]
+    assert names == [question.name for question in exercises.questions_of(lesson)]
+    assert written.points == points_of(written.name)
 
 
-def test_every_exercise_has_a_name_of_its_own():
-    names = [exercise.name for lesson in LESSONS for exercise in exercises.of_lesson(lesson)]
-    assert len(set(names)) == len(names)
+def test_every_question_has_a_name_and_a_title_of_its_own():
+    questions = [question for lesson in LESSONS for question in exercises.questions_of(lesson)]
+    assert len({q.name for q in questions}) == len({q.title for q in questions}) == len(questions)
+
+
+@every_lesson
+def test_a_master_asks_each_question_in_the_banks_words(lesson):
+    assert with_questions(lesson) == master(lesson), "run scripts/build_lessons.py"
+    above = ""
+    questions = {question.name: question for question in exercises.questions_of(lesson)}
+    for cell in master(lesson).cells:
+        if question := questions.get(grading(cell).get("grade_id")):
+            assert f": {question.title}\n\n{question.prompt}" in above
+            above = ""
+        above += cell.source
+
+
+@every_lesson
+def test_a_prompt_does_not_point_into_its_lesson(lesson):
+    pointing = r"\b(lesson|widget|as before|as always|same rules|(table|cell|one|figure) above)\b"
+    for question in exercises.questions_of(lesson):
+        assert question.title and question.prompt
+        assert not re.search(pointing, question.full_prompt, re.IGNORECASE), question.name
+
+
+@every_exercise()
+def test_an_exercises_cells_work_outside_its_lesson(lesson, exercise):
+    answer, check = cells_of(exercise.name)
+    namespace = {"np": np, "cm": cm}
+    exec(answer["source"], namespace)
+    assert exercise.check(namespace[exercise.name]).passed
+    assert check["source"].startswith(f'cm.check("{exercise.name}", {exercise.name})')
 
 
 def test_every_widget_is_met_in_a_lesson():
@@ -115,6 +144,8 @@ def test_a_calculation_holds_for_a_courses_own_numbers(lesson, exercise):
         numbers = exercise.draw_numbers(seed)
         assert numbers.keys() == exercise.given.keys()
         redrawn = source
+        shown = exercise.with_numbers(numbers).full_prompt
+        assert all(f"{exercise.meanings[name]} | {numbers[name]} |" in shown for name in numbers)
         for name, value in numbers.items():
             redrawn = re.sub(rf"(?m)^{name} = .*", f"{name} = {value!r}", redrawn, count=1)
         assert (
@@ -124,9 +155,4 @@ def test_a_calculation_holds_for_a_courses_own_numbers(lesson, exercise):
 
 @every_exercise(Choose)
 def test_every_option_shown_is_explained(lesson, exercise):
-    cells = master(lesson).cells
-    question = cells[: cells.index(cell_named(master(lesson), exercise.name))]
-    shown = next(
-        found for cell in question[::-1] if (found := re.findall(r"- \*\*(\w)\.", cell.source))
-    )
-    assert shown == list(exercise.options)
+    assert re.findall(r"- \*\*(\w)\.", exercise.prompt) == list(exercise.options)

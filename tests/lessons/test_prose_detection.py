@@ -27,7 +27,7 @@ def test_overlap():
         LESSON,
         f"{width} by {height} pixels, an area of {area:,}. They share {shared:,}",
         f"{area:,} + {area:,} − {shared:,} = {2 * area - shared:,}",
-        f"true box is `{DUCKLING}`",
+        f"y_max)`, is `{DUCKLING}`",
     )
 
 

@@ -17,7 +17,7 @@ def test_specificity():
     assert_prose_says(
         "03-specificity",
         f"given to {stool.total:,} people",
-        f"gives {stool.fp / stool.flagged}, where the library gave {stool.fpr}",
+        f"rate of {stool.fp / stool.flagged}, where the truth is {stool.fpr}",
         f"| {stool.recall:.3f} |",
         f"| {stool.precision:.3f} |",
         f"about {town.fp:.0f} people",

@@ -1,6 +1,7 @@
 """An assignment's notebooks as they were released, with their hidden tests put back."""
 
 import ast
+import gzip
 import json
 import re
 import sys
@@ -38,6 +39,9 @@ from cmlearn.classroom.notebooks.syntax import (
     syntax_error,
 )
 from cmlearn.errors import UserError
+
+# Version 0.1.0 kept no copies of what it released. This has its lessons' prose, by file name.
+_FIRST_PROSE = Path(__file__).with_name("prose-0.1.0.json.gz")
 
 
 class Check(NamedTuple):
@@ -161,6 +165,8 @@ def _earlier_cells(course: Course, assignment: str, file_name: str) -> Iterator[
     with suppress(UnreadableNotebook):
         lesson = read_cells(MASTERS / file_name)
         yield from (cell for cell in lesson if cell.kind == "markdown" and not cell.name)
+    for text in json.loads(gzip.decompress(_FIRST_PROSE.read_bytes())).get(file_name, ()):
+        yield SubmittedCell({"source": text})
 
 
 def _set_versions(cells: list[MasterCell], earlier: Iterable[SubmittedCell]) -> set[str]:
@@ -198,6 +204,9 @@ def _set_questions(cells: list[MasterCell]) -> None:
             # With no heading of its own, an exercise may follow a whole lesson.
             cell.heading, cell.question = heading, "\n\n".join(above if heading else above[-1:])
             heading, above, answered = "", [], False
+            if exercise := next((s.exercise for s in cell.steps if isinstance(s, Check)), None):
+                cell.heading = cell.heading or exercise.title
+                cell.question = cell.question or exercise.full_prompt
 
 
 def _read_test(test: MasterCell, answer: MasterCell | None, context: _Context) -> None:

@@ -1,0 +1,26 @@
+"""Questions that no check judges."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
+
+
+@dataclass(frozen=True)
+class Written:
+    """A question to answer in words, which a person marks against its rubric."""
+
+    kind: ClassVar[str] = "written"
+
+    name: str
+    _: KW_ONLY
+    title: str
+    prompt: str  # Markdown that stands alone
+    rubric: tuple[tuple[str, int], ...]  # what earns points, and how many
+
+    @property
+    def points(self) -> int:
+        return sum(points for _, points in self.rubric)
+
+    @property
+    def full_prompt(self) -> str:
+        rows = "".join(f"\n| {earns} | {points} |" for earns, points in self.rubric)
+        return f"{self.prompt}\n\n| Rubric | Points |\n|:--|--:|{rows}"
