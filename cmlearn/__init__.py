@@ -30,6 +30,7 @@ _LAZY_NAMES = {
     "CheckFailed": "cmlearn.checking.verdict",
     "check": "cmlearn.tutor",
     "final_test": "cmlearn.tutor",
+    "guess": "cmlearn.tutor.guessing",
     "hint": "cmlearn.tutor",
     "practice": "cmlearn.tutor",
     "progress": "cmlearn.tutor",

@@ -1,7 +1,7 @@
 """Questions that no check judges."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -24,3 +24,11 @@ class Written:
     def full_prompt(self) -> str:
         rows = "".join(f"\n| {earns} | {points} |" for earns, points in self.rubric)
         return f"{self.prompt}\n\n| Rubric | Points |\n|:--|--:|{rows}"
+
+
+class Guess(NamedTuple):
+    """The choices under a lesson's "Predict". It is named by the variable that holds it."""
+
+    options: tuple[str, ...]
+    answer: str
+    why: str

@@ -7,23 +7,27 @@ from typing import Any
 
 from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.values import Calculate, Numbers
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.syllabus import LESSONS, Lesson
 
 
 @cache
-def _declared(lesson: Lesson, kind: type) -> tuple[Any, ...]:
+def _declared(lesson: Lesson, kind: type) -> dict[str, Any]:
     module = import_module(f"{__name__}.{lesson.topic}")
-    return tuple(value for value in vars(module).values() if isinstance(value, kind))
+    return {name: value for name, value in vars(module).items() if isinstance(value, kind)}
 
 
 def of_lesson(lesson: Lesson) -> tuple[Exercise, ...]:
     """The exercises that the lesson's module declares, in their order there."""
-    return _declared(lesson, Exercise)
+    return tuple(_declared(lesson, Exercise).values())
 
 
 def written_of(lesson: Lesson) -> tuple[Written, ...]:
-    return _declared(lesson, Written)
+    return tuple(_declared(lesson, Written).values())
+
+
+def guesses_of(lesson: Lesson) -> dict[str, Guess]:
+    return _declared(lesson, Guess)
 
 
 def questions_of(lesson: Lesson) -> tuple[Exercise | Written, ...]:

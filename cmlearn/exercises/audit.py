@@ -14,7 +14,7 @@ from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.exercises.shared import tuned_cost
 from cmlearn.metrics import Array, ConfusionMatrix, count_outcomes
 
@@ -536,4 +536,27 @@ recommendation = Written(
             1,
         ),
     ),
+)
+
+end_of_the_matter = Guess(
+    (
+        "Yes, B is the better model",
+        "No, 8,000 people are too few",
+        "No, the test itself may be unsound",
+    ),
+    answer="No, the test itself may be unsound",
+    why="A tiny p-value rules out luck, and says nothing about how the test was made.",
+)
+
+which_number = Guess(
+    ("Accuracy", "AUC", "F1", "Expected cost"),
+    answer="Expected cost",
+    why="The brief puts a price on each kind of error, and only expected cost uses those prices.",
+)
+
+women_and_men = Guess(
+    ("Yes to both", "Only the error rates will be the same", "No to both"),
+    answer="No to both",
+    why="Leaving a column out does not hide it: the model's other inputs, such as whether someone "
+    "is a husband or a wife, reveal much of it.",
 )

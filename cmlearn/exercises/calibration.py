@@ -13,7 +13,7 @@ from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.exercises.shared import of_example
 from cmlearn.metrics import Array
 
@@ -531,4 +531,24 @@ trust_the_score = Written(
         ("Uses the counts to say how often it is really wrong, and names the fault", 1),
         ("Proposes a remedy, and says which records to fit it on and which to check it on", 1),
     ),
+)
+
+share_at_08 = Guess(
+    ("About 65%", "About 80%", "About 95%"),
+    answer="About 95%",
+    why="The filter said 80%, and the truth was 95%: it is a fine filter, but its scores do not "
+    "mean what they seem to.",
+)
+
+best_brier = Guess(
+    ("The random forest", "Logistic regression", "Naive Bayes"),
+    answer="The random forest",
+    why="The forest wins, with 0.042, although logistic regression is nearer the diagonal.",
+)
+
+too_bold = Guess(
+    ("Above 0.8", "Still at 0.8", "Below 0.8"),
+    answer="Above 0.8",
+    why="A bold model says 0.8 when the true chance is lower, so a threshold of 0.8 flags too "
+    "much.",
 )

@@ -10,7 +10,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.exercises.shared import TILDE, as_matrix, of_matrix, ratio_mistakes
 from cmlearn.metrics import ConfusionMatrix
 
@@ -415,4 +415,10 @@ which_filter = Written(
         ("Supports the choice with counts from both matrices, not with accuracy", 1),
         ("Says how the balance between the two errors changes at the airport, and why", 1),
     ),
+)
+
+five_mistakes = Guess(
+    ("Yes, exactly 5", "No, it may have made fewer", "No, it may have made more"),
+    answer="No, it may have made more",
+    why="It made 15, because in the totals a wrong flag and a missed spam cancel out.",
 )

@@ -14,7 +14,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.exercises.shared import of_matrix, tuned_cost
 from cmlearn.metrics import Array, ConfusionMatrix
 
@@ -565,4 +565,28 @@ two_customers = Written(
         ("Says which threshold should be lower, and what 0.5 assumes", 1),
         ("Says which records would choose each threshold, and which would measure it", 1),
     ),
+)
+
+dearer_misses = Guess(
+    ("To a higher threshold", "To a lower threshold", "It stays where it is"),
+    answer="To a lower threshold",
+    why="Dearer misses push the threshold down, so that more is flagged.",
+)
+
+doubled_costs = Guess(
+    ("It moves to a higher threshold", "It moves to a lower threshold", "It stays where it is"),
+    answer="It stays where it is",
+    why="Doubling both costs doubles the bill and moves nothing: only their *ratio* matters.",
+)
+
+best_f2_is_cheapest = Guess(
+    ("Yes", "No"),
+    answer="No",
+    why="For the snails, the best F2 runs up a bill of 196, and the cheapest threshold only 162.",
+)
+
+lower_cost = Guess(
+    ("On the sample that tuned it", "On the rest", "About the same on both"),
+    answer="On the sample that tuned it",
+    why="Tuned on 50 emails, a threshold promises 0.119 on average and delivers 0.285.",
 )

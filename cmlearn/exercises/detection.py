@@ -12,7 +12,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.metrics import COCO_IOU_THRESHOLDS, UNMATCHED, Array, match_in_order
 
 Corners = Sequence[float]
@@ -569,4 +569,17 @@ which_detector = Written(
         ("Chooses for each user, by how much the fit of a box matters to them", 1),
         ("Names something to check that mAP does not show", 1),
     ),
+)
+
+half_a_width = Guess(
+    ("Yes, easily", "Yes, but only just", "No"),
+    answer="No",
+    why="It fails, with an IoU of 1/3, because slipping is punished twice: the intersection "
+    "shrinks, and the union grows.",
+)
+
+junk_boxes = Guess(
+    ("It collapses", "It falls a little", "It does not change"),
+    answer="It does not change",
+    why="False alarms that come after the last hit are free.",
 )

@@ -14,7 +14,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.exercises.shared import as_matrix, of_matrix
 from cmlearn.metrics import Array, ConfusionMatrix
 
@@ -444,4 +444,17 @@ contest_rules = Written(
         ("Names the winner under that beta, and says why beta is announced in advance", 1),
         ("Names something that F hides, and what to report to reveal it", 1),
     ),
+)
+
+lowest_mean = Guess(
+    ("The arithmetic mean", "The geometric mean", "The harmonic mean"),
+    answer="The harmonic mean",
+    why="The three agree when precision equals recall, and when those differ, the harmonic mean "
+    "stays closest to the weaker one.",
+)
+
+winner_on_f2 = Guess(
+    ("Model A", "Model B", "They tie"),
+    answer="Model A",
+    why="In F2 a miss counts as much as four false alarms, and model A misses nothing.",
 )

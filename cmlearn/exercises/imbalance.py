@@ -14,7 +14,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, WeakSpot, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.exercises.shared import (
     as_matrix,
     has_ties,
@@ -597,4 +597,24 @@ reply_to_the_vendor = Written(
         ("Estimates the precision that you would see, and compares it with a baseline", 1),
         ("Asks for a more useful test or metric, and says what it would show", 1),
     ),
+)
+
+when_nothing_wins = Guess(
+    ("About 1 payment in 3", "About 1 in 10", "About 1 in 100", "About 1 in 1,000"),
+    answer="About 1 in 10",
+    why="Once fraud is down to 10%, doing nothing wins, because the detector is wrong about more "
+    "payments than there are frauds.",
+)
+
+shape_of_guessing = Guess(
+    ("A diagonal again", "A level line at 0.5", "A level line at the prevalence"),
+    answer="A level line at the prevalence",
+    why="Of any snails flagged at random, about 2.5% are old, however many you flag.",
+)
+
+rarer_attacks = Guess(
+    ("The ROC curve", "The PR curve", "Both", "Neither"),
+    answer="The PR curve",
+    why="At 1 in 1,000, AP is 0.25 although AUC is still 0.97: TPR is a share of the attacks and "
+    "FPR a share of the rest, so neither cares how many there are of each.",
 )

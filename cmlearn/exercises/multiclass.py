@@ -15,7 +15,7 @@ from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.plain import Plain
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.metrics import Array, ConfusionMatrix
 
 # A table cannot be shrunk by dropping records, so the first ones are small enough to read.
@@ -555,4 +555,23 @@ reply_about_digits = Written(
         ("Uses the right metric, with its value, to say how far a predicted 7 can be trusted", 1),
         ("Names a confusion to work on first, supported by counts from the matrix", 1),
     ),
+)
+
+same_size = Guess(
+    ("Yes, about the same", "No, the orders' is much larger", "No, the frauds' is much larger"),
+    answer="No, the frauds' is much larger",
+    why="That is 7% of the orders and 70% of the frauds.",
+)
+
+order_sent_to_refunds = Guess(
+    ("A false positive", "A false negative", "A true negative"),
+    answer="A true negative",
+    why="The model was wrong about it, but not *about fraud*.",
+)
+
+f1_of_the_averages = Guess(
+    ("Yes", "No"),
+    answer="No",
+    why="It is 0.622 against 0.606: averaging first lets one class's precision make up for "
+    "another's recall, so it is never the lower of the two.",
 )

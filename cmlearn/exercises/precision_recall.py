@@ -12,7 +12,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.exercises.shared import LIBRARY_RATIOS, as_matrix, ratio_mistakes
 from cmlearn.metrics import ConfusionMatrix
 
@@ -364,4 +364,17 @@ two_products = Written(
         ("Gives two thresholds, each with its precision and recall", 1),
         ("Says in emails what each choice gives up", 1),
     ),
+)
+
+longer_list = Guess(
+    ("Only the first", "Only the second", "Both"),
+    answer="Only the first",
+    why="The second answer never falls as you show more, while the first jumps about, and drifts "
+    "down as the rubbish comes in.",
+)
+
+higher_threshold = Guess(
+    ("Recall gains, and precision loses", "Precision gains, and recall loses", "Both gain"),
+    answer="Precision gains, and recall loses",
+    why="A cautious filter is usually right when it speaks, but it misses more.",
 )

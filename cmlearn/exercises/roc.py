@@ -11,7 +11,7 @@ from cmlearn.checking import cases, values
 from cmlearn.checking.exercise import Mistake, WeakSpot, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.exercises.shared import has_ties, of_example, with_ties_broken
 from cmlearn.metrics import Array, ConfusionMatrix
 
@@ -560,4 +560,17 @@ where_to_cut = Written(
         ("Recommends a cut, with its TPR and FPR or its counts", 1),
         ("Justifies the cut by what each error does to a patient", 1),
     ),
+)
+
+moving_point = Guess(
+    ("Towards the top left", "Towards the top right", "Towards the bottom left"),
+    answer="Towards the top right",
+    why="A lower threshold flags more of both classes, so neither rate can fall.",
+)
+
+no_false_alarms = Guess(
+    ("Yes", "No"),
+    answer="No",
+    why="Here the eager model has the higher AUC, 0.80 against 0.75, but with no false alarms it "
+    "finds nothing, while the careful one finds half of the positives.",
 )

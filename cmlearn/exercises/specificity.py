@@ -12,7 +12,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.exercises.shared import (
     LIBRARY_RATIOS,
     TILDE,
@@ -391,4 +391,17 @@ tell_the_patient = Written(
         ("Explains why it is so far from 90%", 1),
         ("Says why the result still matters, and what should happen next", 1),
     ),
+)
+
+chance_of_being_sick = Guess(
+    ("About 90%", "About 50%", "About 9%", "About 1%"),
+    answer="About 9%",
+    why="Most of the people who test positive are healthy, and by the middle of this lesson you "
+    "will be able to show why.",
+)
+
+raising_ppv = Guess(
+    ("Perfect sensitivity", "A few more points of specificity", "They do about the same"),
+    answer="A few more points of specificity",
+    why="The healthy are so many that a small error rate among them outnumbers all the sick.",
 )

@@ -13,7 +13,7 @@ from cmlearn.checking.calling import Case
 from cmlearn.checking.exercise import Mistake, adapted
 from cmlearn.checking.functions import FindTheBug, Implement
 from cmlearn.checking.values import Calculate, Choose, Condition, Construct, Option
-from cmlearn.checking.written import Written
+from cmlearn.checking.written import Guess, Written
 from cmlearn.exercises.shared import of_matrix
 from cmlearn.metrics import ConfusionMatrix
 
@@ -487,4 +487,23 @@ reply_to_the_manager = Written(
         ("Says how large the gain may be, with an interval that came from this one test set", 1),
         ("Names something that the interval does not allow for", 1),
     ),
+)
+
+spread_of_accuracy = Guess(
+    ("About 0.01", "About 0.08", "About 0.3"),
+    answer="About 0.08",
+    why="They run from 0.87 to 0.95.",
+)
+
+more_positives = Guess(
+    ("They miss less often, and get shorter", "They only get shorter"),
+    answer="They only get shorter",
+    why="Any 50 bars may be lucky, but the long-run share that catches the truth hardly moves.",
+)
+
+overlapping_intervals = Guess(
+    ("It is just luck", "It is real, since 382 is more than 365", "Not enough to say"),
+    answer="Not enough to say",
+    why="Each interval allows for an easy or a hard test set, but both filters sat the *same* "
+    "test, so there is a sharper way to compare them.",
 )

@@ -62,6 +62,7 @@ def variables_of(lesson_name, cell_id):
 def assert_prose_says(lesson_name, *claims):
     """Each claim is a phrase whose numbers the test has computed."""
     (lesson,) = (lesson for lesson in LESSONS if lesson.name == lesson_name)
-    cells = (cell.source for cell in master(lesson).cells if cell.cell_type == "markdown")
+    cells = [cell.source for cell in master(lesson).cells if cell.cell_type == "markdown"]
+    cells += [guess.why for guess in exercises.guesses_of(lesson).values()]
     prose = re.sub(r"\s+", " ", " ".join(cells).replace("*", ""))
     assert [claim for claim in claims if claim not in prose] == []

@@ -2,8 +2,10 @@
 
 import ast
 import re
+from itertools import pairwise
 
 import numpy as np
+from bs4 import BeautifulSoup
 
 import cmlearn as cm
 from cmlearn import bundled, exercises, widgets
@@ -37,6 +39,8 @@ def test_a_lesson_has_all_its_parts(lesson):
 
     assert cells[0].source.startswith(f"# {int(lesson.name[:2])}. {lesson.title}\n")
     assert "By the end you can" in cells[0].source
+    (reading,) = (cell for cell in cells if cell.source.startswith("## Further reading"))
+    assert reading.source.count("\n- ") in (2, 3)
     names = [grading(cell)["grade_id"] for cell in answers]
     assert names == [question.name for question in exercises.questions_of(lesson)]
     assert written.points == points_of(written.name)
@@ -74,6 +78,25 @@ def test_an_exercises_cells_work_outside_its_lesson(lesson, exercise):
     exec(answer["source"], namespace)
     assert exercise.check(namespace[exercise.name]).passed
     assert check["source"].startswith(f'cm.check("{exercise.name}", {exercise.name})')
+
+
+@every_lesson
+def test_each_prediction_takes_a_guess(lesson):
+    asked = []
+    for cell, following in pairwise(master(lesson).cells):
+        if "**Predict" in cell.source:
+            assert "**Predict" in cell.source.split("\n\n")[-1], "it must end its cell"
+            asked += [re.fullmatch(r'cm\.guess\("(\w+)"\)', following.source)[1]]
+    assert asked == list(exercises.guesses_of(lesson))
+    for name, guess in exercises.guesses_of(lesson).items():
+        shown = cm.guess(name)
+        assert shown.guess is guess, "an earlier lesson has this name"
+        assert guess.answer in guess.options
+        page = BeautifulSoup(shown._repr_html_(), "html.parser")
+        assert [each.summary.text for each in page("details")] == list(guess.options)
+        said = [each.div.text for each in page("details", open=False)]
+        assert ["Good guess" in each for each in said] == [o == guess.answer for o in guess.options]
+        assert guess.why not in repr(shown)
 
 
 def test_every_widget_is_met_in_a_lesson():

@@ -30,7 +30,7 @@ def test_the_paradox():
         f"detector that is {detector.accuracy:.0%} accurate",
         f"catches {detector.recall:.0%} of fraud and flags {detector.fpr:.0%}",
         f"Once fraud is down to {max(wins)}%",
-        f"At 2% it scores {lazy.accuracy:.0%}",
+        f"2% of payments, her line scores {lazy.accuracy:.0%}",
     )
 
 

@@ -22,11 +22,11 @@ def test_help_desk():
         LESSON,
         f"({' + '.join(map(str, desk.hits))}) / {desk.total}, or {desk.accuracy}",
         f"{orders:.0%} of the orders and {frauds:.0%} of the frauds",
-        f"The {desk.one_vs_rest('fraud').tn} true negatives",
+        f"The {desk.one_vs_rest('fraud').tn} comes from all four cells",
         f"macro-F1 is ({f1s}) / 3, or {desk.average('f1'):.3f}",
         f"weighted F1 is ({weighted}) / {desk.total}, or {desk.average('f1', 'weighted'):.3f}",
         f"Micro-F1 is {desk.average('f1', 'micro')}",
-        f"No: {of_averages:.3f} against {desk.average('f1'):.3f}",
+        f"It is {of_averages:.3f} against {desk.average('f1'):.3f}",
     )
     assert desk.average("recall", "weighted") == pytest.approx(desk.accuracy)
 

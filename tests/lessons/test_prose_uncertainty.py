@@ -20,7 +20,7 @@ def test_intervals():
     z = z_score(0.95)
     assert_prose_says(
         LESSON,
-        f"From {batches.min()} to {batches.max()}, by luck alone",
+        f"They run from {batches.min()} to {batches.max()}.",
         f"0.9 × 0.1 / 100, which is {standard_error(90, 100):.2f}",
         f"within {z:.2f} standard errors",
         f"it gives 0.90 ± {wald_interval(90, 100).high - 0.9:.2f}",
