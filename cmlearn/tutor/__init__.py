@@ -72,9 +72,8 @@ def check(
     if verdict.passed:
         _show(text, {"text/html": as_html(verdict)})
         return
-    is_wrong = verdict.status is Status.WRONG
     if running_shell():
-        help_ = _cure(verdict) + _help(exercise) if is_wrong else ""
+        help_ = _cure(verdict) + _help(exercise)
         _show(text, {"text/html": as_html(verdict) + help_ + QUIET_ERRORS})
     summary = f'Stuck? Run cm.hint("{exercise.name}") in a new cell.'
     raise CheckFailed(text, verdict, _GREY.format(summary))

@@ -10,7 +10,7 @@ from jupyterlite_pyodide_kernel.constants import PYODIDE_KERNEL_NPM_NAME, PYODID
 
 from cmlearn.website import runtime
 from cmlearn.website.distribution import assemble
-from cmlearn.workspace import TWO_TABS
+from cmlearn.workspace import PAGE_HEAD
 from cmlearn.workspace.layout import WELCOME
 
 _HERE = Path(__file__).parent
@@ -33,7 +33,7 @@ def build(site: Path, project: Path, pyodide: Path, wheels: list[Path]) -> None:
         folder=project,
     )
     _start_python_early(site, packages)
-    head = f"<script>{{\n{_script('page_startup.js', welcome=WELCOME)}}}</script>{TWO_TABS}</head>"
+    head = f"<script>{{\n{_script('page_startup.js', welcome=WELCOME)}}}</script>{PAGE_HEAD}</head>"
     for page in (site / "lab" / "index.html", site / "notebooks" / "index.html"):
         page.write_bytes(page.read_bytes().replace(b"</head>", head.encode(), 1))
     # Served from a branch, GitHub Pages would otherwise drop files whose names start with "_".

@@ -16,4 +16,4 @@ def _script(name: str) -> str:
 
 # For the head of a JupyterLab page, served by `cmlearn start` or from the site. An untrusted
 # notebook's outputs lose their styles, so the page has its own copy of `QUIET_ERRORS`.
-TWO_TABS = _script("two_tabs.js") + _script("welcome.js") + _UPDATING + QUIET_ERRORS
+PAGE_HEAD = _script("two_tabs.js") + _script("welcome.js") + _UPDATING + QUIET_ERRORS

@@ -13,7 +13,7 @@ from jupyter_server.serverapp import ServerApp
 from jupyterlab.labapp import LabApp
 
 from cmlearn.tutor.journal import STATE
-from cmlearn.workspace import TWO_TABS
+from cmlearn.workspace import PAGE_HEAD
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def lab_server(notebook: Path) -> Iterator[ServerApp]:
                 f"--LabApp.workspaces_dir={notebook.parent / STATE / 'tabs'}",
             ]
         )
-        _add_to_head(server.web_app.settings["lab_jinja2_env"], TWO_TABS)
+        _add_to_head(server.web_app.settings["lab_jinja2_env"], PAGE_HEAD)
         yield server
 
 

@@ -142,8 +142,11 @@ def test_an_assignments_failed_check_never_holds_the_solution(failing):
         assert "def precision" not in shown
 
 
-def test_no_attempt_still_raises_but_is_neither_a_try_nor_a_reason_for_help(failing):
-    assert "<details" not in failing("precision", ...)
+def test_no_attempt_still_raises_but_is_not_a_try(failing):
+    for _ in range(3):
+        shown = failing("precision", ...)
+        assert "Hint 1 of" in shown
+        assert "Show solution" not in shown
     assert not journal.JOURNAL.exists()
 
 
