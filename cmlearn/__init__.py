@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     # ruff: noqa: F401
     from cmlearn import datasets, figures, widgets
     from cmlearn.checking.verdict import CheckFailed
+    from cmlearn.classroom.notebooks.papers import draft_paper
     from cmlearn.exercises.families import problem, problems
     from cmlearn.reporting import report
     from cmlearn.reporting.upload import explore_file
@@ -23,15 +24,18 @@ if TYPE_CHECKING:
         solution,
         start_assignment,
     )
+    from cmlearn.tutor.paper import open_paper
 
 # Loaded on first use, so that `import cmlearn` costs NumPy and nothing heavier.
 _LAZY_MODULES = ("datasets", "figures", "widgets")
 _LAZY_NAMES = {
     "CheckFailed": "cmlearn.checking.verdict",
     "check": "cmlearn.tutor",
+    "draft_paper": "cmlearn.classroom.notebooks.papers",
     "final_test": "cmlearn.tutor",
     "guess": "cmlearn.tutor.guessing",
     "hint": "cmlearn.tutor",
+    "open_paper": "cmlearn.tutor.paper",
     "practice": "cmlearn.tutor",
     "progress": "cmlearn.tutor",
     "reference": "cmlearn.tutor",

@@ -74,16 +74,16 @@ class Calculate(ValueExercise):
 
     @property
     def expected(self) -> float:
-        return self._result_of(self.answer)
+        return self.result_of(self.answer)
 
     def tells_mistakes_apart(self) -> bool:
         forms = (form for mistake in self.mistakes for form in mistake.forms)
-        results = [self.expected, *map(self._result_of, forms)]
+        results = [self.expected, *map(self.result_of, forms)]
         return all(map(math.isfinite, results)) and all(
             abs(a - b) > 2 * max(_leeway(a), _leeway(b)) for a, b in combinations(results, 2)
         )
 
-    def _result_of(self, formula: Callable[[SimpleNamespace], float]) -> float:
+    def result_of(self, formula: Callable[[SimpleNamespace], float]) -> float:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return float(formula(SimpleNamespace(**self.given)))
@@ -97,7 +97,7 @@ class Calculate(ValueExercise):
         if _agree(answer, self.expected):
             return Verdict(Status.RIGHT, f"It is {self.expected:,.7g}. {self.explanation}")
         for mistake in self.mistakes:
-            if any(_agree(answer, self._result_of(form)) for form in mistake.forms):
+            if any(_agree(answer, self.result_of(form)) for form in mistake.forms):
                 return Verdict(Status.WRONG, mistake.explanation, mistake.name)
         if 0 < abs(self.expected) <= 1 and _agree(answer / 100, self.expected):
             return Verdict(Status.WRONG, PERCENTAGE.explanation, PERCENTAGE.name)
@@ -134,10 +134,7 @@ class Choose(ValueExercise):
     options: Mapping[str, Option]
 
     def _judge_attempt(self, answer: Plain) -> Verdict:
-        if isinstance(answer, list) and len(answer) == 1:
-            answer = answer[0]
-        letter = answer.strip(" ().").lower() if isinstance(answer, str) else ""
-        if letter not in self.options:
+        if (letter := letter_in(answer)) not in self.options:
             letters = ", ".join(f'`"{option}"`' for option in self.options)
             return Verdict(Status.WRONG, f"Answer with one letter, in quotes: {letters}.")
         misconception, explanation = self.options[letter]
@@ -147,6 +144,13 @@ class Choose(ValueExercise):
             f"*Why not {key}?* {o.explanation}" for key, o in self.options.items() if key != letter
         )
         return Verdict(Status.RIGHT, explanation, notes=tuple(others))
+
+
+def letter_in(answer: Plain) -> str:
+    """As it may be typed: `"B"`, `"(b)"` or `["b"]`."""
+    if isinstance(answer, list) and len(answer) == 1:
+        answer = answer[0]
+    return answer.strip(" ().").lower() if isinstance(answer, str) else ""
 
 
 class Condition(NamedTuple):

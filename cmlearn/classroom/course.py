@@ -62,8 +62,7 @@ class Course:
     def around(cls, folder: Path) -> Self:
         """The course that `folder` is in."""
         folder = folder.resolve()
-        root = next((each for each in (folder, *folder.parents) if (each / CONFIG).exists()), None)
-        if root is None:
+        if not (root := course_root(folder)):
             raise UserError(
                 f"{folder} is not in a course. Go to the course's folder, or make one with "
                 "`cmlearn course init DIR`."
@@ -146,6 +145,11 @@ class Course:
         except Timeout:
             log.warning("Waiting for another run in this course to finish.")
             return lock.acquire()
+
+
+def course_root(folder: Path) -> Path | None:
+    folder = folder.resolve()
+    return next((each for each in (folder, *folder.parents) if (each / CONFIG).exists()), None)
 
 
 def check_path(path: Path) -> None:

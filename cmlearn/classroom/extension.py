@@ -20,6 +20,7 @@ from cmlearn.classroom.course import Course, log
 from cmlearn.classroom.gradebook.database import guarded
 from cmlearn.classroom.gradebook.scores import Ledger, add_missing_rows, save
 from cmlearn.classroom.grading.grader import Grader
+from cmlearn.classroom.notebooks.papers import deal
 from cmlearn.classroom.releasing import remember_release
 from cmlearn.classroom.sandbox import Sandbox
 from cmlearn.errors import UserError
@@ -96,6 +97,12 @@ class SaveChangedCells(SaveCells):
 
     nbgrader's step refuses once there are submissions, so first make the cells agree.
     """
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Any:
+        """Every course's configuration names this step, so papers are dealt here too."""
+        nb, resources = super().preprocess(nb, resources)
+        deal(Course.around(Path()), self.assignment_id, nb)
+        return nb, resources
 
     def _create_notebook(self, nb: NotebookNode) -> None:
         course = Course.around(Path())  # nbgrader works from the course's folder.

@@ -1,5 +1,6 @@
 """Make the students' version of an assignment from its source, once it is proved to be fair."""
 
+import json
 import logging
 import re
 import shutil
@@ -10,6 +11,7 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import nbformat
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
@@ -18,6 +20,7 @@ from cmlearn.classroom.course import Course, check_path, digest, log
 from cmlearn.classroom.gradebook.database import create_gradebook
 from cmlearn.classroom.grading.grader import Grader, Rehearsal
 from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role
+from cmlearn.classroom.notebooks.papers import as_answer, questions_in
 from cmlearn.classroom.notebooks.syntax import syntax_error
 from cmlearn.classroom.results import ItemStatus
 from cmlearn.classroom.sandbox import NoConfinement, Sandbox
@@ -25,6 +28,7 @@ from cmlearn.classroom.sandbox.unconfined import NoSandbox
 from cmlearn.drawing.words import count
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
+from cmlearn.tutor.paper import OPENED, Variant
 
 # nbgrader's markers, also as they are mistyped.
 _MARKER = re.compile(rb"(?i:begin[ _]+(solution|hidden.test|mark.scheme))|### *\w+ +HIDDEN TEST")
@@ -114,7 +118,8 @@ def _faults(grader: Grader) -> Iterator[str]:
             if not cell.steps:
                 continue
             mark = solved.record.marks[master.name][cell.name]
-            if mark.status is not ItemStatus.PASSED:
+            # A function that has no source was proved when it was drawn.
+            if mark.status is not ItemStatus.PASSED and not (mark.drawn and not mark.drawn.right):
                 why = as_text(mark.verdict) if mark.verdict else errors.get(cell) or mark.detail
                 yield f"Your own answer fails the test {cell.name}: {why}"
             if points := blank.record.marks[master.name][cell.name].points:
@@ -126,11 +131,37 @@ def _faults(grader: Grader) -> Iterator[str]:
 
 def _rehearse(grader: Grader, make_sandbox: Callable[[], Sandbox]) -> list[Rehearsal]:
     """The source, and then the blank."""
-    folders = grader.course.source(grader.assignment), grader.course.release(grader.assignment)
-    names = [master.file_name for master in grader.masters]
+    release = grader.course.release(grader.assignment)
+    solved = {master.file_name: _solved(grader, master) for master in grader.masters}
     with closing(make_sandbox()) as sandbox:
         sandbox.prepare()
-        return [grader.rehearse({n: folder / n for n in names}, sandbox) for folder in folders]
+        return [
+            grader.rehearse(each, sandbox) for each in (solved, {n: release / n for n in solved})
+        ]
+
+
+def _solved(grader: Grader, master: Master) -> Path:
+    """The source, or a copy that has sat its own paper, since graded code can reach no key."""
+    source = grader.course.source(grader.assignment) / master.file_name
+    if not (keys := master.keys):
+        return source
+    notebook, variant = nbformat.read(source, as_version=4), Variant("instructor", keys.current)
+    released = {cell.name: cell.released for cell in master.cells}
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.outputs = []
+        if "draft_paper(" in cell.source:
+            cell.source = released.get(cell.metadata.get("nbgrader", {}).get("grade_id"), "")
+            cell.outputs = [
+                {"output_type": "stream", "name": "stdout", "text": variant.line(OPENED)}
+            ]
+        for name in questions_in(cell.source, "answer"):
+            if key := keys.key(variant, name):
+                cell.source = cell.source.replace(
+                    f'{name} = paper.answer("{name}")', as_answer(name, key)
+                )
+    copy = grader.course.release(grader.assignment).with_name(f"solved {master.file_name}")
+    copy.write_text(json.dumps(notebook), encoding="utf-8")
+    return copy
 
 
 def _may_fail(cell: MasterCell) -> bool:
@@ -169,7 +200,8 @@ def _generate(draft: Course, assignment: str) -> None:
         # nbgrader logs the traceback, and raises something general.
         logged = (record.getMessage().strip() for record in errors.buffer)
         causes = (text.rpartition("\n")[2] for text in logged if text.startswith("Traceback"))
-        raise UserError(f"{assignment} was not released. {next(causes, failure)}") from None
+        cause = str(next(causes, failure)).removeprefix("cmlearn.errors.UserError: ")
+        raise UserError(f"{assignment} was not released. {cause}") from None
 
 
 def _stamp(course: Course, assignment: str) -> Path:

@@ -21,6 +21,7 @@ class HoldReason(StrEnum):
     NOT_RUNNABLE = "not runnable"
     MACHINE_FAULT = "machine fault"
     UNKNOWN_TIME = "unknown time"
+    UNKNOWN_VARIANT = "unknown variant"
 
 
 # What the instructor is told of each: the matter, and how to settle it.
@@ -53,6 +54,10 @@ HOLD_ADVICE = {
     HoldReason.MACHINE_FAULT: (
         "Answers that may have failed for a fault of this computer",
         "Remove the cause",
+    ),
+    HoldReason.UNKNOWN_VARIANT: (
+        "Answers to questions that may not be the ones that the student saw",
+        "Put the id that they used in their notebook, or give the points (or 0) in the formgrader",
     ),
     HoldReason.UNKNOWN_TIME: (
         "Work that may be late by an unknown time",
@@ -112,6 +117,18 @@ class ItemStatus(StrEnum):
 
 
 @dataclass(frozen=True)
+class Drawn:
+    """The version of a question that was on one student's paper."""
+
+    family: str  # Its name in the bank.
+    prompt: str  # Markdown, as is `solution`.
+    right: str  # A right answer, as Python.
+    solution: str
+    variant: str  # The id that it was shown for.
+    given: float | str | None  # The number or letter that was judged.
+
+
+@dataclass(frozen=True)
 class ItemResult:
     """One graded cell. The student is shown every field, so none may quote a hidden test."""
 
@@ -130,6 +147,7 @@ class ItemResult:
     answer_is_code: bool = True  # Otherwise it is Markdown.
     overruled: float | None = None  # What the test gave, if a person has set another score.
     extra_credit: float = 0.0  # Counted in `points`.
+    drawn: Drawn | None = None
 
 
 class GradeStatus(StrEnum):
@@ -158,6 +176,10 @@ class StudentResult:
     @property
     def notes(self) -> list[str]:
         return [*self.submission.notes, *self.submission.renamings, *self.repairs]
+
+    @property
+    def variants(self) -> set[str]:
+        return {item.drawn.variant for item in self.items if item.drawn}
 
     @property
     def pending(self) -> list[ItemResult]:

@@ -1,4 +1,4 @@
-"""cmlearn course: init, release, grade and export."""
+"""cmlearn course: the instructor's commands."""
 
 import argparse
 import os
@@ -11,7 +11,24 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
 
     init = actions.add_parser("init", help="make an nbgrader course, with every lesson released")
     init.add_argument("folder", metavar="DIR", type=Path)
+    init.add_argument(
+        "--from", dest="old", metavar="OLD", type=Path, help="take its assignments, with a new seed"
+    )
     init.set_defaults(run=_init)
+
+    listing = actions.add_parser(
+        "exercises", help="list the exercises and families to compose from"
+    )
+    listing.add_argument("--exam", action="store_true", help="only those that an exam can have")
+    listing.set_defaults(run=_exercises)
+
+    new = actions.add_parser("new", help="compose homework or an exam, and release it")
+    new.add_argument("assignment", metavar="NAME", help="midterm and final need no exercises")
+    new.add_argument(
+        "exercises", metavar="EXERCISE", nargs="*", help="an exercise or family; NAME=3 sets points"
+    )
+    new.add_argument("--exam", action="store_true", help="checks confirm only an answer's form")
+    new.set_defaults(run=_new)
 
     release = actions.add_parser("release", help="make the students' version again after an edit")
     release.add_argument("assignment", metavar="ASSIGNMENT")
@@ -57,14 +74,43 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
 
 
 def _init(options: argparse.Namespace) -> None:
-    from cmlearn.classroom.creating import create_course
+    from cmlearn.classroom.creating import create_course, renew_course
 
-    create_course(options.folder)
+    if options.old:
+        renew_course(options.folder, options.old)
+    else:
+        create_course(options.folder)
     print(
         f"Made a course in {options.folder}.\n"
         "Give students the notebooks in its release/ folder, and keep the rest to yourself.\n"
         "Then, in the course's folder: cmlearn course grade 01-confusion-matrix DOWNLOAD.zip"
     )
+
+
+def _exercises(options: argparse.Namespace) -> None:
+    from cmlearn.classroom.course import course_root
+    from cmlearn.classroom.notebooks.bank import bank
+
+    rows = [("Name", "Title", "Lesson", "Kind", "Points")]
+    for name, entry in bank(course_root(Path())).items():
+        if not (options.exam and entry.is_public):
+            lesson = str(entry.lesson.number) if entry.lesson else "own"
+            rows.append((name, entry.declared.title, lesson, entry.kind, f"{entry.points:g}"))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    print(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), sep="\n")
+
+
+def _new(options: argparse.Namespace) -> None:
+    from cmlearn.classroom.composing import compose
+    from cmlearn.classroom.course import Course
+
+    course, name = Course.around(Path()), options.assignment
+    questions = compose(course, name, options.exercises, options.exam)
+    for number, question in enumerate(questions, start=1):
+        print(f"{number:>3}. {question.entry.name}={question.points:g}")
+    source, release = (os.path.relpath(f(name) / name) for f in (course.source, course.release))
+    print(f"Points in all: {sum(question.points for question in questions):g}.")
+    print(f"Hand out {release}.ipynb. Yours, to edit, is {source}.ipynb.")
 
 
 def _release(options: argparse.Namespace) -> None:

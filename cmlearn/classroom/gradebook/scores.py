@@ -332,7 +332,8 @@ def load_results(
             written=not cell.steps,
             heading=cell.heading,
             hold=hold,
-            question=cell.question,
+            question=f"{cell.question}\n\n{mark.drawn.prompt}" if mark.drawn else cell.question,
+            drawn=mark.drawn,
             # A calculation's numbers are in its answer cell, so show even a blank one.
             answer=mark.text or (stubs[notebook, cell.answer] if cell.answer else ""),
             answer_is_code=cell.kind == "code",

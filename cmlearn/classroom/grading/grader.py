@@ -19,6 +19,7 @@ from cmlearn.bundled import DATA
 from cmlearn.classroom.collecting import BOOKKEEPING
 from cmlearn.classroom.course import Course, digest, log
 from cmlearn.classroom.grading.autograded import autograded_notebook
+from cmlearn.classroom.grading.drawn import OwnPaper
 from cmlearn.classroom.grading.records import Record, read_record, write_json, write_record
 from cmlearn.classroom.grading.running import Run
 from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role, read_masters
@@ -138,14 +139,18 @@ class Grader:
         record: Record,
         every_cell: bool = False,
     ) -> Run:
+        paper = None
         if master.file_name in notebooks:
-            cells, repairs = repair(master, read_cells(notebooks[master.file_name]))
+            cells, repairs = repair(master, submitted := read_cells(notebooks[master.file_name]))
+            paper = master.keys and OwnPaper(master.keys, submitted, cells)
         else:
             cells, repairs = as_released(master), [f"{master.file_name} was not handed in."]
         needed = imports(cell.source for cell in cells if cell.kind == "code")
         session = Session(sandbox, self._limits, Needs(files, needed, master.imports))
         run = Run(master, cells, session)
         run.complete(every_cell)
+        if paper:
+            paper.review(run)
         record.repairs += repairs + run.notes
         record.marks[master.name] = run.marks
         record.untouched[master.name] = [
@@ -213,6 +218,7 @@ class Grader:
         return digest(
             json.dumps([cells, tests, secret, self._limits, list(self._supplied)]),
             *code,
+            *(path for each in self.masters if each.keys for path in each.keys.files.values()),
             *sorted(PACKAGE.rglob("*.py")),
             *data,
             *self._supplied.values(),

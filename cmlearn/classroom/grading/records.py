@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cmlearn.checking.verdict import Counterexample, Status, Verdict
-from cmlearn.classroom.results import Hold, HoldReason, ItemStatus
+from cmlearn.classroom.results import Drawn, Hold, HoldReason, ItemStatus
 from cmlearn.files import write_whole
 
 
@@ -24,6 +24,7 @@ class Mark:
     outdated: float | None = None  # what a person gave to an earlier answer
     text: str = ""  # the answer itself, unless it was left as it was released
     hold: Hold | None = None  # why a person must confirm the points that were lost
+    drawn: Drawn | None = None
 
 
 @dataclass
@@ -64,6 +65,7 @@ def write_json(path: Path, content: object) -> None:
 
 def _mark(status: str, verdict: dict | None, hold: dict | None = None, **rest: Any) -> Mark:
     rest["hold"] = hold and Hold(HoldReason(hold["reason"]), hold["detail"])
+    rest["drawn"] = rest.get("drawn") and Drawn(**rest["drawn"])
     return Mark(ItemStatus(status), verdict=_verdict(**verdict) if verdict else None, **rest)
 
 

@@ -118,6 +118,9 @@ class Run:
         if test.mark.status is ItemStatus.PASSED:
             return False
         ours, below = test.master, self.cells[self.cells.index(cell) :]
+        judged = test.mark.verdict and test.mark.status is not ItemStatus.NOT_ATTEMPTED
+        if ours.asks and judged and not _UNDEFINED.search(test.error):
+            return False  # On a paper, one answer counts.
         later = [each for each in below if each.kind == "code" and each.is_students]
         defined = [(each, syntax.bound(syntax.parse(each.source))) for each in later]
         undefined = set(_UNDEFINED.findall(f"{test.error} {self._answers_error(ours)}"))
@@ -204,6 +207,7 @@ class TestRun:
         self._session = session
         self.error = ""
         self.failed_on: Statement | None = None
+        self.given: Plain = None  # the last value that was judged
         self.mark = self._judge()
 
     def _judge(self) -> Mark:
@@ -249,7 +253,8 @@ class TestRun:
         if isinstance(exercise, Implement):
             return exercise.judge_runs(run, check.seed)
         if isinstance(exercise, ValueExercise):
-            return exercise.judge(read_value(self._value_of(session.ask("test", check.source))))
+            self.given = read_value(self._value_of(session.ask("test", check.source)))
+            return exercise.judge(self.given)
         raise TypeError(f"{exercise.name} is a kind of exercise that cannot be graded")
 
 

@@ -21,8 +21,10 @@ import cmlearn
 from cmlearn import exercises
 from cmlearn.bundled import MASTERS
 from cmlearn.checking.exercise import Exercise
-from cmlearn.checking.values import Numbers
+from cmlearn.checking.values import Numbers, ValueExercise
+from cmlearn.checking.verdict import Status, Verdict
 from cmlearn.classroom.course import Course
+from cmlearn.classroom.notebooks.papers import EDITION, Keys, questions_in
 from cmlearn.classroom.notebooks.parsing import (
     SubmittedCell,
     UnreadableNotebook,
@@ -44,12 +46,23 @@ from cmlearn.errors import UserError
 _FIRST_PROSE = Path(__file__).with_name("prose-0.1.0.json.gz")
 
 
+# The grader's stand-in for the tutor does nothing, whatever it is asked.
+_IDLE_PAPER = "from cmlearn import tutor as paper  # The grader knows this student's questions."
+
+
 class Check(NamedTuple):
     """`cm.check(exercise, source)`. Only the source of the answer reaches the student's process."""
 
     exercise: Exercise
     source: str
     seed: int
+
+
+class OnPaper(ValueExercise):
+    """Stands for a drawn question, until it is known which version a student saw."""
+
+    def _judge_attempt(self, answer: object) -> Verdict:
+        return Verdict(Status.WRONG, "The question that this answers is not known.")
 
 
 class Statement(NamedTuple):
@@ -85,6 +98,7 @@ class MasterCell:
         self.tested: set[str] = set()  # of a test: names it uses; of an answer: names asked for
         self.steps: list[Step] = []  # of an automatic test
         self.answer = ""  # of a test: the name of the answer cell above it
+        self.asks = ""  # of a test: the name of its question on the paper, if it is drawn
         self.heading = ""  # of a graded cell: the last one since the graded cell before
         self.question = ""  # of a graded cell: the Markdown between that heading and its answer
         graded = utils.is_grade(node) or utils.is_task(node)
@@ -102,6 +116,7 @@ class Master:
     texts: set[str]  # of every cell of every release, tidied
     imports: list[str]  # the statements that bind names, such as `cm`, that nothing else binds
     modules: set[Path]  # the instructor's own, from which its tests import
+    keys: Keys | None  # to its drawn questions
 
     @property
     def file_name(self) -> str:
@@ -135,11 +150,16 @@ def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCel
     for cell in named.values():
         cell.source = saved[cell.name].source
         cell.node.metadata.nbgrader.checksum = saved[cell.name].checksum
+    keys = None
+    for cell in cells:
+        if edition := EDITION.search(cell.released):
+            keys, cell.source = Keys(course, assignment, edition[1]), _IDLE_PAPER
     earlier: list[ast.stmt] = []
     context = _Context(earlier, [course.source(assignment), course.root], course.seed_for, set())
     answer = None
     for node in _load(course.source(assignment) / f"{name}.ipynb").cells:
-        statements = parse(node.source) if node.cell_type == "code" else ()
+        code = _IDLE_PAPER if "draft_paper(" in node.source else node.source
+        statements = parse(code) if node.cell_type == "code" else ()
         if match := named.get(_name(node)):
             match.defines = bound(statements)
             if match.kind == "code" and match.role is Role.ANSWER:
@@ -150,7 +170,7 @@ def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCel
     _set_questions(cells)
     texts = _set_versions(cells, _earlier_cells(course, assignment, f"{name}.ipynb"))
     imports = _lasting_imports(cells, earlier)
-    return Master(name, cells, released.metadata, texts, imports, context.modules)
+    return Master(name, cells, released.metadata, texts, imports, context.modules, keys)
 
 
 def _name(node: NotebookNode) -> str:
@@ -198,7 +218,7 @@ def _set_questions(cells: list[MasterCell]) -> None:
         if cell.kind == "markdown" and not answered:
             *before, text = re.split(r"^#{2,} +(.+)", cell.released, flags=re.MULTILINE)
             heading, above = (before[-1], [text]) if before else (heading, [*above, text])
-        elif heading and not answered and cell.points is None:
+        elif heading and not answered and cell.points is None and not _shows_question(cell):
             above.append(f"```\n{cell.released}\n```")
         if cell.points is not None:
             # With no heading of its own, an exercise may follow a whole lesson.
@@ -209,12 +229,17 @@ def _set_questions(cells: list[MasterCell]) -> None:
                 cell.question = cell.question or exercise.full_prompt
 
 
+def _shows_question(cell: MasterCell) -> bool:
+    return bool(questions_in(cell.released, "show"))
+
+
 def _read_test(test: MasterCell, answer: MasterCell | None, context: _Context) -> None:
     try:
         test.steps = _read_steps(test.source, test.released, context)
     except Exception as error:
         raise UserError(f"The test cell {test.name!r} cannot be used: {error}") from error
     test.tested = mentioned(each for step in test.steps for each in parse(step.source))
+    test.asks = next(iter(questions_in(test.source, "check")), "")
     if answer:
         test.answer = answer.name
         answer.tested |= test.tested & answer.defines
@@ -266,7 +291,8 @@ def _check_call(statement: ast.stmt) -> ast.Call | None:
 
 
 def _is_check(node: ast.AST) -> bool:
-    return isinstance(node, ast.Attribute) and ast.unparse(node) in ("cm.check", "cmlearn.check")
+    checks = ("cm.check", "cmlearn.check", "paper.check")
+    return isinstance(node, ast.Attribute) and ast.unparse(node) in checks
 
 
 def _declaration(call: ast.Call) -> list[ast.expr]:
@@ -293,6 +319,10 @@ def _run(statements: list[ast.stmt], context: _Context) -> dict[str, Any]:
 
 
 def _check(call: ast.Call, hidden: bool, namespace: dict[str, Any], context: _Context) -> Check:
+    if ast.unparse(call.func) == "paper.check":
+        name = ast.literal_eval(call.args[0])
+        return Check(OnPaper(name, ()), ast.unparse(call.args[1]), context.seed_for("cases", name))
+
     def build(exercise: str | Exercise, *, seed: int = 0, given: Numbers | None = None) -> Check:
         exercise = exercises.resolve(exercise, given)
         seed = context.seed_for("cases", exercise.name, seed) if hidden else seed

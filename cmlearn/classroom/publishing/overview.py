@@ -23,6 +23,7 @@ MOST_MISCONCEPTIONS = 3
 
 _REPLACE_IT = "No score is given. Put a good copy in submitted/ and grade again."
 _PLACE_IT = "Copy any that is a student's work to their folder in submitted/ and grade again."
+_ASK_THEM = "They had the same questions, and each is graded on those. Ask them why."
 _CHECK_IT = "Check that each is fair. If you correct or drop one, grade again."
 
 
@@ -84,6 +85,14 @@ def _tests_nobody_passed(results: AssignmentResults) -> list[tuple[str, str]]:
     return [(name, f"{plural(number, 'student')} tried it") for name, number in tried.items()]
 
 
+def _shared_variants(results: AssignmentResults) -> list[tuple[str, str]]:
+    students = defaultdict(list)
+    for result in results.students:
+        for variant in sorted(result.variants):
+            students[variant].append(result.student.id)
+    return [(", ".join(ids), f"as {typed}") for typed, ids in students.items() if len(ids) > 1]
+
+
 def matters(results: AssignmentResults) -> list[Matter]:
     unreadable = [(r.student.id, r.obstacle) for r in results.having(GradeStatus.UNREADABLE)]
     unpassed = _tests_nobody_passed(results)
@@ -98,6 +107,7 @@ def matters(results: AssignmentResults) -> list[Matter]:
         _counted(unplaced, "file", "could not be placed", _PLACE_IT),
         _counted(unpassed, "test", "that nobody passed", _CHECK_IT),
         *_held(results),
+        _counted(_shared_variants(results), "id", "typed by several students", _ASK_THEM),
         _counted(doubts, "submission", "to check"),
         _counted(missing, "student", "handed in nothing"),
     ]
