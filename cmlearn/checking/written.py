@@ -14,15 +14,15 @@ class Written:
     _: KW_ONLY
     title: str
     prompt: str  # Markdown that stands alone
-    rubric: tuple[tuple[str, int], ...]  # what earns points, and how many
+    rubric: tuple[tuple[str, float], ...]  # what earns points, and how many
 
     @property
-    def points(self) -> int:
+    def points(self) -> float:
         return sum(points for _, points in self.rubric)
 
     @property
     def full_prompt(self) -> str:
-        rows = "".join(f"\n| {earns} | {points} |" for earns, points in self.rubric)
+        rows = "".join(f"\n| {earns} | {points:g} |" for earns, points in self.rubric)
         return f"{self.prompt}\n\n| Rubric | Points |\n|:--|--:|{rows}"
 
 

@@ -6,6 +6,8 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import nbformat
@@ -13,6 +15,7 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from cmlearn.checking.problems import Family
+from cmlearn.checking.written import Written
 from cmlearn.classroom.course import Course, log
 from cmlearn.classroom.gradebook.database import guarded
 from cmlearn.classroom.notebooks import bank
@@ -40,6 +43,7 @@ READY_EXAMS = {
 
 _FEWEST_VERSIONS = 100
 _PAPERS = 10**8  # With so many, two of 300 students get the same one in one class of 2,000.
+_TAKEN = ("cm", "np", "paper", "setup", "student_id")
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _OWN_ID = (
     "Your questions are your own. Type your student id between the quotes below, and then choose "
@@ -119,7 +123,7 @@ def _questions(course: Course, wanted: Sequence[str], exam: bool) -> Iterator[Qu
             raise UserError(f"{called} is named twice, and would be the same question.")
         name = called if times[called] == 1 else f"{called}_{times[called]}"
         # In an exam, a name would say where to look the answer up.
-        if exam or not name.isidentifier() or keyword.iskeyword(name) or name in ("paper", "cm"):
+        if exam or not name.isidentifier() or keyword.iskeyword(name) or name in _TAKEN:
             name = f"answer_{number}"
         yield Question(entry, name, float(points) if has_points else entry.points)
 
@@ -138,7 +142,11 @@ def _notebook(assignment: str, questions: list[Question], exam: bool) -> Noteboo
         cells += _cells(number, question, exam)
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
-    metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+    metadata = {
+        "kernelspec": _KERNEL,
+        "language_info": {"name": "python"},
+        "cmlearn": {"exam": exam},
+    }
     return nbformat.v4.new_notebook(cells=cells, metadata=metadata)
 
 
@@ -170,6 +178,8 @@ def _cells(number: int, question: Question, exam: bool) -> Iterator[NotebookNode
         yield test
         return
     assert not isinstance(declared, Family)
+    if isinstance(declared, Written) and points != declared.points:
+        declared = _reweighted(declared, points)
     yield new_markdown_cell(f"{heading}\n\n{declared.full_prompt}")
     if entry.lesson:
         *_, graded = cells = [from_dict(cell) for cell in cells_of(entry.name)]
@@ -178,6 +188,14 @@ def _cells(number: int, question: Question, exam: bool) -> Iterator[NotebookNode
     else:
         flags = _cell(name, "", solution=True, grade=True, points=points).metadata
         yield new_markdown_cell(_solved("", "Your model answer.").strip(), metadata=flags)
+
+
+def _reweighted(question: Written, points: float) -> Written:
+    """Its rubric's rows still add up to its points."""
+    words, shares = zip(*question.rubric, strict=True)
+    totals = (round(points * each / question.points, 2) for each in accumulate(shares, initial=0))
+    rows = (round(after - before, 2) for before, after in pairwise(totals))
+    return replace(question, rubric=tuple(zip(words, rows, strict=True)))
 
 
 def _solved(stub: str, solution: str) -> str:

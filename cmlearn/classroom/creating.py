@@ -43,7 +43,9 @@ def renew_course(folder: Path, old_folder: Path) -> None:
     old = Course.around(old_folder)
     config = (old.root / CONFIG).read_text(encoding="utf-8")
     config = _COURSE_ID.sub(lambda line: line[1] + _course_id(folder), config)
-    with _new_course(folder, config, beside=old.root.glob("*.py")) as course:
+    with _new_course(
+        folder, config, beside=[*old.root.glob("*.py"), *old.root.glob("partial_credit.json")]
+    ) as course:
         for path in old.files_in(old.sources).values():
             if not any(part.startswith(".") for part in path.relative_to(old.sources).parts):
                 write_whole(course.sources / path.relative_to(old.sources), path.read_bytes())

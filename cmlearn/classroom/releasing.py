@@ -85,6 +85,12 @@ def _leaks(grader: Grader) -> Iterator[str]:
             typo = f"Check the spelling and the place of its marker {marker[0].decode()!r}."
             remedy = typo if path.suffix == ".ipynb" else "Move it out of that folder."
             yield f"{name} holds solutions or hidden tests. {remedy}"
+    for cell in (cell for master in grader.masters if master.is_exam for cell in master.cells):
+        if cell.kind == "code" and "cm.check(" in cell.released:
+            yield (
+                f"This is an exam, and cm.check in {cell.name or 'one of its cells'} would say "
+                "which answer is right. Put it between the markers of hidden tests."
+            )
     for one, other in combinations(grader.masters, 2):
         if one.graded and _tests(one) == _tests(other):
             yield f"{one.file_name} and {other.file_name} set the same exercises. Remove one."

@@ -47,7 +47,7 @@ HOMEWORK = ["rate_from_counts=2.5", "search_recall", "read_the_complaint", "reca
 def homework(new_course, tmp_path_factory):
     course = copy_of(new_course, tmp_path_factory.mktemp("composed") / "course")
     (course.root / "my_exercises.py").write_text(OWN)
-    compose(course, "week-3", [*HOMEWORK, "error_rate", "larger", "essay"], exam=False)
+    compose(course, "week-3", [*HOMEWORK, "error_rate", "larger", "essay=2.5"], exam=False)
     return course
 
 
@@ -66,7 +66,8 @@ def test_questions_are_numbered_in_order_with_their_points(homework):
     nbformat.validate(nbformat.read(source(homework, "week-3").path, as_version=4))
     text = "\n".join(cell["source"] for cell in untouched(homework, "week-3").cells)
     found = re.findall(r"## Question (\d).*\n\n\*([\d.]+) points?\*", text)
-    assert found == list(zip("1234567", ["2.5", "1", "1", "3", "2", "1", "4"], strict=True))
+    assert found == list(zip("1234567", ["2.5", "1", "1", "3", "2", "1", "2.5"], strict=True))
+    assert "| Says why | 2.5 |" in text
 
 
 def test_homework_is_diagnosed_and_graded_and_no_public_line_answers_it(homework):

@@ -119,6 +119,31 @@ def test_an_exercise_whose_answer_is_public_is_refused(exam, tmp_path):
         release_assignment(course, "exam")
 
 
+def test_a_visible_check_is_not_released_in_an_exam(exam, tmp_path):
+    course = copy_of(exam, tmp_path / "course")
+    source(course, "exam").add('cm.check("read_the_complaint", "c")').save()
+    with pytest.raises(UserError, match="would say which answer is right"):
+        release_assignment(course, "exam")
+
+
+@pytest.mark.slow
+def test_an_exam_has_one_faulty_function_so_that_no_two_can_be_compared(course):
+    compose(course, "exam", ["precision_and_recall"], exam=True)
+    eve = Sitter(course, "exam", "eve")
+    versions = eve.contents()["questions"]["answer_1"]
+    assert len({each["prompt"].partition("```")[2] for each in versions}) == 1
+    assert "precision_and_recall" not in all_it_holds(eve)
+    faulty = versions[0]["prompt"].split("```")[1].removeprefix("python")
+    told = eve.write("answer_1", faulty).run().shown("answer_1-check")
+    eve.hand_in("idle")
+    assert eve.solve().shown("answer_1-check") == told
+    eve.hand_in("eve")
+    assert {name: each.score for name, each in grade(course, "exam").items()} == {
+        "eve": 2,
+        "idle": 0,
+    }
+
+
 def gist(prompt):
     """Whatever the order of its options."""
     return sorted(re.sub(r"\*\*[a-f]\.\*\*", "", prompt).splitlines())

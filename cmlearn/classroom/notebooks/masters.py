@@ -123,6 +123,10 @@ class Master:
         return f"{self.name}.ipynb"
 
     @property
+    def is_exam(self) -> bool:
+        return bool(self.metadata.get("cmlearn", {}).get("exam"))
+
+    @property
     def graded(self) -> list[MasterCell]:
         return [cell for cell in self.cells if cell.points is not None]
 

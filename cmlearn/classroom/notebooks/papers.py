@@ -85,6 +85,7 @@ def deal(course: Course, assignment: str, notebook: NotebookNode) -> None:
             "# @title Run this cell to open your paper\n"
             f'paper = cm.open_paper(student_id, "{edition}", "{packed}")'
         )
+        notebook.metadata.setdefault("cmlearn", {})["exam"] = bool(plan.exam)
         cell.metadata.update(cellView="form", jupyter={"source_hidden": True})
     worth = ""
     for cell in reversed(notebook.cells):
