@@ -41,6 +41,8 @@ def test_a_lesson_has_all_its_parts(lesson):
     assert "By the end you can" in cells[0].source
     (reading,) = (cell for cell in cells if cell.source.startswith("## Further reading"))
     assert reading.source.count("\n- ") in (2, 3)
+    assert cells[-2].source == f"cm.practice(lessons=[{lesson.number}], count=5)"
+    assert cells[-2].metadata.tags == ["self-study"]
     names = [grading(cell)["grade_id"] for cell in answers]
     assert names == [question.name for question in exercises.questions_of(lesson)]
     assert written.points == points_of(written.name)
