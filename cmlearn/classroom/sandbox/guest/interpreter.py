@@ -55,6 +55,7 @@ class Interpreter:
         self._course_names: dict[str, Any] = {}
         self._failures: list[tuple[str, list[str]]] = []
         sys.modules["cmlearn.tutor"] = self._tutor = _Tutor("cmlearn.tutor")
+        sys.modules["cmlearn.tutor.guessing"] = self._tutor
         shell.display_formatter.active_types = ["text/plain", "image/png"]
         self._names.update(exit=_leave, quit=_leave)
         for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
