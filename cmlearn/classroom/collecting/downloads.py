@@ -62,6 +62,7 @@ class File:
     opener: Callable[[], IO[bytes]]
     fault: str = ""
     upload: int = 0  # The LMS's serial number for the file, where it gives one.
+    address: str = ""  # As in its `Label`.
 
     @property
     def refusal(self) -> str:
@@ -162,7 +163,10 @@ def unpack(file: File) -> list[File]:
     except _DAMAGE:
         raise UnusableFile("is not a complete zip") from None
     folder = file.path.with_suffix("")
-    return [replace(e.at(folder, e.path), upload=file.upload) for e in _in_zip(archive)]
+    return [
+        replace(e, path=folder / e.path, upload=file.upload, address=file.address)
+        for e in _in_zip(archive)
+    ]
 
 
 def _in_zip(archive: zipfile.ZipFile) -> Iterator[File]:
@@ -317,7 +321,7 @@ def _label(file: File, start: int = 0) -> Label | None:
 def _as_handed_in(file: File, label: Label) -> File:
     part, *below = file.path.parts[label.depth :]
     path = (label.file, *below) if label.file or below else (part,)
-    return replace(file.at(*path), upload=label.upload)
+    return replace(file.at(*path), upload=label.upload, address=label.address)
 
 
 def _fit_by_chance(found: list[tuple[Label, File]], rest: list[File]) -> bool:

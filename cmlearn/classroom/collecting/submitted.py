@@ -43,7 +43,8 @@ class Receipt:
     time: str = ""  # That time or else the download's, for ordering attempts.
     clock: str = ""  # The time that the LMS showed, from which the timestamp is worked out.
     status: str = ""  # The LMS's words on the submission.
-    upload: int = 0
+    upload: int = 0  # The highest among its files.
+    address: str = ""  # By which the LMS takes feedback: the notebook's, if it has one.
     late: bool = False
     problem: str = ""
     blocked: bool = False  # Its notebook was refused, and so is not in the folder.
@@ -105,7 +106,14 @@ class Submitted:
         path = self.folder(student_id) / TIMESTAMP
         written = path.read_bytes() if path.is_file() and not path.is_symlink() else b""
         if (time := parse_timestamp(written)) and (stamp := _stamp(time)) != receipt.timestamp:
-            return Receipt(student, stamp, exact=True, time=stamp, digests=receipt.digests)
+            return Receipt(
+                student,
+                stamp,
+                exact=True,
+                time=stamp,
+                address=receipt.address,
+                digests=receipt.digests,
+            )
         return receipt
 
     def submission(self, receipt: Receipt, hand_in: HandIn, due: datetime | None) -> Submission:
@@ -154,6 +162,7 @@ class Submitted:
         packed, left_out = pack(files, choice)
         folder, old = self.folder(attempt.student.id), self.receipt(attempt.student.id)
         digest = _digest(packed, left_out, attempt.upload, attempt.submitted)
+        addresses = (file.address for file in [*choice.files.values(), *attempt.files])
         new = Receipt(
             attempt.student if attempt.student.lms or not old.student.lms else old.student,
             _stamp(attempt.submitted),
@@ -161,6 +170,7 @@ class Submitted:
             time=_stamp(attempt.time),
             clock=attempt.clock.isoformat() if attempt.clock else "",
             upload=attempt.upload,
+            address=next(filter(None, addresses), "" if attempt.student.lms else old.address),
             late=attempt.late,
             problem=choice.problem,
             blocked=choice.blocked and not choice.files,
@@ -173,7 +183,7 @@ class Submitted:
         undated = _digest(packed, left_out, attempt.upload, None)
         if folder.exists() and [*filter(None, old.digests)][-1:] in ([digest], [undated]):
             # The folder may hold the instructor's own mending, so only the receipt is renewed.
-            old.student = new.student
+            old.student, old.address = new.student, new.address
             if new.clock and not old.exact:
                 old.clock, old.time = new.clock, new.time
             elif new.upload and new.time > old.time and new.late != old.late:  # An extension

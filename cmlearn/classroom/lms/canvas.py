@@ -6,6 +6,7 @@ Group work has the group's name and one member's number. Canvas passes that memb
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import datetime, tzinfo
 
 from cmlearn.classroom.lms.interface import Export, HandIn, Label, Lms
@@ -39,6 +40,11 @@ _ANONYMOUS = (
 class Canvas(Lms):
     name = "canvas"
     takes_bom = True
+    takes_feedback = 'In Canvas, choose "Re-Upload Submissions" on the assignment\'s page.'
+    unaddressed = (
+        "Canvas takes feedback only on a notebook or zip of theirs. "
+        "If they handed one in there, grade that download again"
+    )
 
     def label(self, file_name: str) -> Label | None:
         if not (match := next(filter(None, (name.fullmatch(file_name) for name in _NAMES)), None)):
@@ -64,6 +70,10 @@ class Canvas(Lms):
                 label.upload, label.file = int(rest[1] or 0), rest[2]
             if member is None:
                 label.note = f"Its name fits two Canvas users, and {label.account} was taken."
+        for label in labels:
+            suffix = label.file.lower().rpartition(".")[2]
+            if label.upload and suffix in ("ipynb", "zip"):
+                label.address = f"{label.account}_{label.upload}_feedback.{suffix}"
 
     def hand_in(
         self, clock: datetime | None, status: str, late: bool, due: datetime, zone: tzinfo | None
@@ -96,6 +106,21 @@ class Canvas(Lms):
                 if any(row in grades for _, grades in columns.values())
             ),
         ]
+
+    def feedback_names(
+        self, export: Export, addresses: Mapping[str, str]
+    ) -> dict[Student, list[str]]:
+        """Canvas gives the file the name of the one handed in, and copies it to a whole group.
+
+        It takes the first two numbers for the user and that file, so a name is left out.
+        """
+        (results,) = export.assignments
+        return {
+            student: [address if address.startswith("anon_") else f"student_{address}"]
+            for student in (result.student for result in results.students)
+            if student.lms == self.name
+            and (address := addresses.get(student.id, "")).startswith(f"{student.lms_id}_")
+        }
 
 
 def _as_group_work(label: Label) -> re.Match[str] | None:

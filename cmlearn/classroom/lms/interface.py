@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
 from cmlearn.classroom.lms.students import Enrolment, Roster
-from cmlearn.classroom.results import AssignmentResults, GradeStatus, Student
+from cmlearn.classroom.results import AssignmentResults, GradeStatus, Student, StudentResult
 from cmlearn.drawing.words import count
 from cmlearn.errors import UserError
 from cmlearn.tables import Table
@@ -34,6 +34,7 @@ class Label:
     late: bool = False
     time: str = ""  # As the LMS spells it.
     note: str = ""
+    address: str = ""  # What the LMS needs, beside the account, to take feedback on this file.
     lms: str = ""
     depth: int = 0  # Of this name in the file's path.
     read: Callable[[], bytes] = bytes
@@ -53,6 +54,8 @@ class Lms:
     name = ""
     own_files: Sequence[str] = ()  # In its downloads, and no student's.
     takes_bom = False  # Whether its import file has names, and a byte order mark does no harm.
+    takes_feedback = ""  # Where the instructor uploads the zip.
+    unaddressed = ""  # Why a submission may have no place in that zip.
 
     def label(self, file_name: str) -> Label | None:
         return None
@@ -75,6 +78,15 @@ class Lms:
     def grade_sheet(self, export: "Export") -> list[list[Cell]]:
         raise UserError(f"There is no export for {self.name.title()}. Use --to csv.")
 
+    def feedback_names(
+        self, export: "Export", addresses: Mapping[str, str]
+    ) -> dict[Student, list[str]]:
+        """The paths in the zip by which each submission's feedback reaches its authors alone.
+
+        `addresses` has each `Label.address`, by student id. A path's suffix says what to write.
+        """
+        raise UserError(f"{self.name.title()} takes no zip of feedback. Send feedback/ by hand.")
+
 
 @dataclass
 class Export:
@@ -88,20 +100,29 @@ class Export:
     columns: dict[str, str]  # The one that each assignment's grades went to last.
     remarks: list[str] = field(default_factory=list)
 
-    def grades(
-        self, results: AssignmentResults, enrolments: list[Enrolment], maximum: float, advice: str
-    ) -> dict[int, float]:
-        """The grade for each row that has one, out of `maximum`. `advice` is for when none fits."""
-        roster, scored = Roster(enrolments), results.scored
-        rows = roster.place([result.student for result in scored])
-        for result in scored:
+    @staticmethod
+    def place(
+        assignment: str, results: Sequence[StudentResult], enrolments: list[Enrolment], advice: str
+    ) -> dict[Student, list[int]]:
+        """The rows of each submission's authors. `advice` is for when nobody fits."""
+        roster = Roster(enrolments)
+        rows = roster.place([result.student for result in results])
+        for result in results:
             if result.submission.members and not roster.members(result.student):
                 members = roster.match(result.submission.members).values()
                 rows[result.student] = [*rows.get(result.student, ()), *members]
+        if results and not any(rows.values()):
+            names = quoted([result.student.label for result in results], most=5)
+            raise UserError(f"{assignment}: no row of the sheet is for {names}. {advice}")
+        return rows
+
+    def grades(
+        self, results: AssignmentResults, enrolments: list[Enrolment], maximum: float, advice: str
+    ) -> dict[int, float]:
+        """The grade for each row that has one, out of `maximum`."""
+        scored = results.scored
+        rows = self.place(results.assignment, scored, enrolments, advice)
         unplaced = [result.student for result in scored if not rows.get(result.student)]
-        if scored and len(unplaced) == len(scored):
-            names = quoted([student.label for student in unplaced], most=5)
-            raise UserError(f"{results.assignment}: no row of the sheet is for {names}. {advice}")
         if not 0 < maximum < math.inf:
             raise UserError(f"{results.assignment}: grades cannot be out of {maximum:g} points.")
         scale = maximum / results.max_score if results.max_score else 1.0

@@ -4,12 +4,21 @@ Group work has the group's name and number there, spelled just as a student's ar
 """
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from math import isnan
 
 from cmlearn.classroom.lms.interface import Export, HandIn, Label, Lms, to_utc
-from cmlearn.classroom.lms.students import Enrolment, Roster, aliases, is_anonymous, student_of
+from cmlearn.classroom.lms.students import (
+    Enrolment,
+    Roster,
+    aliases,
+    is_anonymous,
+    student_of,
+    words,
+)
 from cmlearn.classroom.results import Student
 from cmlearn.errors import UserError
 from cmlearn.tables import Table, fold, read_table
@@ -26,11 +35,14 @@ _PARTICIPANT = re.compile(r"\D+?(\d+)")
 _STATUS = ["Status", "Statut", "Estado", "Estatus", "Stato", "Tila", "Статус", "ステータス", "状态"]
 _LATE = re.compile(r"((?:\d+ [a-z]+ )+)late\b", re.IGNORECASE)
 _SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86_400, "year": 365 * 86_400}
+_NO_ROW = "Is it this assignment's worksheet? For group work it needs its 'Group' column."
 ANY_ZONE = timedelta(hours=26)  # No two time zones are further apart.
 
 
 class Moodle(Lms):
     name = "moodle"
+    takes_feedback = 'In Moodle, choose "Upload multiple feedback files in a zip".'
+    unaddressed = "no row of Moodle's worksheet is theirs alone"
 
     def label(self, file_name: str) -> Label | None:
         match = _FOLDER.fullmatch(file_name)
@@ -93,9 +105,8 @@ class Moodle(Lms):
             point = "," if "," in maxima.cells[0] and table.find("Identifier") is None else "."
         else:
             export.say(results, f"Moodle's maximum is not known, so grades are out of {maximum:g}.")
-        advice = "Is it this assignment's worksheet? For group work it needs its 'Group' column."
         export.say(results, f"filled the column {table.header[sheet.grade]!r}.")
-        grades, rows = export.grades(results, sheet.enrolments, maximum, advice), table.rows()
+        grades, rows = export.grades(results, sheet.enrolments, maximum, _NO_ROW), table.rows()
         changed = [at for at in grades if abs(number(rows[at][sheet.grade]) - grades[at]) > 0.005]
         students = [sheet.enrolments[at].student for at in changed]
         export.tell(results, students, "have another grade in the worksheet, which this replaces")
@@ -107,6 +118,31 @@ class Moodle(Lms):
         for at, grade in sorted(grades.items()):
             filled.append([rows[at][sheet.identifier], f"{grade:.2f}".replace(".", point), now])
         return filled
+
+    def feedback_names(
+        self, export: Export, addresses: Mapping[str, str]
+    ) -> dict[Student, list[str]]:
+        """Moodle reads the number as a participant's, so a group's own would reach a stranger."""
+        (results,) = export.assignments
+        handed_in = [result for result in results.students if result.submission.folder]
+        if export.template:
+            enrolments = self.enrolments(table := read_table(export.template, hints=HEADINGS))
+            if not enrolments:
+                raise table.lacking("participants as in a grading worksheet from Moodle")
+        else:
+            enrolments = _stand_in([each.student for each in handed_in], export.roster).enrolments
+        rows = export.place(results.assignment, handed_in, enrolments, _NO_ROW)
+        claims = Counter(row for own in rows.values() for row in own)
+
+        def path(person: Student) -> str:
+            # The number is what follows the first underscore, and `words` leaves none in a name.
+            name = " ".join(words(person.name))[:50].title() or "Participant"
+            return f"{name}_{person.lms_id}_assignsubmission_file_/feedback.html"
+
+        return {
+            student: [path(enrolments[row].student) for row in own if claims[row] == 1]
+            for student, own in rows.items()
+        }
 
 
 def _lateness(status: str) -> tuple[timedelta, timedelta] | None:

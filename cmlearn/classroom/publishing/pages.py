@@ -1,56 +1,101 @@
-"""Writing grades/ and feedback/: a page for the class, and one for each student."""
+"""Writing grades/ and feedback/: pages for staff, and one for each student."""
 
 import math
 import os
 import secrets
+import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
-from html import escape
 from pathlib import Path
 from statistics import median
-from typing import Any
 from urllib.parse import quote
 
 import numpy as np
-from markdown_it import MarkdownIt
-from math_core import LatexError, LatexToMathML
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from cmlearn.checking.verdict import as_html, prose
+from cmlearn.checking.verdict import prose
 from cmlearn.classroom.collecting import SECRET, TIMESTAMP
 from cmlearn.classroom.course import Course
-from cmlearn.classroom.publishing import overview
+from cmlearn.classroom.notebooks.papers import plan_in
+from cmlearn.classroom.notebooks.parsing import SubmittedCell, read_cells
+from cmlearn.classroom.publishing import overview, standing
+from cmlearn.classroom.publishing.copying import Sign, signs_of_copying
 from cmlearn.classroom.publishing.exports import grade_rows
-from cmlearn.classroom.results import AssignmentResults, StudentResult
+from cmlearn.classroom.publishing.feedback import feedback_page, page
+from cmlearn.classroom.results import AssignmentResults
 from cmlearn.drawing.axis import Axis, plain, round_step
 from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.words import plural
 from cmlearn.files import write_whole
-from cmlearn.pages import render
-from cmlearn.syllabus import LESSONS
 from cmlearn.tables import csv_text
+from cmlearn.tutor.masters import model_solution
 
 MOST_BARS = 30
-LONGEST_FORMULA = 500  # characters. Endless nesting would overflow the converter's stack.
-
-_TITLES = {lesson.name: lesson.title for lesson in LESSONS}
 
 
-def publish(course: Course, results: AssignmentResults) -> None:
-    name = results.assignment
-    _write_if_changed(course.grades / f"{name}.csv", csv_text(grade_rows(results)))
-    _write_if_changed(course.grades / f"{name}.html", class_page(course, results))
+class Published:
+    """Where an assignment's results go. Staff keep an exam's feedback until it is returned."""
+
+    def __init__(self, course: Course, assignment: str) -> None:
+        self._course, self._name = course, assignment
+        self.grades = course.grades / f"{assignment}.csv"
+        self.class_page = course.grades / f"{assignment}.html"
+        self.copying = course.grades / "copying" / f"{assignment}.html"
+        self._unreturned = course.grades / "unreturned" / assignment
+        self._returned = course.state / "returned" / assignment
+        sources = (cell.source for cell in _cells(course.source(assignment)) if cell.kind == "code")
+        self.is_exam = any(plan.exam for plan in map(plan_in, sources) if plan)
+        self.is_withheld = self.is_exam and not self._returned.exists()
+
+    def feedback(self, student: str) -> Path:
+        if self.is_withheld:
+            return self._unreturned / f"{student}.html"
+        return self._course.feedback(self._name, student) / f"{self._name}.html"
+
+    def note_returned(self) -> None:
+        write_whole(self._returned, b"")
+        shutil.rmtree(self._unreturned, ignore_errors=True)
+        self.is_withheld = False
+
+    def link(self, path: Path) -> str:
+        """From the class page."""
+        return quote(Path(os.path.relpath(path, self._course.grades)).as_posix(), errors="replace")
+
+
+def publish(
+    course: Course, results: AssignmentResults, others: Mapping[str, standing.Shares] = {}
+) -> None:
+    """`others` has the course's other assignments."""
+    files = Published(course, results.assignment)
+    _write_if_changed(files.grades, csv_text(grade_rows(results)))
+    if signs := _signs(course, results):
+        _write_if_changed(files.copying, page("copying.html", results, signs=signs))
+    else:
+        files.copying.unlink(missing_ok=True)
+    _write_if_changed(files.class_page, _class_page(files, results, signs, others))
     handed_in = {}
     for result in results.students:
         if result.submission.folder:
-            folder = course.feedback(name, result.student.id)
-            _write_if_changed(folder / f"{name}.html", feedback_page(results, result))
-            handed_in[folder] = result.submission.folder
-    if any((submitted / SECRET).exists() for submitted in handed_in.values()):
+            path = files.feedback(result.student.id)
+            _write_if_changed(path, feedback_page(results, result))
+            handed_in[path.parent] = result.submission.folder
+    if not files.is_withheld and any((each / SECRET).exists() for each in handed_in.values()):
         for folder, submitted in handed_in.items():
             _address_for_the_exchange(folder, submitted)
+
+
+def _cells(folder: Path) -> list[SubmittedCell]:
+    return [cell for path in sorted(folder.glob("*.ipynb")) for cell in read_cells(path)]
+
+
+def _signs(course: Course, results: AssignmentResults) -> list[Sign]:
+    solutions = {}
+    for name in {item.name for each in results.scored for item in each.items if not item.drawn}:
+        with suppress(LookupError, ValueError):  # It is the instructor's own.
+            solution = model_solution(name.rpartition(": ")[2])
+            solutions[name] = solution.removeprefix("```python\n").removesuffix("\n```")
+    handout = (cell for cell in _cells(course.release(results.assignment)) if cell.name != "paper")
+    return signs_of_copying(results, (cell.source for cell in handout), solutions)
 
 
 def _address_for_the_exchange(folder: Path, submitted: Path) -> None:
@@ -69,56 +114,28 @@ def _write_if_changed(path: Path, content: str | bytes) -> None:
         write_whole(path, content)
 
 
-def feedback_page(results: AssignmentResults, result: StudentResult) -> str:
-    return _render("feedback.html", results, result=result, diagnosis=as_html, markdown=_markdown)
-
-
-def _mathml(latex: str, options: Mapping[str, Any]) -> str:
-    """Browsers draw MathML with no script or font to fetch."""
-    if len(latex) <= LONGEST_FORMULA:
-        with suppress(LatexError):
-            converter = LatexToMathML(max_expansions=0)
-            return converter.convert_with_local_state(latex, displaystyle=options["display_mode"])
-    return f"<code>{escape(latex)}</code>"
-
-
-# Raw HTML stays text. A picture could not load, and a heading would pass for one of the page's own.
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["image", "heading", "lheading"])
-# A $ with a space inside it or a digit outside it is money: "$5 for a miss and $1 for an alarm".
-_MARKDOWN.use(
-    dollarmath_plugin,
-    renderer=_mathml,
-    allow_space=False,
-    allow_digits=False,
-    allow_labels=False,
-    double_inline=True,
-)
-_markdown = lru_cache(maxsize=256)(_MARKDOWN.render)  # Every student has the same questions.
-
-
-def class_page(course: Course, results: AssignmentResults) -> str:
-    scores = results.scores
-    return _render(
+def _class_page(
+    files: Published,
+    results: AssignmentResults,
+    signs: Sequence[Sign],
+    others: Mapping[str, standing.Shares],
+) -> str:
+    scores, shares = results.scores, standing.shares(results)
+    return page(
         "class.html",
         results,
+        files=files,
         median=median(scores) if scores else None,
+        median_share=median(shares.values()) if shares else None,
         distribution=score_distribution(scores, results.max_score) if scores else None,
         passes=overview.passes(results),
         misconceptions=overview.misconceptions(results),
         matters=overview.matters(results),
+        questions=standing.questions(results),
+        stragglers=standing.stragglers(results, others),
+        signs=signs,
         prose=prose,
-        link=partial(_link, course, results.assignment),
     )
-
-
-def _link(course: Course, assignment: str, student: str) -> str:
-    page = os.path.relpath(course.feedback(assignment, student), course.grades)
-    return quote(Path(page, f"{assignment}.html").as_posix(), errors="replace")
-
-
-def _render(template: str, results: AssignmentResults, **values: object) -> str:
-    title = _TITLES.get(results.assignment, results.assignment)
-    return render("cmlearn.classroom.publishing", template, results=results, title=title, **values)
 
 
 def score_distribution(scores: Sequence[float], max_score: float) -> Figure:

@@ -5,8 +5,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from cmlearn.classroom.publishing import overview
+from cmlearn.classroom.publishing.feedback import feedback_page
 from cmlearn.classroom.publishing.overview import summary
-from cmlearn.classroom.publishing.pages import feedback_page, publish
+from cmlearn.classroom.publishing.pages import publish
 from cmlearn.classroom.results import AssignmentResults, ItemStatus
 from tests.classroom.publishing.sample import (
     MARKED,
