@@ -15,7 +15,6 @@ from cmlearn.checking.values import Numbers
 from cmlearn.checking.verdict import CheckFailed, Status, Verdict, as_html, as_text, card, prose
 from cmlearn.exercises.misconceptions import misconception_behind
 from cmlearn.tutor.evidence import record_check
-from cmlearn.tutor.guessing import guess
 from cmlearn.tutor.journal import Event, notebook_folder, read, record, running_shell
 from cmlearn.tutor.masters import model_solution
 
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
 __all__ = [
     "check",
     "final_test",
-    "guess",
     "hint",
     "practice",
     "progress",

@@ -29,6 +29,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 from traitlets.config import Config
 
+from cmlearn import _LAZY_NAMES
 from cmlearn.checking.calling import Case, run_cases
 from cmlearn.checking.plain import MAX_TEXT, Plain, to_plain
 from cmlearn.classroom.notebooks.parsing import MAX_PICTURE_CHARACTERS, MAX_TEXT_CHARACTERS
@@ -54,8 +55,9 @@ class Interpreter:
         self._names: dict[str, Any] = shell.user_ns
         self._course_names: dict[str, Any] = {}
         self._failures: list[tuple[str, list[str]]] = []
-        sys.modules["cmlearn.tutor"] = self._tutor = _Tutor("cmlearn.tutor")
-        sys.modules["cmlearn.tutor.guessing"] = self._tutor
+        self._tutor = _Tutor("cmlearn.tutor")
+        homes = (home for home in _LAZY_NAMES.values() if home.startswith("cmlearn.tutor"))
+        sys.modules.update(dict.fromkeys(homes, self._tutor))
         shell.display_formatter.active_types = ["text/plain", "image/png"]
         self._names.update(exit=_leave, quit=_leave)
         for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
