@@ -12,18 +12,28 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import sub
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics import predictions
-from cmlearn.metrics._internal import validation
-from cmlearn.metrics._internal.validation import Array, Labels, Predicted, Records
+from cmlearn.metrics._internal import kernels, validation
+from cmlearn.metrics._internal.validation import Array, Labels, Predicted, Records, read_scored
+from cmlearn.metrics.calibration import brier_score, log_loss
+from cmlearn.metrics.curves import roc_auc
 from cmlearn.metrics.intervals import WEIGHTED, tail_share, warn_of_zero_width
 from cmlearn.metrics.matrix import ConfusionMatrix, Matrix, from_cells
-from cmlearn.metrics.metric import Metric, OneClassError, UndefinedMetricWarning
+from cmlearn.metrics.metric import (
+    Metric,
+    OneClassError,
+    Share,
+    UndefinedMetricWarning,
+    require_both_classes,
+)
 from cmlearn.metrics.multiclass import MulticlassMatrix
+from cmlearn.metrics.score_tables import top_k_accuracy
 
 MAX_RESAMPLES = 1_000_000
 OF_MATRIX: dict[Callable[..., float], Callable[[Any], float | None]] = {
@@ -37,6 +47,7 @@ OF_MATRIX: dict[Callable[..., float], Callable[[Any], float | None]] = {
     predictions.specificity: ConfusionMatrix.specificity,
 }
 OF_LABELS = (*OF_MATRIX, predictions.fbeta)
+OF_TABLES = (roc_auc, brier_score, log_loss, top_k_accuracy)
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,13 +213,21 @@ def _of_predictions(
     if not callable(metric):
         raise ValueError(f"metric must be a function such as cmlearn.f1, not {metric!r}.")
     sample_weight = options.pop("sample_weight", None)
-    if metric in OF_LABELS:
+    if metric in OF_LABELS and not validation.is_table(y_true):
         records, labels = Records(y_true, sample_weight), options.get("labels")
         predicted = [records.predicted(values, name, labels) for name, values in models.items()]
         return _of_labels(metric, predicted, options)
-    actual = validation.column(y_true, "y_true")
-    columns = [validation.column(values, name, len(actual)) for name, values in models.items()]
+    if metric is roc_auc and not any(map(validation.is_table, models.values())):
+        pos_label = options.get("pos_label")
+        return _of_auc([read_scored(y_true, s, pos_label, sample_weight) for s in models.values()])
+    actual = validation.rows_of(y_true, "y_true")
+    columns = [validation.rows_of(values, name, len(actual)) for name, values in models.items()]
     present, weights = validation.read_weights(sample_weight, len(actual))
+    if validation.is_table(columns[0]) and metric in OF_TABLES:
+        # A resample may lack a class, and has lost the headings that said which column is whose.
+        options["labels"] = validation.classes_of_columns(
+            y_true, next(iter(models.values())), options.get("labels")
+        )
     everyone = np.arange(len(actual)) if present is None else present
 
     def measure(drawn: Array) -> float:
@@ -216,7 +235,25 @@ def _of_predictions(
         extra = options if weights is None else {**options, "sample_weight": weights[drawn]}
         return reduce(sub, [metric(actual[rows], each[rows], **extra) for each in columns])
 
-    size = len(everyone)
+    return _of_records(len(everyone), measure)
+
+
+def _of_auc(models: list[tuple[Array, Array, Array | None]]) -> Experiment:
+    """The records are sorted once, and a resample only counts how often each place is drawn."""
+    positive, _, weights = models[0]
+    places = [kernels.places_among_positives(positive, scores) for _, scores, _ in models]
+
+    def auc(place: Array, drawn: Array) -> float:
+        counts = np.bincount(place[drawn], None if weights is None else weights[drawn])
+        below, tied, positives = np.append(counts, [0] * (-len(counts) % 3)).reshape(-1, 3).T
+        won = np.cumsum(below + tied) - tied / 2
+        require_both_classes(positives.sum(), negatives := won[-1] + tied[-1] / 2)
+        return float(positives @ won / (positives.sum() * negatives))
+
+    return _of_records(len(positive), lambda drawn: reduce(sub, [auc(p, drawn) for p in places]))
+
+
+def _of_records(size: int, measure: Callable[[Array], float | None]) -> Experiment:
     return Experiment(np.arange(size), lambda rng: rng.integers(size, size=size), measure)
 
 
@@ -250,12 +287,29 @@ def _of_labels(
     cells = np.ravel_multi_index(codes, [len(each.classes) for each in columns])
     _, examples, counts = np.unique(cells, return_index=True, return_counts=True)
     columns = [Labels(each.values[examples], each.classes) for each in columns]
+    if options == {"average": "macro"} and isinstance(of_class := OF_MATRIX.get(metric), Metric):
+        macros = [_macro_average(of_class, columns[0], predicted) for predicted in columns[1:]]
+        return _of_cells(counts, lambda drawn: reduce(sub, [macro(drawn) for macro in macros]))
     return _of_cells(counts, measure)
 
 
+def _macro_average(metric: Metric, actual: Labels, predicted: Labels) -> Callable[[Array], float]:
+    """The metric's own formula, on every class at once and with no k by k matrix."""
+    classes = sorted({*actual.classes, *predicted.classes})
+    rows, columns = actual.positions_in(classes), predicted.positions_in(classes)
+    right = np.flatnonzero(rows == columns)
+
+    def measure(drawn: Array) -> float:
+        tp = np.bincount(rows[right], drawn[right], len(classes))
+        fp, fn = (np.bincount(each, drawn, len(classes)) - tp for each in (columns, rows))
+        with np.errstate(invalid="ignore"):
+            values: Any = metric.formula(
+                SimpleNamespace(tp=tp, fp=fp, fn=fn, tn=drawn.sum() - tp - fp - fn)
+            )
+            return float(np.mean(values.part / values.of if isinstance(values, Share) else values))
+
+    return measure
+
+
 def _of_cells(counts: Array, measure: Callable[[Array], float | None]) -> Experiment:
-    total = int(counts.sum())
-    shares = counts.ravel() / total
-    return Experiment(
-        counts, lambda rng: rng.multinomial(total, shares).reshape(counts.shape), measure
-    )
+    return Experiment(counts, kernels.multinomial_like(counts), measure)

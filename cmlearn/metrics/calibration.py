@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics._internal import validation
-from cmlearn.metrics._internal.validation import Array, Label, Weights, read_forecasts
+from cmlearn.metrics._internal.validation import Array, Label, ScoreTable, Weights, read_forecasts
+from cmlearn.metrics.costs import hull_corners
+from cmlearn.metrics.curves import threshold_counts
 from cmlearn.metrics.matrix import count_outcomes
 from cmlearn.metrics.metric import require_both_classes
 
@@ -20,33 +22,59 @@ CLOSE_ENOUGH = 1e-14
 
 
 def brier_score(
-    y_true: ArrayLike, y_prob: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
+    y_true: ArrayLike,
+    y_prob: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: Weights = None,
+    labels: ArrayLike | None = None,
 ) -> float:
     """The mean squared gap between the forecast and what happened. Lower is better.
 
         brier_score = mean((y_prob - y_true) ** 2)
 
+    For a table of three or more classes, a record's gaps are added up, so it runs from 0 to 2.
+
     >>> brier_score([1, 0], [0.5, 0.0])
     0.125
     """
+    if validation.is_table(y_prob):
+        records = validation.read_probability_table(y_true, y_prob, labels, sample_weight)
+        return float(np.average(squared_gaps_of_table(records), weights=records.weights))
     positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
     return float(np.average(squared_gaps(positive, forecast), weights=weights))
 
 
 def log_loss(
-    y_true: ArrayLike, y_prob: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
+    y_true: ArrayLike,
+    y_prob: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: Weights = None,
+    labels: ArrayLike | None = None,
 ) -> float:
     """The mean of -ln(the probability given to what happened). Lower is better.
 
         log_loss = mean(-log(where(y_true == 1, y_prob, 1 - y_prob)))
 
-    As in scikit-learn, being certain and wrong costs about 36 and not infinity.
+    `y_prob` may be a table with a column for each class. As in scikit-learn, being certain and
+    wrong costs about 36 and not infinity.
 
     >>> round(log_loss([1, 0], [0.5, 0.5]), 3)
     0.693
     """
+    if validation.is_table(y_prob):
+        records = validation.read_probability_table(y_true, y_prob, labels, sample_weight)
+        return float(np.average(surprises(np.True_, records.own_scores), weights=records.weights))
     positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
     return float(np.average(surprises(positive, forecast), weights=weights))
+
+
+def squared_gaps_of_table(records: ScoreTable) -> Array:
+    """Two classes' gaps are equal, and by custom only one of them counts."""
+    gaps = records.scores.copy()
+    gaps[np.arange(len(gaps)), records.actual] -= 1
+    return np.einsum("ij,ij->i", gaps, gaps) / (2 if gaps.shape[1] == 2 else 1)
 
 
 def squared_gaps(positive: Array, forecast: Array) -> Array:
@@ -54,7 +82,7 @@ def squared_gaps(positive: Array, forecast: Array) -> Array:
     return (forecast - positive) ** 2
 
 
-def surprises(positive: Array, forecast: Array) -> Array:
+def surprises(positive: Array | np.bool_, forecast: Array) -> Array:
     """Each record's part in the log loss."""
     given_to_outcome = np.abs(forecast - ~positive)  # p for a positive, 1 - p for a negative
     return -np.log(np.maximum(given_to_outcome, np.finfo(np.float64).eps))
@@ -114,6 +142,64 @@ def calibration_curve(
     return CalibrationCurve(mean_by_bin(positive), mean_by_bin(forecast), counts[used])
 
 
+def calibration_error(
+    y_true: ArrayLike,
+    y_prob: ArrayLike,
+    *,
+    n_bins: int = 10,
+    strategy: str = "uniform",
+    pos_label: Label = None,
+    sample_weight: Weights = None,
+) -> float:
+    """The expected calibration error: how far a record's dot lies from the diagonal, on average.
+
+        calibration_error = sum(counts * abs(prob_true - prob_pred)) / sum(counts)
+
+    It depends on the bins, and luck alone keeps it above 0.
+
+    >>> calibration_error([0, 0, 1, 1], [0.25, 0.25, 0.75, 0.75])
+    0.25
+    """
+    curve = calibration_curve(
+        y_true,
+        y_prob,
+        n_bins=n_bins,
+        strategy=strategy,
+        pos_label=pos_label,
+        sample_weight=sample_weight,
+    )
+    return float(np.average(np.abs(curve.prob_true - curve.prob_pred), weights=curve.counts))
+
+
+class IsotonicScaling(NamedTuple):
+    """Call it with scores to read probabilities off the line through these points."""
+
+    scores: Array
+    probabilities: Array
+
+    def __call__(self, scores: ArrayLike) -> Array:
+        values = validation.read_numbers(scores, "scores").astype(np.float64)
+        return np.interp(values, self.scores, self.probabilities)
+
+
+def isotonic_scaling(
+    y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
+) -> IsotonicScaling:
+    """Fit the rising staircase with the least Brier score. Test it on other records.
+
+    Each step is one side of the ROC hull, and its height is the share of positives there.
+
+    >>> isotonic_scaling([0, 1, 0, 1], [1, 2, 3, 4])([1, 2, 3, 4])
+    array([0. , 0.5, 0.5, 1. ])
+    """
+    counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
+    require_both_classes(counts.positives, counts.negatives)
+    corners = hull_corners(counts)
+    tp, fp = (np.diff(np.append(0, each)[corners]) for each in (counts.tp, counts.fp))
+    ends = np.column_stack([corners[:-1], corners[1:] - 1]).ravel()
+    return IsotonicScaling(_finite(counts.thresholds)[ends][::-1], (tp / (tp + fp)).repeat(2)[::-1])
+
+
 class PlattScaling(NamedTuple):
     """Call it with scores to get 1 / (1 + exp(-(slope * score + intercept)))."""
 
@@ -149,7 +235,7 @@ def platt_scaling(
 def _finite(scores: Array) -> Array:
     values = scores.astype(np.float64, copy=False)
     if np.isinf(values).any():
-        raise ValueError("Platt scaling needs finite scores. Clip the infinite ones with np.clip.")
+        raise ValueError("Recalibration needs finite scores. Clip the infinite ones with np.clip.")
     return values
 
 

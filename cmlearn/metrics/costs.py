@@ -7,7 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics._internal.validation import Array, Label, Weights, amount, number
+from cmlearn.metrics._internal.validation import (
+    Array,
+    Label,
+    Weights,
+    amount,
+    number,
+    read_forecasts,
+    read_rates,
+)
 from cmlearn.metrics.curves import RocCurve, ThresholdCounts, roc_of, threshold_counts
 from cmlearn.metrics.matrix import EMPTY, ConfusionMatrix
 from cmlearn.metrics.metric import require_both_classes, stand_in
@@ -35,6 +43,39 @@ def expected_cost(matrix: ConfusionMatrix, *, fp_cost: float, fn_cost: float) ->
         raise ValueError("expected_cost takes a ConfusionMatrix. Make one with confusion_matrix.")
     cost = _total_cost(matrix.fp, matrix.fn, fp_cost, fn_cost)
     return cost / matrix.total if matrix.total else stand_in("expected cost", EMPTY)
+
+
+def net_benefit(
+    y_true: ArrayLike,
+    y_prob: ArrayLike,
+    threshold: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: Weights = None,
+) -> Any:
+    """True positives per record, less the false ones at the price that the threshold implies.
+
+        net_benefit = (tp - fp * threshold / (1 - threshold)) / total
+
+    Several thresholds give an array, which is a decision curve.
+
+    >>> net_benefit([1, 1, 0, 0], [0.9, 0.4, 0.3, 0.1], 0.2)
+    0.4375
+    """
+    cuts = read_rates(threshold, "threshold")
+    if cuts.max() == 1:
+        raise ValueError("threshold must be below 1, where a false alarm's price is infinite.")
+    positive, forecast, weights = read_forecasts(y_true, y_prob, pos_label, sample_weight)
+    counts = threshold_counts(positive, forecast, sample_weight=weights)
+    tp, fp = _flagged_at(counts, cuts)
+    benefit = (tp - fp * cuts / (1 - cuts)) / (counts.positives + counts.negatives)
+    return benefit if benefit.ndim else float(benefit)
+
+
+def _flagged_at(counts: ThresholdCounts, thresholds: ArrayLike) -> list[Array]:
+    """The true and the false positives at each of many thresholds."""
+    reached = len(counts.thresholds) - np.searchsorted(counts.thresholds[::-1], thresholds)
+    return [np.where(reached, column[reached - 1], 0.0) for column in (counts.tp, counts.fp)]
 
 
 def _total_cost(fp: Any, fn: Any, fp_cost: float, fn_cost: float) -> Any:
@@ -138,12 +179,16 @@ def roc_hull(
     ([0.0, 0.0, 0.5, 1.0], [0.0, 0.5, 1.0, 1.0], [inf, 0.9, 0.4, 0.1])
     """
     counts = threshold_counts(y_true, scores, pos_label=pos_label, sample_weight=sample_weight)
-    curve = roc_of(counts)
+    corners = hull_corners(counts)
+    return RocCurve(*(values[corners] for values in roc_of(counts)))
+
+
+def hull_corners(counts: ThresholdCounts) -> Array:
+    """The positions of the hull's corners along the ROC curve."""
     # Counts, unlike rates, tell exactly whether three points are in line.
     x, y = np.append(0, counts.fp), np.append(0, counts.tp)
     last = len(x) - 1
-    corners = [0, *_corners_between(x, y, 0, last), last]
-    return RocCurve(*(values[corners] for values in curve))
+    return np.array([0, *_corners_between(x, y, 0, last), last])
 
 
 def _corners_between(x: Array, y: Array, first: int, last: int) -> list[int]:
@@ -170,8 +215,7 @@ class Costs(NamedTuple):
 
     def along(self, counts: ThresholdCounts, thresholds: ArrayLike) -> Array:
         """The cost per record at each of many thresholds."""
-        reached = len(counts.thresholds) - np.searchsorted(counts.thresholds[::-1], thresholds)
-        tp, fp = (np.where(reached, column[reached - 1], 0.0) for column in (counts.tp, counts.fp))
+        tp, fp = _flagged_at(counts, thresholds)
         total = _total_cost(fp, counts.positives - tp, *self)
         return total / (counts.positives + counts.negatives)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from cmlearn.metrics._internal import kernels, validation
 from cmlearn.metrics._internal.validation import Array, Label, Weights, as_weight, read_scored
 from cmlearn.metrics.matrix import NO_POSITIVES, ConfusionMatrix, count_outcomes
 from cmlearn.metrics.metric import ZeroDivision, check_zero_division, require_both_classes, stand_in
+from cmlearn.metrics.score_tables import auc_of_table
 
 
 def confusion_at(
@@ -135,23 +136,37 @@ def roc_of(counts: ThresholdCounts) -> RocCurve:
 
 
 def roc_auc(
-    y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None, sample_weight: Weights = None
-) -> float:
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    *,
+    pos_label: Label = None,
+    sample_weight: Weights = None,
+    multi_class: str | None = None,
+    average: str | None = "macro",
+    labels: ArrayLike | None = None,
+) -> Any:
     """The area under the ROC curve: the chance that a positive outscores a negative.
 
         roc_auc = (wins + ties / 2) / (positives * negatives)
 
     Every positive is paired with every negative, and wins the pair if it has the higher score.
+    For a table with a column for each class, `multi_class` is "ovr" or "ovo".
 
     >>> roc_auc([1, 1, 0, 0], [0.7, 0.7, 0.7, 0.2])
     0.75
     """
-    positive, values, weights = read_scored(y_true, scores, pos_label, sample_weight)
+    if validation.is_table(scores) and pos_label is None:
+        records = validation.read_score_table(y_true, scores, labels, sample_weight)
+        return auc_of_table(_share_of_pairs_won, records, multi_class, average)
+    return _share_of_pairs_won(*read_scored(y_true, scores, pos_label, sample_weight, labels))
+
+
+def _share_of_pairs_won(positive: Array, scores: Array, weights: Array | None) -> float:
     if weights is not None:
-        fpr, tpr, _ = roc_curve(positive, values, sample_weight=weights)
+        fpr, tpr, _ = roc_curve(positive, scores, sample_weight=weights)
         return min(float(np.trapezoid(tpr, fpr)), 1.0)
-    positives = kernels.sorted_where(positive, values)
-    negatives = kernels.sorted_where(~positive, values)
+    positives = kernels.sorted_where(positive, scores)
+    negatives = kernels.sorted_where(~positive, scores)
     require_both_classes(len(positives), len(negatives))
     return float(kernels.pairs_won(positives, negatives).sum()) / (len(positives) * len(negatives))
 

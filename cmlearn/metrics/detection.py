@@ -5,9 +5,8 @@ A box is (x_min, y_min, x_max, y_max), and its width is x_max - x_min.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import groupby
+from itertools import chain
 from numbers import Integral
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -15,17 +14,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics._internal import codings, validation
+from cmlearn.metrics._internal import codings, kernels, validation
 from cmlearn.metrics._internal.validation import Array, Label, read_boxes
 from cmlearn.metrics.metric import stand_in
 
 STYLES = ("voc11", "voc", "coco")
 UNMATCHED = -1
-IMAGE, LABEL, BOX, SCORE = range(4)
 # COCO's levels are spelt as in its own tool, whose rounding decides some borderline recalls.
 RECALL_LEVELS = {"voc11": np.arange(11) / 10, "coco": np.linspace(0, 1, 101)}
 COCO_IOU_THRESHOLDS = np.linspace(0.5, 0.95, 10)
 COCO_MOST_DETECTIONS = 100
+PAIRS_AT_ONCE = 2**18
 
 
 class TrueBox(NamedTuple):
@@ -43,6 +42,23 @@ class Detection(NamedTuple):
     label: Label
     box: Sequence[float]
     score: float
+
+
+class Objects(NamedTuple):
+    """True boxes or detections, as columns."""
+
+    images: Sequence[Hashable]
+    labels: Sequence[Label]
+    boxes: Array
+    scores: Sequence[float]
+
+
+class Pairs(NamedTuple):
+    """The numbers of some detections and true boxes, and the overlap of each pair."""
+
+    detection: Array
+    box: Array
+    overlap: Array
 
 
 def iou(box_a: ArrayLike, box_b: ArrayLike) -> float:
@@ -67,7 +83,10 @@ def iou_matrix(boxes_a: ArrayLike, boxes_b: ArrayLike) -> Array:
 
 def overlaps(a: Array, b: Array) -> Array:
     """`iou_matrix` of boxes that have been checked. A box without area overlaps nothing."""
-    a = a[:, np.newaxis]
+    return _paired_overlaps(a[:, np.newaxis], b)
+
+
+def _paired_overlaps(a: Array, b: Array) -> Array:
     shared = _area(np.maximum(a[..., :2], b[..., :2]), np.minimum(a[..., 2:], b[..., 2:]))
     covered = _area(a[..., :2], a[..., 2:]) + _area(b[..., :2], b[..., 2:]) - shared
     return shared / np.where(covered, covered, 1)
@@ -107,17 +126,33 @@ def match_boxes(
 
 def match_in_order(overlap: Array, threshold: float, style: str) -> list[int]:
     """Give out the columns (true boxes) to the rows (detections), first row first."""
-    matches = [UNMATCHED] * len(overlap)
+    rows, columns = np.indices(overlap.shape).reshape(2, -1)
+    pairs = _by_preference(Pairs(rows, columns, overlap.ravel()), threshold, style)
+    matches = _matched(pairs, threshold)
+    return [matches.get(row, UNMATCHED) for row in range(len(overlap))]
+
+
+def _by_preference(pairs: Pairs, least: float, style: str) -> Pairs:
+    """Each detection in turn, with the true boxes that it would take, the best fit first."""
+    row, box, overlap = (each[pairs.overlap >= least] for each in pairs)
+    # Of equal overlaps, COCO's own tool takes the last and VOC's the first.
+    order = np.lexsort((-box if style == "coco" else box, -overlap, row))
+    if style != "coco":
+        order = order[np.diff(row[order], prepend=-1) != 0]
+    return Pairs(row[order], box[order], overlap[order])
+
+
+def _matched(pairs: Pairs, threshold: float) -> dict[int, int]:
+    """The true box of each detection that finds one."""
+    passing = pairs.overlap >= threshold
+    matches: dict[int, int] = {}
     taken: set[int] = set()
-    for row, pairs in groupby(np.argwhere(overlap >= threshold).tolist(), key=itemgetter(0)):
-        candidates = [box for _, box in pairs]
-        if style == "coco":
-            # Of equal overlaps, COCO's own tool takes the last and VOC's the first.
-            candidates = [box for box in reversed(candidates) if box not in taken]
-        best = max(candidates, key=overlap[row].item, default=UNMATCHED)
-        if best not in taken:
-            matches[row] = best
-            taken.add(best)
+    for row, box in zip(
+        pairs.detection[passing].tolist(), pairs.box[passing].tolist(), strict=True
+    ):
+        if box not in taken and row not in matches:
+            matches[row] = box
+            taken.add(box)
     return matches
 
 
@@ -187,75 +222,101 @@ def mean_average_precision(
     thresholds = validation.read_probabilities(np.ravel(iou_threshold), "iou_threshold").tolist()
     true = _read_objects(truths, TrueBox._fields, "truths")
     detected = _read_objects(detections, Detection._fields, "detections")
-    if not true:
+    if not true.images:
         raise ValueError("truths is empty. Pass at least one true box.")
+    classes = validation.sorted_classes(
+        map(validation.plain, {*true.labels, *detected.labels}), "truths and detections"
+    )
+    images: list[Any] = list(dict.fromkeys(chain(detected.images, true.images)))
+    by_id = style == "coco" and all(isinstance(image, Integral) for image in images)
+    true_class, detected_class = (_numbered(each.labels, classes) for each in (true, detected))
+    true_image, detected_image = (
+        _numbered(each.images, sorted(images) if by_id else images) for each in (true, detected)
+    )
     _check_codings(true, detected)
-    if style == "coco" and all(isinstance(row[IMAGE], Integral) for row in detected):
-        detected.sort(key=itemgetter(IMAGE))  # COCO's tool breaks ties by image ID.
-    scores = validation.read_confidences([row[SCORE] for row in detected], len(detected))
-    ranked = _grouped([detected[index] for index in most_confident_first(scores)], LABEL)
-    by_class = {
-        label: _class_ap(objects, ranked[label], thresholds, style)
-        for label, objects in sorted(_grouped(true, LABEL).items())
-    }
+    if len(classes) > max(len(set(true.labels)), len(set(detected.labels))):
+        pairs = _pairs_within(detected_image, true_image, detected.boxes, true.boxes, least=0.5)
+        _check_class_names(pairs, true_class, detected_class, classes)
+
+    # COCO's tool breaks ties by image ID.
+    order = np.argsort(detected_image, kind="stable") if by_id else np.arange(len(detected_image))
+    order = order[
+        most_confident_first(validation.read_confidences(detected.scores, len(order))[order])
+    ]
+    contest = (detected_image * len(classes) + detected_class)[order]
+    if style == "coco":
+        is_kept = _places_within(contest) < COCO_MOST_DETECTIONS
+        order, contest = order[is_kept], contest[is_kept]
+    true_contest = true_image * len(classes) + true_class
+    pairs = _pairs_within(contest, true_contest, detected.boxes[order], true.boxes, min(thresholds))
+    pairs = _by_preference(pairs, min(thresholds), style)
+    is_hit = np.zeros((len(thresholds), len(order)), dtype=bool)
+    for hits, threshold in zip(is_hit, thresholds, strict=True):
+        hits[list(_matched(pairs, threshold))] = True
+
+    ranked_class, by_class = detected_class[order], {}
+    for number, n_true in enumerate(np.bincount(true_class).tolist()):
+        if n_true:
+            of_class = is_hit[:, np.flatnonzero(ranked_class == number)]
+            by_class[classes[number]] = float(
+                np.mean([_ranked_ap(hits, n_true, style) for hits in of_class])
+            )
     return by_class if average is None else sum(by_class.values()) / len(by_class)
 
 
-def _read_objects(records: Iterable[Any], fields: tuple[str, ...], name: str) -> list[Any]:
+def _read_objects(records: Iterable[Any], fields: tuple[str, ...], name: str) -> Objects:
     rows = list(records)
-    if not all(isinstance(row, tuple | list) and len(row) == len(fields) for row in rows):
+    are_tuples = all(issubclass(kind, tuple | list) for kind in set(map(type, rows)))
+    if not (are_tuples and set(map(len, rows)) <= {len(fields)}):
         raise ValueError(f"Each of {name} must be a tuple: ({', '.join(fields)}).")
+    images, labels, boxes, *scores = (list(map(itemgetter(n), rows)) for n in range(len(fields)))
     if rows:
-        validation.read_labels([row[LABEL] for row in rows], f"the labels of {name}")
-    boxes = read_boxes([row[BOX] for row in rows], name)
-    return [
-        (image, validation.plain(label), box, *score)
-        for (image, label, _, *score), box in zip(rows, boxes, strict=True)
-    ]
+        validation.read_labels(labels, f"the labels of {name}")
+    return Objects(images, labels, read_boxes(boxes, name), scores[0] if scores else [])
 
 
-def _grouped(rows: Iterable[Any], field: int) -> dict[Any, list[Any]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row[field]].append(row)
-    return groups
+def _numbered(values: Sequence[Any], distinct: list[Any]) -> Array:
+    numbers = {value: number for number, value in enumerate(distinct)}
+    return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
 
 
-def _overlaps_of(rows: list[Any], columns: list[Any]) -> Array:
-    return overlaps(*(np.array([each[BOX] for each in side]) for side in (rows, columns)))
+def _places_within(groups: Array) -> Array:
+    """For each item, how many of its group come before it."""
+    order = np.argsort(groups, kind="stable")
+    _, starts = kernels.runs(groups[order])
+    places = np.empty(len(groups), dtype=int)
+    places[order] = np.arange(len(groups)) - starts.repeat(np.diff(starts, append=len(groups)))
+    return places
 
 
-def _check_codings(true: list[Any], detected: list[Any]) -> None:
-    ours, theirs = ({row[LABEL] for row in rows} for rows in (true, detected))
-    classes = validation.sorted_classes(ours | theirs, "truths and detections")
-    true_in, detected_in = _grouped(true, IMAGE), _grouped(detected, IMAGE)
-    example = codings.renamed_image(true_in, detected_in)
+def _pairs_within(
+    group: Array, true_group: Array, boxes: Array, true_boxes: Array, least: float
+) -> Pairs:
+    """Each detection with each true box of its group that it overlaps by `least` or more."""
+    order = np.argsort(true_group, kind="stable")
+    first, after = (np.searchsorted(true_group[order], group, side) for side in ("left", "right"))
+    found = []
+    for rows in np.array_split(np.arange(len(group)), (after - first).sum() // PAIRS_AT_ONCE + 1):
+        sizes = (after - first)[rows]
+        row = rows.repeat(sizes)
+        box = order[np.arange(len(row)) + (after[rows] - np.cumsum(sizes)).repeat(sizes)]
+        overlap = _paired_overlaps(boxes[row], true_boxes[box])
+        found.append([each[overlap >= least] for each in (row, box, overlap)])
+    return Pairs(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _check_codings(true: Objects, detected: Objects) -> None:
+    example = codings.renamed_image(dict.fromkeys(true.images), dict.fromkeys(detected.images))
     validation.refuse_two_codings(example, "truths", "detections", what="images")
-    example = codings.respelt_class(ours, theirs)
-    if not example and ours - theirs and theirs - ours:
-        # Each true box counts as predicted to be of the class of the detection that covers it.
-        table = np.zeros((len(classes), len(classes)), dtype=int)
-        for image in true_in.keys() & detected_in.keys():
-            objects, found = true_in[image], detected_in[image]
-            for row, overlap in zip(objects, _overlaps_of(objects, found), strict=True):
-                given = found[overlap.argmax()][LABEL]
-                table[classes.index(row[LABEL]), classes.index(given)] += overlap.max() >= 0.5
-        example = codings.renamed_class(table, classes)
-    validation.refuse_two_codings(example, "truths", "detections")
+    ours, theirs = (set(map(validation.plain, set(each.labels))) for each in (true, detected))
+    validation.refuse_two_codings(codings.respelt_class(ours, theirs), "truths", "detections")
 
 
-def _class_ap(truths: list[Any], ranked: list[Any], thresholds: list[float], style: str) -> float:
-    truths_in = _grouped(truths, IMAGE)
-    ranks_in = defaultdict(list)
-    for rank, row in enumerate(ranked):
-        ranks_in[row[IMAGE]].append(rank)
-    is_hit = np.zeros((len(thresholds), len(ranked)), dtype=bool)
-    is_kept = np.zeros(len(ranked), dtype=bool)
-    for image, ranks in ranks_in.items():
-        kept = ranks[:COCO_MOST_DETECTIONS] if style == "coco" else ranks
-        is_kept[kept] = True
-        if image in truths_in:
-            overlap = _overlaps_of([ranked[rank] for rank in kept], truths_in[image])
-            matches = [match_in_order(overlap, threshold, style) for threshold in thresholds]
-            is_hit[:, kept] = np.array(matches) != UNMATCHED
-    return float(np.mean([_ranked_ap(hits[is_kept], len(truths), style) for hits in is_hit]))
+def _check_class_names(
+    pairs: Pairs, true_class: Array, detected_class: Array, classes: list[Label]
+) -> None:
+    """Each true box counts as predicted to be of the class of the detection that fits it best."""
+    best = _by_preference(Pairs(pairs.box, pairs.detection, pairs.overlap), 0, "voc")
+    table = np.zeros((len(classes), len(classes)), dtype=int)
+    np.add.at(table, (true_class[best.detection], detected_class[best.box]), 1)
+    validation.refuse_two_codings(codings.renamed_class(table, classes), "truths", "detections")

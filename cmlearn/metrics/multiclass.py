@@ -9,9 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmlearn.metrics._internal import codings, validation
-from cmlearn.metrics._internal.validation import Array, Label, Predicted, Weight
-from cmlearn.metrics.matrix import ONE_CLASS, ConfusionMatrix, Matrix, root_of_product
+from cmlearn.metrics._internal import codings, kernels, validation
+from cmlearn.metrics._internal.validation import Array, Indicators, Label, Labels, Predicted, Weight
+from cmlearn.metrics.matrix import (
+    ONE_CLASS,
+    ConfusionMatrix,
+    Matrix,
+    count_outcomes,
+    root_of_product,
+)
 from cmlearn.metrics.metric import (
     CELLS,
     Metric,
@@ -141,21 +147,7 @@ class MulticlassMatrix(Matrix):
         validation.one_of(average, "average", AVERAGES)
         of_class = ConfusionMatrix.metric_named(name, beta)
         chosen = self.labels if labels is None else validation.read_class_list(labels)
-        classes = [self.one_vs_rest(label) for label in chosen]
-        if average == "micro":
-            pooled = {cell: sum(getattr(m, cell) for m in classes) for cell in CELLS}
-            return of_class.of(ConfusionMatrix(**pooled), zero_division)
-        if average == "weighted" and zero_division == "warn":
-            # A class with no records has no say, so its 0/0 does not matter.
-            classes = [m for m in classes if m.positives] or classes
-        values = _values(of_class, classes, zero_division)
-        if average is None:
-            return values
-        sizes = np.array([m.positives if average == "weighted" else 1 for m in classes])
-        kept = ~np.isnan(values)
-        if not kept.any():
-            return np.nan
-        return float(np.average(values[kept], weights=sizes[kept] if sizes[kept].any() else None))
+        return average_over([*map(self.one_vs_rest, chosen)], of_class, average, zero_division)
 
     def normalised(self, over: str = "true") -> Array:
         """Shares of each row ("true"), of each column ("pred") or of everything ("all").
@@ -241,6 +233,53 @@ def count_chosen(records: Predicted) -> MulticlassMatrix:
         )
     size = len(chosen)
     return MulticlassMatrix(matrix.counts[:size, :size], chosen, weighted=matrix.weighted)
+
+
+def average_over(
+    classes: list[ConfusionMatrix], metric: Metric, average: str | None, zero_division: ZeroDivision
+) -> Any:
+    """A metric over several classes, given each one's matrix against the rest."""
+    if average == "micro":
+        pooled = {cell: sum(getattr(m, cell) for m in classes) for cell in CELLS}
+        return metric.of(ConfusionMatrix(**pooled), zero_division)
+    if average == "weighted" and zero_division == "warn":
+        # A class with no records has no say, so its 0/0 does not matter.
+        classes = [m for m in classes if m.positives] or classes
+    values = _values(metric, classes, zero_division)
+    if average is None:
+        return values
+    return _mean(values, np.array([m.positives if average == "weighted" else 1 for m in classes]))
+
+
+def average_of_indicators(
+    records: Indicators, metric: Metric, average: str | None, zero_division: ZeroDivision
+) -> Any:
+    """A metric of records with several labels: of each label, or ("samples") of each record."""
+    validation.one_of(average, "With several labels, average", (*AVERAGES, "samples"))
+    actual, predicted, labels, weights = records
+    if average != "samples":
+        columns = zip(actual.T.copy(), predicted.T.copy(), labels, strict=True)
+        classes = [count_outcomes(true, given, weights, label) for true, given, label in columns]
+        return average_over(classes, metric, average, zero_division)
+    # Records with the same counts have the same value, so each kind is worked out once.
+    shape = (len(labels) + 1,) * 3
+    cells = actual & predicted, ~actual & predicted, actual & ~predicted
+    codes = np.ravel_multi_index([kernels.row_counts(cell) for cell in cells], shape)
+    kinds = kernels.distinct_numbers(codes)
+    matrices = [
+        ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=len(labels) - tp - fp - fn)
+        for tp, fp, fn in zip(*np.unravel_index(kinds, shape), strict=True)
+    ]
+    sizes = np.bincount(Labels(codes, kinds).positions_in(kinds), weights)
+    return _mean(np.array([metric.of(m, zero_division) for m in matrices]), sizes)
+
+
+def _mean(values: Array, sizes: Array) -> float:
+    """NaN stands for a value that is to be left out."""
+    kept = ~np.isnan(values)
+    if not kept.any():
+        return np.nan
+    return float(np.average(values[kept], weights=sizes[kept] if sizes[kept].any() else None))
 
 
 def _values(metric: Metric, classes: list[ConfusionMatrix], zero_division: ZeroDivision) -> Array:

@@ -1,7 +1,8 @@
 """From true and predicted labels to a confusion matrix, and to the metrics that are read from it.
 
 The keywords are scikit-learn's. `average` is "binary" (the positive class alone), "micro",
-"macro", "weighted", or None for an array with a value for each class.
+"macro", "weighted", or None for an array with a value for each class. Records with several
+labels come as two tables of 0s and 1s, and also take "samples": the mean over the records.
 """
 
 from __future__ import annotations
@@ -12,10 +13,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics._internal import validation
-from cmlearn.metrics._internal.validation import Array, Label, Predicted, Records, Weights
+from cmlearn.metrics._internal.validation import (
+    Array,
+    Indicators,
+    Label,
+    Predicted,
+    Records,
+    Weights,
+)
 from cmlearn.metrics.matrix import ConfusionMatrix, Matrix, count_outcomes, fbeta_metric, from_cells
 from cmlearn.metrics.metric import Metric, ZeroDivision
-from cmlearn.metrics.multiclass import AVERAGES, MulticlassMatrix, count_chosen, count_classes
+from cmlearn.metrics.multiclass import (
+    AVERAGES,
+    MulticlassMatrix,
+    average_of_indicators,
+    count_chosen,
+    count_classes,
+)
 
 
 def confusion_matrix(
@@ -102,7 +116,7 @@ def precision(
     >>> precision([1, 0, 0, 0], [1, 1, 0, 0])
     0.5
     """
-    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_classified(y_true, y_pred, sample_weight, labels)
     return _by_class(ConfusionMatrix.precision, records, pos_label, average, zero_division)
 
 
@@ -123,7 +137,7 @@ def recall(
     >>> recall(["spam", "spam", "ham"], ["spam", "ham", "ham"], pos_label="spam")
     0.5
     """
-    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_classified(y_true, y_pred, sample_weight, labels)
     return _by_class(ConfusionMatrix.recall, records, pos_label, average, zero_division)
 
 
@@ -144,7 +158,7 @@ def specificity(
     >>> specificity([0, 0, 0, 0, 1], [0, 0, 0, 1, 1])
     0.75
     """
-    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_classified(y_true, y_pred, sample_weight, labels)
     return _by_class(ConfusionMatrix.specificity, records, pos_label, average, zero_division)
 
 
@@ -165,7 +179,7 @@ def f1(
     >>> f1([0, 1, 2, 2], [0, 1, 1, 2], average=None).round(2)
     array([1.  , 0.67, 0.67])
     """
-    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_classified(y_true, y_pred, sample_weight, labels)
     return _by_class(ConfusionMatrix.f1, records, pos_label, average, zero_division)
 
 
@@ -187,7 +201,7 @@ def fbeta(
     >>> fbeta([1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 1, 1, 0], beta=2)
     0.5
     """
-    records = validation.read_predicted(y_true, y_pred, sample_weight, labels)
+    records = validation.read_classified(y_true, y_pred, sample_weight, labels)
     return _by_class(fbeta_metric(beta), records, pos_label, average, zero_division)
 
 
@@ -315,12 +329,14 @@ def _guessing(
 
 def _by_class(
     metric: Metric,
-    records: Predicted,
+    records: Predicted | Indicators,
     pos_label: Label,
     average: str | None,
     zero_division: ZeroDivision,
 ) -> Any:
     """A metric of the positive class, or of each class in turn against the rest."""
+    if isinstance(records, Indicators):
+        return average_of_indicators(records, metric, average, zero_division)
     validation.one_of(average, "average", ("binary", *AVERAGES))
     if average == "binary":
         return metric.of(count_binary(records, pos_label), zero_division)

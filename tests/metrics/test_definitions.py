@@ -38,6 +38,9 @@ FLAGGED = np.unique(SCORES)[::-1, np.newaxis] <= SCORES
 TP, FP = FLAGGED @ Y_TRUE, FLAGGED @ (1 - Y_TRUE)
 HITS = Y_TRUE == 1
 RANKED = {"precision": HITS.cumsum() / np.arange(1, 20), "recall": HITS.cumsum() / 13}
+IN_ORDER = (~HITS, -np.arange(19))
+LISTED = {"relevant": ~HITS, "grade": ~HITS, "best_grade": np.sort(~HITS)[::-1], "k": 5}
+LISTED |= {"rank": np.arange(1, 20), "log2": np.log2}
 
 # Each function's result, and any further words that its formula uses.
 FUNCTIONS = {
@@ -57,6 +60,24 @@ FUNCTIONS = {
         cm.average_precision(*SCORED),
         {"newly_found": np.diff(TP, prepend=0), "precision": TP / (TP + FP)},
     ),
+    cm.net_benefit: (cm.net_benefit(*SCORED, 0.5), {"threshold": 0.5}),
+    cm.calibration_error: (
+        cm.calibration_error(*SCORED, n_bins=5),
+        vars(cm.calibration_curve(*SCORED)),
+    ),
+    cm.top_k_accuracy: (
+        cm.top_k_accuracy([0, 1, 2], [[3, 2, 1]] * 3),
+        {"classes_ahead": np.arange(3), "k": 2},
+    ),
+    cm.precision_at_k: (cm.precision_at_k(*IN_ORDER, k=5), LISTED),
+    cm.recall_at_k: (cm.recall_at_k(*IN_ORDER, k=5), LISTED),
+    cm.reciprocal_rank: (cm.reciprocal_rank(*IN_ORDER), LISTED),
+    cm.ndcg: (cm.ndcg(*IN_ORDER, k=5), LISTED),
+    cm.fleiss_kappa: (
+        cm.fleiss_kappa([[1, 1], [1, 0], [0, 0]]),
+        {"agreement": 2 / 3, "chance": 0.5},
+    ),
+    cm.corrected_prevalence: (cm.corrected_prevalence(10, 19, M).estimate, {"flagged": 10}),
     cm.expected_cost: (cm.expected_cost(M, **COSTS), {}),
     cm.cost_threshold: (cm.cost_threshold(**COSTS), {}),
     cm.sample_size: (cm.sample_size(0.8, 0.03), {"rate": 0.8, "margin": 0.03, "prevalence": 1}),

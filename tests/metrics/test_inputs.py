@@ -124,7 +124,7 @@ def test_every_function_applies_the_rules(function):
         (([0, None], [0, 1]), {}, "y_true has missing values.*position 1"),
         (([0, 1], [np.nan, 1]), {}, "missing values.*position 0"),
         (([0.2, 0.9], [0, 1]), {}, "looks like a score"),
-        (([0, 1], np.eye(2)), {}, r"shape \(2, 2\)"),
+        (([0, 1], np.ones((2, 2))), {}, r"shape \(2, 2\)|must add up to 1"),
         (([0, 1], [[0], [1, 1]]), {}, "rows of different lengths"),
         (({0, 1}, [0, 1]), {}, "not set"),
         (("01", [0, 1]), {}, "not str"),

@@ -43,10 +43,13 @@ def records(seed):
     at = rng.integers(61, size=7)
     absent = {"sample_weight": 0}
     junk = [1, 0, 7, 1e9, np.inf, np.nan, 0.25]
-    return clean, {
+    padded = {
         name: np.insert(values.astype(float), at, absent.get(name, rng.permutation(junk)))
         for name, values in clean.items()
     }
+    for each in (clean, padded):
+        each["table"] = np.column_stack([1 - each["scores"], each["scores"]])
+    return clean, padded
 
 
 @pytest.mark.parametrize("function", WEIGHTED + VARIANTS)

@@ -5,6 +5,9 @@ NumPy sorts values several times quicker than it sorts records by value (`argsor
 of each class are sorted apart and then compared.
 """
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,6 +21,7 @@ SMALL_INTEGER = 2**16
 LOPSIDED = 8
 # Merging this many values at a time keeps the work within the processor's cache.
 BLOCK = 2**15
+MANY_CELLS, SMALL_CELL = 1000, 10
 
 
 def distinct_numbers(labels: Array) -> list[Any]:
@@ -108,3 +112,54 @@ def counts_at_positives(positive: Array, scores: Array) -> tuple[Array, Array, A
     thresholds, missed = runs(positives)
     tp, fp = len(positives) - missed, len(negatives) - count_below(thresholds, negatives)
     return thresholds[::-1], tp[::-1], fp[::-1]
+
+
+def row_counts(marks: Array) -> Array:
+    """`marks.sum(axis=1)` of booleans, which NumPy is slow at when the rows are short."""
+    return np.einsum("ij->i", marks, dtype=np.int32)
+
+
+def rank_with_ties(gains: Array, scores: Array) -> tuple[Array, Array, Array]:
+    """For each place in each row, highest score first: the mean gain of the records that are tied
+    for it, their number, and how many of their places come before it."""
+    order = np.argsort(scores, axis=1)[:, ::-1]
+    ordered = np.take_along_axis(scores, order, axis=1)
+    ranked = np.take_along_axis(gains, order, axis=1).astype(np.float64)
+    is_new = np.ones(scores.shape, dtype=bool)
+    np.not_equal(ordered[:, 1:], ordered[:, :-1], out=is_new[:, 1:])
+    if is_new.all():
+        return ranked, np.ones(1), np.zeros(1)
+    starts = np.flatnonzero(is_new)
+    sizes = np.diff(starts, append=scores.size)
+    means = np.add.reduceat(ranked.ravel(), starts) / sizes
+    mean, tied, first = (
+        each.repeat(sizes).reshape(scores.shape) for each in (means, sizes, starts)
+    )
+    return mean, tied, np.arange(scores.size).reshape(scores.shape) - first
+
+
+def places_among_positives(positive: Array, scores: Array) -> Array:
+    """Three places for each distinct score of a positive, lowest first: for the negatives just
+    below it, the negatives tied with it, and the positives that have it."""
+    levels = np.unique(scores[positive])
+    below = np.searchsorted(levels, scores)
+    return 3 * below + (np.searchsorted(levels, scores, side="right") - below) + positive
+
+
+def multinomial_like(counts: Array) -> Callable[[np.random.Generator], Array]:
+    """Gives a function like `rng.multinomial(total, counts / total)`. That spends as long on a
+    cell as on ten records, so where there are many cells, small ones are drawn record by record."""
+    flat, total = counts.ravel(), int(counts.sum())
+    if len(flat) <= MANY_CELLS:
+        return lambda rng: rng.multinomial(total, flat / total).reshape(counts.shape)
+    large = np.flatnonzero(flat >= SMALL_CELL)
+    others = np.arange(len(flat)).repeat(np.where(flat < SMALL_CELL, flat, 0))
+    shares = np.append(len(others), flat[large]) / total
+
+    def draw(rng: np.random.Generator) -> Array:
+        split = rng.multinomial(total, shares)
+        drawn = np.bincount(others[rng.integers(len(others), size=split[0])], None, len(flat))
+        drawn[large] = split[1:]
+        return drawn.reshape(counts.shape)
+
+    return draw

@@ -21,6 +21,8 @@ Weights = ArrayLike | None
 NUMBER_TYPES = (Real, Decimal, np.bool_)
 LARGEST_EXACT_FLOAT = 2**53
 MAX_CLASSES = 1000
+# Probabilities that were saved to two or three decimals add up to within this of 1.
+ROUNDED_SUM = 0.03
 # An ID column shows itself within this many rows, so the rest need not be read.
 FIRST_LOOK = 10 * MAX_CLASSES
 
@@ -81,21 +83,29 @@ def read_predicted(
 
 
 def read_scored(
-    y_true: ArrayLike, scores: ArrayLike, pos_label: Label, sample_weight: Weights = None
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    pos_label: Label,
+    sample_weight: Weights = None,
+    labels: ArrayLike | None = None,
 ) -> tuple[Array, Array, Array | None]:
     """The input of every metric of scores: which records are positive, scores and weights."""
     records = Records(y_true, sample_weight)
-    positive = records.positive(pos_label)
-    return positive, read_numbers(*records.column(scores, "scores")), records.weights
+    values = read_numbers(*records.positive_column(scores, "scores", pos_label, labels))
+    return records.positive(pos_label), values, records.weights
 
 
 def read_forecasts(
-    y_true: ArrayLike, y_prob: ArrayLike, pos_label: Label, sample_weight: Weights = None
+    y_true: ArrayLike,
+    y_prob: ArrayLike,
+    pos_label: Label,
+    sample_weight: Weights = None,
+    labels: ArrayLike | None = None,
 ) -> tuple[Array, Array, Array | None]:
     """Like `read_scored`, for scores that are probabilities."""
     records = Records(y_true, sample_weight)
-    positive = records.positive(pos_label)
-    return positive, read_probabilities(*records.column(y_prob, "y_prob")), records.weights
+    values = read_probabilities(*records.positive_column(y_prob, "y_prob", pos_label, labels))
+    return records.positive(pos_label), values, records.weights
 
 
 def read_positives(y_true: ArrayLike, pos_label: Label) -> Array:
@@ -126,6 +136,16 @@ class Records:
     def positive(self, pos_label: Label) -> Array:
         return self.actual.equal_to(positive_label(self.actual.classes, pos_label))
 
+    def positive_column(
+        self, scores: ArrayLike, name: str, pos_label: Label, labels: ArrayLike | None
+    ) -> tuple[Array, str]:
+        """Like `column`, but it also takes a column for each of two classes."""
+        if is_table(scores) and (table := _as_array(scores, name)).shape[1:] == (2,):
+            _require_rows_of_one(read_numbers(table.ravel(), name).reshape(table.shape))
+            classes = _column_classes(scores, 2, self.actual.classes, labels)
+            scores = table[:, classes.index(positive_label(sorted(classes), pos_label))]
+        return self.column(scores, name)
+
     def predicted(self, y_pred: ArrayLike, name: str, labels: ArrayLike | None = None) -> Predicted:
         actual, predicted = self.actual, read_labels(*self.column(y_pred, name))
         classes = sorted_classes(actual.classes + predicted.classes, f"y_true and {name}")
@@ -154,6 +174,182 @@ def refuse_two_codings(
             f"There seem to be two codings of the same {what}: {example[0]!r} in {first} and "
             f"{example[1]!r} in {second}. Write them the same way in both.{advice}"
         )
+
+
+# Tables
+
+
+class ScoreTable(NamedTuple):
+    """`actual` has the number of each record's own column in `scores`."""
+
+    actual: Array
+    scores: Array
+    weights: Array | None
+
+    @property
+    def own_scores(self) -> Array:
+        return self.scores[np.arange(len(self.actual)), self.actual]
+
+
+class Indicators(NamedTuple):
+    """Boolean tables with a row for each record, and a column for each label that it may have."""
+
+    actual: Array
+    predicted: Array
+    labels: list[int]
+    weights: Array | None
+
+
+def is_table(values: Any) -> bool:
+    """Whether it has several columns. A list is judged by its first row, to save converting it."""
+    if isinstance(values, list | tuple):
+        return (
+            bool(values)
+            and isinstance(values[0], list | tuple | np.ndarray)
+            and np.size(values[0]) > 1
+        )
+    shape: Any = getattr(values, "shape", ())
+    return len(shape) == 2 and shape[1] > 1
+
+
+def read_score_table(
+    y_true: ArrayLike, table: ArrayLike, labels: ArrayLike | None, sample_weight: Weights
+) -> ScoreTable:
+    """The input of a metric of predict_proba's table."""
+    records, scores = Records(y_true, sample_weight), _as_array(table, "The table of scores")
+    if not is_table(scores) or len(scores) != records.rows:
+        raise ValueError(
+            f"The scores have shape {scores.shape}, but must have a row for each of the "
+            f"{records.rows:,} records and a column for each class."
+        )
+    classes = _column_classes(table, scores.shape[1], records.actual.classes, labels)
+    scores = scores if records.present is None else scores[records.present]
+    scores = read_numbers(scores.ravel(), "The table of scores").reshape(scores.shape)
+    if len(classes) == 2:  # Or they might be the scores of two models.
+        _require_rows_of_one(scores)
+    return ScoreTable(records.actual.positions_in(classes), scores, records.weights)
+
+
+def read_probability_table(
+    y_true: ArrayLike, table: ArrayLike, labels: ArrayLike | None, sample_weight: Weights
+) -> ScoreTable:
+    """Like `read_score_table`, for rows that add up to 1, but for rounding."""
+    actual, scores, weights = read_score_table(y_true, table, labels, sample_weight)
+    scores = read_probabilities(scores.ravel(), "y_prob").reshape(scores.shape)
+    _require_rows_of_one(scores)
+    return ScoreTable(actual, scores, weights)
+
+
+def _require_rows_of_one(scores: Array) -> None:
+    sums = scores @ np.ones(scores.shape[1])
+    if abs(sums[worst := np.abs(sums - 1).argmax()] - 1) > ROUNDED_SUM:
+        raise ValueError(
+            f"Each row of a table from predict_proba must add up to 1, but the one at position "
+            f"{worst} comes to {sums[worst]:g}. Pass every class's column, or only the positive's."
+        )
+
+
+def rows_of(values: ArrayLike, name: str, rows: int | None = None) -> Array:
+    """A column or a table, with a row for each record."""
+    if not is_table(values):
+        return column(values, name, rows)
+    table = _as_array(values, name)
+    column(table[:, 0], name, rows)
+    return table
+
+
+def classes_of_columns(
+    y_true: ArrayLike, table: ArrayLike, labels: ArrayLike | None
+) -> list[Label]:
+    return _column_classes(table, np.shape(table)[1], read_labels(y_true, "y_true").classes, labels)
+
+
+def _column_classes(
+    table: Any, columns: int, seen: list[Label], labels: ArrayLike | None
+) -> list[Label]:
+    """The class of each column. It is worked out only where there is one way to do so."""
+    headings = list(map(plain, getattr(table, "columns", ())))
+    if labels is not None:
+        classes = read_class_list(labels)
+    elif set(seen) <= set(headings):
+        classes = headings
+    elif len(seen) == columns:
+        classes = seen
+    else:
+        counted = [list(range(first, first + columns)) for first in (0, 1)]
+        fitting = [each for each in counted if set(seen) <= set(each)]
+        classes = fitting[0] if len(fitting) == 1 or (fitting and columns == 2) else []
+    if len(set(classes)) != columns or not set(seen) <= set(classes):
+        raise ValueError(
+            f"Which class does each of the {columns} columns belong to? y_true holds "
+            f"{listed(seen)}. Name them all in order, as with labels=model.classes_."
+        )
+    return classes
+
+
+def read_classified(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    sample_weight: Weights = None,
+    labels: ArrayLike | None = None,
+) -> Predicted | Indicators:
+    """The input of a metric that also takes records with several labels."""
+    if isinstance(y_true, Labels) or not is_table(y_true):
+        return read_predicted(y_true, y_pred, sample_weight, labels)
+    tables = _same_shape(y_true, y_pred, "y_pred")
+    present, weights = read_weights(sample_weight, len(tables[0]))
+    columns = range(tables[0].shape[1])
+    chosen = list(columns) if labels is None else read_class_list(labels)
+    if not set(chosen) <= set(columns):
+        raise ValueError(f"With a table, labels are column numbers from 0 to {columns[-1]}.")
+    marks = []
+    for table, name in zip(tables, ("y_true", "y_pred"), strict=True):
+        table = table if present is None else table[present]
+        cells = read_labels(table.ravel(), name)
+        if not set(cells.classes) <= {0, 1}:
+            raise ValueError(f"A table of several labels holds 0s and 1s, but {name} has others.")
+        marked = cells.equal_to(1).reshape(table.shape)
+        marks.append(marked if labels is None else marked[:, chosen])
+    return Indicators(marks[0], marks[1], chosen, weights)
+
+
+def read_queries(
+    y_true: ArrayLike, scores: ArrayLike, pos_label: Label = None
+) -> tuple[Array, Array]:
+    """Grades of relevance and scores, with a row for each query."""
+    if is_table(y_true):
+        truth, values = _same_shape(y_true, scores, "scores")
+    else:
+        truth = column(y_true, "y_true")[np.newaxis]
+        values = column(scores, "scores", truth.size)
+    if pos_label is None:
+        grades = read_numbers(truth.ravel(), "y_true")
+        if grades.min() < 0 or grades.max() == np.inf:
+            raise ValueError(
+                "y_true must be 0 for an irrelevant record, and above 0 for a relevant one."
+            )
+    else:
+        grades = read_positives(truth.ravel(), pos_label)
+    return grades.reshape(truth.shape), read_numbers(values.ravel(), "scores").reshape(truth.shape)
+
+
+def read_ratings(ratings: ArrayLike) -> Array:
+    """Each rating as the number of its class, with a row for each record."""
+    table = _as_array(ratings, "ratings")
+    if not is_table(table):
+        raise ValueError("ratings needs a row for each record, and two or more raters' columns.")
+    given = read_labels(table.ravel(), "ratings")
+    return given.positions_in(given.classes).reshape(table.shape)
+
+
+def _same_shape(y_true: ArrayLike, other: ArrayLike, name: str) -> tuple[Array, Array]:
+    first, second = _as_array(y_true, "y_true"), _as_array(other, name)
+    if first.shape != second.shape or first.ndim != 2:
+        raise ValueError(
+            f"y_true has shape {first.shape} and {name} has {second.shape}. Pass one column "
+            "each, or two tables of one shape."
+        )
+    return first, second
 
 
 # One column
@@ -187,7 +383,7 @@ def _as_array(values: ArrayLike, name: str) -> Array:
     try:
         array = np.asarray(values)
     except ValueError:
-        raise ValueError(f"{name} has rows of different lengths. Pass one column.") from None
+        raise ValueError(f"{name} has rows of different lengths.") from None
     # Given a list, NumPy would turn ["a", nan] into text and round huge integers to floats.
     if isinstance(values, list | tuple):
         huge = array.dtype == np.float64 and np.abs(array).max(initial=0) >= LARGEST_EXACT_FLOAT
