@@ -21,11 +21,14 @@ import cmlearn as cm
 from cmlearn import exercises
 from cmlearn.errors import UserError
 from cmlearn.syllabus import LESSONS
+from cmlearn.tutor.questions import NumberQuestion
 from cmlearn.website.course_wheel import REQUIREMENTS
 from cmlearn.website.downloads import public_address
 from tests.browser.chromium import chromium
 from tests.browser.lab import PATIENCE
+from tests.browser.test_practice import on
 from tests.lessons.notebooks import every_lesson, master
+from tests.tutor.practising import letter, question_of
 from tests.website.visiting import faults_of
 
 COLAB = Path(__file__).with_name("colab.txt")
@@ -106,6 +109,7 @@ def test_all_else_that_a_learner_calls_works_on_colabs_versions(colab, tmp_path)
         *(f"cm.widgets.{name}()" for name in cm.widgets.__all__),
         *('cm.hint("accuracy")', 'cm.solution("accuracy")', "cm.reference()", "cm.progress()"),
         *("cm.report([0, 0, 1, 1], [0.1, 0.4, 0.3, 0.8])", "cm.explore_file()"),
+        *("cm.practice()", "cm.final_test()"),
     ]
     cells = run(list(map(new_code_cell, calls)), tmp_path)
     assert [(cell.source, fault) for cell in cells for fault in faults_of(cell)] == []
@@ -113,10 +117,10 @@ def test_all_else_that_a_learner_calls_works_on_colabs_versions(colab, tmp_path)
 
 
 @pytest.mark.slow
-def test_a_widget_moves_under_ipywidgets_7_in_a_page_that_is_not_jupyterlabs(colab, tmp_path):
-    notebook = new_notebook(
-        cells=[new_code_cell("import cmlearn as cm\ncm.widgets.moving_records()")]
-    )
+def test_a_widget_and_practice_work_under_ipywidgets_7_outside_jupyterlab(colab, tmp_path):
+    question = question_of(NumberQuestion)
+    sources = ("import cmlearn as cm", "cm.widgets.moving_records()", on(question.family))
+    notebook = new_notebook(cells=list(map(new_code_cell, sources)))
     notebook.metadata.kernelspec = {"name": "colab", "display_name": "colab"}
     nbformat.write(notebook, tmp_path / "a.ipynb")
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -141,11 +145,16 @@ def test_a_widget_moves_under_ipywidgets_7_in_a_page_that_is_not_jupyterlabs(col
             with chromium() as browser:
                 page = browser.new_page()
                 page.set_default_timeout(PATIENCE * 1000)
-                page.goto(f"http://127.0.0.1:{port}/notebooks/a.ipynb?token={token}")
-                page.wait_for_function("window.Jupyter?.notebook?.kernel?.widget_manager")
+                # The page first asks the kernel for its widgets, and would drop any made meanwhile.
+                with page.expect_console_message(lambda said: "fallback to fetching" in said.text):
+                    page.goto(f"http://127.0.0.1:{port}/notebooks/a.ipynb?token={token}")
                 page.evaluate("Jupyter.notebook.execute_all_cells()")
                 page.get_by_role("slider", name="Positives flagged").press("ArrowRight")
                 expect(page.locator(".cm-picture")).to_contain_text("0.720")
-                expect(page.locator(".cm-still")).to_be_hidden()
+                expect(page.locator(".cm-still").first).to_be_hidden()
+                box = page.locator(".cm-round").get_by_role("textbox")
+                box.click()
+                page.keyboard.type(f"{question.choices[letter(question)].words}\n")
+                expect(page.locator(".cm-round")).to_contain_text("Right.")
         finally:
             server.terminate()
