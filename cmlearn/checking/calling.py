@@ -99,11 +99,21 @@ def _calls(
         except (Exception, SystemExit) as error:
             message = f"{type(error).__name__}: {error}"[:MAX_TEXT]
             steps = traceback.walk_tb(error.__traceback__)
-            own = [step for step in steps if _is_learners(step[0].f_code.co_filename)]
+            own = [step for step in steps if is_learners(step[0].f_code.co_filename)]
             result = CallResult("error", None, message, *(_line(*own[-1]) if own else (0, "")))
         yield result
         if watch.borrowed or watch.limit_passed:
             return
+
+
+class OutOfTime(Exception):
+    """A leash has used up its time."""
+
+
+@contextmanager
+def leashed(off_limits: Collection[str], seconds: float) -> Iterator["Leash"]:
+    with _silenced():
+        yield Leash(off_limits, seconds)
 
 
 class _Stopped(BaseException):
@@ -143,9 +153,9 @@ class _Watch:
             # scikit-learn's precision goes through its F-score: that is not the learner's doing.
             if not any(_module(caller).startswith(_OTHER_LIBRARIES) for caller in callers):
                 self.borrowed = self.borrowed or code.co_name
-        if not _is_learners(code.co_filename):
+        if not is_learners(code.co_filename):
             return None
-        self.rounds_down |= _rounds_down(code)
+        self.rounds_down = self.rounds_down or _rounds_down(code)
         frame.f_trace_opcodes = _JUMP_TO_ITSELF in code.co_code
         return self._on_line
 
@@ -191,8 +201,50 @@ class _Watch:
             self._counting_memory = False
 
 
+class Leash(_Watch):
+    """For trying thousands of edited functions, many of which never end, within `seconds` in all.
+
+    A call is allowed a number of lines, since no clock is fine enough on every platform.
+    """
+
+    def __init__(self, off_limits: Collection[str], seconds: float) -> None:
+        super().__init__(off_limits)
+        self.rounds_down = True  # It is slow to find out, and nobody asks.
+        self._deadline = _cpu_time() + seconds
+
+    def run(self, function: Callable[..., object], case: Case, lines: int) -> CallResult:
+        self.check_time()
+        self._lines_left = self._lines_seen = lines
+        self.limit_passed = self.borrowed = ""
+        try:
+            value = self.call(function, fresh_arguments(case))
+        except _Stopped:
+            return CallResult("stopped")
+        except (Exception, SystemExit) as error:
+            return CallResult("error", message=type(error).__name__)
+        return CallResult("borrowed") if self.borrowed else CallResult("value", value)
+
+    def check_time(self) -> None:
+        if _cpu_time() > self._deadline:
+            raise OutOfTime
+
+    def _on_line(self, frame: FrameType, event: str, argument: object) -> None:
+        self._lines_left -= 1
+        if self._lines_left < 0:
+            self._next_look = 0
+        super()._on_line(frame, event, argument)
+
+    def _look(self) -> str:
+        now = _cpu_time()
+        self._next_look = monotonic() + 0.005
+        # A list that doubles on each line fills the memory long before the lines run out.
+        is_slow = now - self._cpu_began > 0.03 and self._lines_left > self._lines_seen - 20
+        self._lines_seen = self._lines_left
+        return "too long" if self._lines_left < 0 or now > self._deadline or is_slow else ""
+
+
 @cache
-def _is_learners(filename: str) -> bool:
+def is_learners(filename: str) -> bool:
     """Whether code is in a notebook or a script, and not in Python, cmlearn or another library."""
     python, cmlearn = Path(dis.__file__).parent, Path(__file__).parents[1]
     ours = filename.startswith(("<frozen", f"{python}{os.sep}", f"{cmlearn}{os.sep}"))

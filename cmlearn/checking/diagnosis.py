@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
 from cmlearn.checking.calling import CallResult, Case, fresh_arguments
@@ -59,6 +59,7 @@ class Diagnosis(NamedTuple):
     name: str | None = None
     explanation: str = ""
     shown_by: Callable[[Trial], bool] = lambda _: True  # which failures make a fitting example
+    is_declared: bool = False  # by the exercise, which says more than a line's number could
 
 
 def evaluate(function: Callable[..., Any], case: Case) -> Plain:
@@ -80,7 +81,7 @@ def diagnose(
 ) -> Diagnosis:
     """The first account that fits, from the most specific to the least."""
     failures = [trial for trial in trials if trial.failed]
-    declared = [_Account(m, form, _UNCHANGED) for m in mistakes for form in m.forms]
+    declared = _declared(mistakes)
     return (
         _zero_over_zero(failures, undefined)
         or _crash(failures)
@@ -88,10 +89,22 @@ def diagnose(
         or _wrong_form(trials, failures)
         or _first_that_fits(trials, _with_slips(trials, reference, declared))
         or _near_miss(trials, failures)
+        or _two_together(trials, mistakes)
         or _weak_spot(trials, failures, weak_spots)
         or _returns_zero_too_early(trials, failures, guarded=undefined is not None)
         or Diagnosis()
     )
+
+
+def name_each(halves: list[list[Trial]], mistakes: Sequence[Mistake]) -> Diagnosis | None:
+    """Name a function's two faults, from what it does with only one of them at a time."""
+    declared = _declared(filter(_can_be_half, mistakes))
+    found = {each.name: each for half in halves if (each := _first_that_fits(half, declared))}
+    return _together(*found.values()) if found else None
+
+
+def _declared(mistakes: Iterable[Mistake]) -> list["_Account"]:
+    return [_Account(mistake, form, _UNCHANGED) for mistake in mistakes for form in mistake.forms]
 
 
 def _zero_over_zero(
@@ -216,7 +229,8 @@ class _Account(NamedTuple):
     def diagnosis(self) -> Diagnosis:
         cause = self.mistake or self.slip
         also = f" Also, {self.slip.name}." if self.mistake and self.slip.name else ""
-        return Diagnosis(cause.name or None, cause.explanation + also, self.shown_by)
+        is_declared = bool(self.mistake) and cause.name not in _LOOP_SLIPS
+        return Diagnosis(cause.name or None, cause.explanation + also, self.shown_by, is_declared)
 
 
 def _with_slips(
@@ -249,6 +263,54 @@ def _first_that_fits(trials: list[Trial], accounts: Iterable[_Account]) -> Diagn
         if _accounts_for(zip(ordered, map(account.slip.applied_to, results), strict=True)):
             return account.diagnosis
     return None
+
+
+def _two_together(trials: list[Trial], mistakes: Sequence[Mistake]) -> Diagnosis | None:
+    """Mistakes in separate parts of a formula each add their own error, or their own factor."""
+    ordered = sorted(trials, key=lambda t: (not t.failed, abs(record_count(t.case) - 20)))
+    accounts = _declared(filter(_can_be_half, mistakes))
+
+    @cache
+    def result(behaviour: Callable[..., Any], index: int) -> Plain:
+        return evaluate(behaviour, ordered[index].case)
+
+    def fits(pair: tuple[_Account, ...], combine: Callable[..., float]) -> bool:
+        predictions = (
+            (t, _combined(combine, t.expected, *(result(each.behaviour, i) for each in pair)))
+            for i, t in enumerate(ordered)
+        )
+        return _accounts_for(predictions)
+
+    fitting = {
+        (one.mistake.name, other.mistake.name): (one.diagnosis, other.diagnosis)
+        for one, other in combinations(accounts, 2)
+        if one.mistake and other.mistake and one.mistake is not other.mistake
+        if any(fits((one, other), combine) for combine in _COMBINATIONS)
+    }
+    # If several pairs give these results, nothing shows which of them the learner made.
+    return _together(*fitting.popitem()[1]) if len(fitting) == 1 else None
+
+
+_COMBINATIONS = (
+    lambda right, one, other: one + other - right,
+    lambda right, one, other: one * other / right if right else math.nan,
+)
+
+
+def _combined(combine: Callable[..., float], *values: Plain) -> Plain:
+    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        return [_combined(combine, *parts) for parts in zip(*values, strict=True)]
+    return combine(*values) if all(map(is_number, values)) else math.nan
+
+
+def _can_be_half(mistake: Mistake) -> bool:
+    """An explanation that states the whole result is false once a second mistake changes it."""
+    return not mistake.explanation.startswith("You computed")
+
+
+def _together(first: Diagnosis, second: Diagnosis | None = None) -> Diagnosis:
+    also = f" There is a second mistake: {second.name}. {second.explanation}" if second else ""
+    return Diagnosis(first.name, first.explanation + also, is_declared=True)
 
 
 def _accounts_for(predictions: Iterator[tuple[Trial, Plain]]) -> bool:

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
@@ -11,14 +11,18 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.checking.calling import Case, Runner, run_cases
 from cmlearn.checking.cases import has_both_classes, keep_records, record_count
-from cmlearn.checking.diagnosis import Diagnosis, Trial, diagnose, evaluate
+from cmlearn.checking.diagnosis import Diagnosis, Trial, diagnose, evaluate, name_each
 from cmlearn.checking.exercise import Exercise, Mistake, WeakSpot
-from cmlearn.checking.plain import TOLERANCE, Plain, same, to_plain, written
+from cmlearn.checking.listing import listing_of
+from cmlearn.checking.plain import TOLERANCE, Plain, leaves, same, to_plain, written
+from cmlearn.checking.repair import Repair, find_repair
 from cmlearn.checking.verdict import Counterexample, Status, Verdict
 
 _LARGE = 100  # records; a slow function that is wrong already need not be kept waiting on these
 _SHRINK_ROUNDS = 30
 _SHRINK_PIECES = 16
+
+Search = Callable[[list[Trial], Diagnosis], Repair | None]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,10 +50,13 @@ class Implement(Exercise):
 
     def check(self, answer: object, seed: int = 0) -> Verdict:
         run = partial(run_cases, answer, off_limits=self.off_limits, starter=self.starter)
-        return self.judge_runs(run, seed)
+        return self.judge_runs(run, seed, partial(self._find_repair, answer, seed))
 
-    def judge_runs(self, run: Runner, seed: int = 0) -> Verdict:
-        """Judge by what `run` reports, so that the function itself can be in another process."""
+    def judge_runs(self, run: Runner, seed: int = 0, search: Search = lambda *_: None) -> Verdict:
+        """Judge by what `run` reports, so that the function itself can be in another process.
+
+        `search` is asked for a repair only once the function is known to be wrong.
+        """
         answered = answered_cases(self, seed)
         small = bisect(answered, _LARGE, key=lambda pair: record_count(pair[0]))
         trials = self._try(run, answered[:small])
@@ -58,7 +65,7 @@ class Implement(Exercise):
         if not any(trial.failed for trial in trials):
             agreement = f"`{self.name}` agrees with the library on all {len(trials)} test inputs."
             return Verdict(Status.RIGHT, agreement)
-        return self._explain(trials, run)
+        return self._explain(trials, run, search)
 
     def _answer(self, cases: Iterable[Case]) -> list[tuple[Case, Plain]]:
         answered = ((case, evaluate(self.reference, case)) for case in cases)
@@ -68,7 +75,7 @@ class Implement(Exercise):
         results = run([case for case, _ in answered]) if answered else []
         return [Trial(*pair, r, self.tolerance) for pair, r in zip(answered, results, strict=True)]
 
-    def _explain(self, trials: list[Trial], run: Runner) -> Verdict:
+    def _explain(self, trials: list[Trial], run: Runner, search: Search) -> Verdict:
         first = {trial.result.kind: trial for trial in reversed(trials)}
         if "unattempted" in first:
             advice = f"Write the body of `{self.name}`, run its cell, then run this one again."
@@ -87,9 +94,36 @@ class Implement(Exercise):
             return Verdict(Status.WRONG, advice, "the library did the work")
         if trial := first.get("stopped"):
             advice = f"One call took {trial.result.message}. Is there a loop that never ends?"
-            return _verdict(Status.WRONG, Diagnosis("it does not finish", advice), trial)
+            found = Diagnosis("it does not finish", advice)
+            return _verdict(Status.WRONG, found, trial, search(trials, found))
         found = diagnose(trials, self.reference, self.mistakes, self.weak_spots, self.undefined)
-        return _verdict(Status.WRONG, found, self._smallest(trials, run, found))
+        # Many slips give one answer throughout, so a name for that says little of the cause.
+        is_constant = all(trial.gave(trials[0].result.value) for trial in trials)
+        repair = search(trials, found) if is_constant or not found.is_declared else None
+        if repair and not found.name:
+            found = name_each(repair.halves, self.mistakes) or found
+        return _verdict(Status.WRONG, found, self._smallest(trials, run, found), repair)
+
+    def _find_repair(
+        self, answer: object, seed: int, trials: list[Trial], found: Diagnosis
+    ) -> Repair | None:
+        def further() -> list[tuple[Case, Plain]]:
+            return answered_cases(self, seed)[len(trials) :] + answered_cases(self, seed + 1)
+
+        def is_unguarded(trial: Trial) -> bool:
+            if not trial.divided_by_zero or 0 not in leaves(trial.expected):
+                return False
+            return not self.undefined or self.undefined(*trial.case.values())
+
+        if not (listing := listing_of(answer)):
+            return None
+        # A missing guard is no small edit, and should not hide a slip that was made with it.
+        unguarded = not found.name and any(trial.divided_by_zero for trial in trials)
+        excused = is_unguarded if unguarded else lambda _: False
+        most = 1 if found.name else 2
+        return find_repair(
+            listing, trials, further, self.off_limits, most_edits=most, excused=excused
+        )
 
     def _smallest(self, trials: list[Trial], run: Runner, found: Diagnosis) -> Trial:
         """The first failure that shows the fault, less every record that it can do without."""
@@ -140,13 +174,13 @@ class FindTheBug(Implement):
         exec(self.starter, names)
         return self.planted or names[self.name]
 
-    def _explain(self, trials: list[Trial], run: Runner) -> Verdict:
+    def _explain(self, trials: list[Trial], run: Runner, search: Search) -> Verdict:
         untouched = trials[0].result.kind == "unattempted" and trials[0].result.message
         if untouched:
             run = partial(run_cases, self.faulty)
             trials = self._try(run, [(trial.case, trial.expected) for trial in trials])
         elif not all(self._is_as_planted(trial) for trial in trials):
-            return super()._explain(trials, run)
+            return super()._explain(trials, run, search)
         if untouched or not self.starter:
             status, text = Status.NOT_ATTEMPTED, "The bug is still there. This input shows it."
         else:
@@ -168,7 +202,9 @@ def answered_cases(exercise: Implement, seed: int) -> list[tuple[Case, Plain]]:
     raise ValueError(f"The reference of {exercise.name!r} gives no answer for any of its cases.")
 
 
-def _verdict(status: Status, found: Diagnosis, trial: Trial) -> Verdict:
+def _verdict(
+    status: Status, found: Diagnosis, trial: Trial, repair: Repair | None = None
+) -> Verdict:
     result, expected = trial.result, trial.expected
     arguments = {name: written(to_plain(value)) for name, value in trial.case.items()}
     close = same(result.value, expected, 1e-3) or written(result.value, 4) == written(expected, 4)
@@ -184,4 +220,10 @@ def _verdict(status: Status, found: Diagnosis, trial: Trial) -> Verdict:
         )
     text = found.explanation or advice
     line = f"line {result.line_number}: {result.line}".removesuffix(": ")
-    return Verdict(status, text, found.name, example, line if result.line_number else None)
+    verdict = Verdict(status, text, found.name, example, line if result.line_number else None)
+    if not repair:
+        return verdict
+    text, *notes = filter(None, [found.explanation, *repair.pointers])
+    return replace(
+        verdict, explanation=text, notes=tuple(notes), line=repair.line, repair=repair.instructions
+    )

@@ -31,6 +31,8 @@ class Verdict:
     counterexample: Counterexample | None = None
     location: str | None = None  # the learner's line that raised
     notes: tuple[str, ...] = ()
+    line: int | None = None  # where a small edit would mend a function, counted from its `def`
+    repair: str = ""  # that edit, which only a learner's last hint may show
 
     @property
     def passed(self) -> bool:
@@ -44,12 +46,16 @@ class Verdict:
 
 
 class CheckFailed(AssertionError):
-    """An answer is wrong or missing. `misconception` names the mistake, if it is a known one."""
+    """An answer is wrong or missing. `misconception` names the mistake, if it is a known one.
+
+    `line` is where a small edit would mend a function, counted from its `def` as 1, or None.
+    """
 
     def __init__(self, message: str, verdict: Verdict, summary: str) -> None:
         super().__init__(message)
         self.verdict = verdict
         self.misconception = verdict.misconception
+        self.line = verdict.line
         self._summary = summary
 
     def __reduce__(self) -> tuple[type, tuple[str, Verdict, str]]:
