@@ -48,6 +48,7 @@ _BUTTON = (
 _TRIES_BEFORE_SOLUTION = 2
 
 _self_study = True
+_repairs: dict[str, str] = {}  # by exercise, the edit that would mend its latest answer
 
 
 def start_assignment() -> None:
@@ -66,6 +67,7 @@ def check(
     """
     exercise = exercises.resolve(exercise, given)
     verdict = exercise.check(answer, seed)
+    _repairs[exercise.name] = verdict.repair
     if verdict.status is not Status.NOT_ATTEMPTED:
         record_check(exercise, verdict)
     text = as_text(verdict)
@@ -113,7 +115,8 @@ def _button(label: str, html: str, is_open: bool = False) -> str:
 
 
 def _hints(exercise: Exercise) -> tuple[str, ...]:
-    return exercise.hints
+    repair = _self_study and _repairs.get(exercise.name)
+    return (*exercise.hints, repair) if repair else exercise.hints
 
 
 def _has_solutions() -> bool:
