@@ -24,8 +24,8 @@ _GROUPS = {
 _GROUP_SHARES = (0.13, 0.32, 0.55)
 FLATTERING = ("leak", "duplicates", "flipped labels")
 # How good the model must really be for the claim to hold, given what the fault adds or takes.
-_SEPARATIONS = {"too few positives": (4.5, 6), "failing group": (3.6, 4.8)}
-_SEPARATIONS |= dict.fromkeys(FLATTERING, (1.7, 3))
+_SEPARATIONS = {"too few positives": (4.5, 6), "failing group": (4, 5.2)}
+_SEPARATIONS |= dict.fromkeys(FLATTERING, (1.6, 3))
 
 
 class Terms(NamedTuple):
@@ -98,13 +98,13 @@ def draw_dossier(terms: Terms, fault: str, dice: Dice) -> Dossier:
     """Data on which the supplier's figures are true, however they were reached."""
     # Unlike `default_rng`, this generator gives the same numbers in every version of NumPy.
     rng = np.random.RandomState(dice.whole(0, 2**31 - 1))
-    size, (low, high) = terms.size, terms.story.prevalence
-    prevalence = rng.uniform((low + high) / 2, high)
+    size = terms.size
+    prevalence = float(np.clip(rng.uniform(0.05, 0.11), *terms.story.prevalence))
     separation = rng.uniform(*_SEPARATIONS.get(fault, (2.6, 4)))
     if fault == "too few positives":
         prevalence = rng.uniform(6, 10) / size
     names = np.array(dice.shuffled(_GROUPS[terms.story.record][1:]))
-    weakest = rng.uniform(0.8, 1.5) if fault == "failing group" else separation
+    weakest = rng.uniform(0.6, 1.3) if fault == "failing group" else separation
     stretch, lift = (1.5, rng.uniform(2, 3.5)) if fault == "miscalibration" else (1, 0)
 
     def score(y_true: np.ndarray, separations: np.ndarray | float) -> np.ndarray:
