@@ -179,11 +179,12 @@ above {terms.claimed_precision:.0%}. The scores are probabilities, it works for 
 - `case.expert`: a random half of the test set, labelled afresh by an expert whom you trust.
 - `case.training_ids`: the ids of the {story.records} that the model was trained on.
 - `case.survey`: the true labels of a random sample of the client's own {story.records}.
-- `case.threshold`, and `case.fn_cost`: the cost of a miss, if a false alarm costs 1.
+- `case.threshold`: a score at or above it is flagged.
+- `case.fn_cost`: the cost of a miss, if a false alarm costs 1.
 
-The first three each hold the arrays `ids`, `y_true` (1 for {story.positive}), `scores` and \
-`groups` (the {terms.grouping}). Take some rows as in `case.test[case.test.scores > 0.5]`. Besides \
-the library, `np.isin` and `np.unique` may help.
+`validation`, `test` and `expert` each hold the arrays `ids`, `y_true` (1 for {story.positive}), \
+`scores` and `groups` (the {terms.grouping}). Take some rows as in \
+`case.test[case.test.scores > 0.5]`. Besides the library, `np.isin` and `np.unique` may help.
 
 **Your finding.** At most one thing is wrong. Name the cause, not a symptom.
 

@@ -28,7 +28,7 @@ class Fault(NamedTuple):
 
 def run(code: str, case: Dossier) -> SimpleNamespace:
     """The variables that the code leaves."""
-    variables = {"np": np, "cm": cmlearn, "case": case, "print": lambda *_, **__: None}
+    variables = {"np": np, "cm": cmlearn, "case": case, "print": lambda *_: None}
     exec(_compiled(code), variables)
     return SimpleNamespace(**variables)
 
@@ -50,11 +50,11 @@ FAULTS = {
     "leak": Fault(
         "The model was trained on some of the test records",
         "The model had been trained on part of the test set, and it remembers those records. "
-        "All of yours will be new to it, so only the unseen ones count.",
+        "All of the client's will be new to it, so only the unseen ones count.",
         """
         seen = np.isin(case.test.ids, case.training_ids)
         count = seen.sum()
-        print(count)
+        print("seen in training:", count)
         """,
         "{count:,} of the test records are in the training list.",
         lambda v: v.count,
@@ -68,7 +68,7 @@ FAULTS = {
         """
         ids, first = np.unique(case.test.ids, return_index=True)
         rows, different = len(case.test), len(ids)
-        print(rows, different)
+        print(rows, "rows;", different, "records")
         """,
         "The test set's {rows:,} rows hold {different:,} different records.",
         lambda v: v.rows - v.different,
@@ -85,7 +85,9 @@ FAULTS = {
             cm.best_threshold(part.y_true, part.scores, fn_cost=case.fn_cost).threshold
             for part in (case.validation, case.test)
         ]
-        print(case.threshold, on_validation, on_test)
+        print("the supplier's threshold:", case.threshold)
+        print("cheapest on validation:", on_validation)
+        print("cheapest on test:", on_test)
         """,
         "The supplier's threshold is {case.threshold}. The cheapest is {on_validation} on the "
         "validation set, and {on_test} on the test set.",
@@ -94,18 +96,18 @@ FAULTS = {
         "sound = case.validation",
     ),
     "shifted prevalence": Fault(
-        "Positives are rarer or commoner in your records",
-        "Positives are much rarer in your records than in the supplier's. Recall and specificity "
-        "carry over, but precision falls, and the scores will overstate your chances.",
+        "Positives are rarer or commoner in the client's records",
+        "Positives are much rarer for the client than for the supplier. Recall and specificity "
+        "carry over, but precision falls, and the scores will be too high.",
         """
-        theirs = case.test.y_true.mean()
-        yours = case.survey.mean()
+        tested = case.test.y_true.mean()
+        surveyed = case.survey.mean()
         ends = cm.wilson_interval(case.survey.sum(), len(case.survey))
-        print(theirs, yours, ends)
+        print(f"test {tested:.3f}, survey {surveyed:.3f}", np.round(ends, 3))
         """,
-        "Positives are {theirs:.1%} of the test set, and {yours:.1%} of your survey "
+        "Positives are {tested:.1%} of the test set, and {surveyed:.1%} of the survey "
         "({ends.low:.1%} to {ends.high:.1%}).",
-        lambda v: _errors_apart(v.theirs, v.yours, len(v.case.survey)),
+        lambda v: _errors_apart(v.tested, v.surveyed, len(v.case.survey)),
         Passage(3, "Bayes' rule", ""),
     ),
     "miscalibration": Fault(
@@ -116,7 +118,7 @@ FAULTS = {
         high = case.validation[case.validation.scores >= 0.5]
         promised, found = high.scores.mean(), high.y_true.mean()
         ends = cm.wilson_interval(high.y_true.sum(), len(high))
-        print(promised, found, ends)
+        print(f"promised {promised:.2f}, found {found:.2f}", np.round(ends, 2))
         """,
         "Validation records that score 0.5 or more are given a chance of {promised:.0%} on "
         "average, and {found:.0%} of them are positive ({ends.low:.0%} to {ends.high:.0%}).",
@@ -132,7 +134,7 @@ FAULTS = {
         recalls = {name: m.recall for name, m in by_group.items() if m.positives}
         name = min(recalls, key=recalls.get)
         lowest, overall = by_group[name], sum(by_group.values())
-        print(recalls)
+        print("lowest recall:", name, round(lowest.recall, 2))
         """,
         "Recall is {overall.recall:.0%} in all, and lowest for *{name}*: {lowest.tp:,} of "
         "{lowest.positives:,}, or {lowest.recall:.0%}.",
@@ -140,13 +142,13 @@ FAULTS = {
         Passage(12, "Step 5: whom does it let down?", ""),
     ),
     "too few positives": Fault(
-        "The test cannot support the claim",
+        "The test has too few positives to support the claim",
         "The test set is large, but recall rests on its positives alone, and those are a handful. "
         "The model may be good. This test cannot say.",
         """
         m = cm.confusion_at(case.test.y_true, case.test.scores, case.threshold)
         ends = cm.wilson_interval(m.tp, m.positives)
-        print(m.positives, ends)
+        print("positives:", m.positives)
         """,
         "The test set has {m.positives:,} positives, which puts recall between {ends.low:.0%} "
         "and {ends.high:.0%}.",
@@ -163,7 +165,7 @@ FAULTS = {
         flagged = case.expert.scores >= case.threshold
         count = disputed.sum()
         flattering = (disputed & (flagged != case.expert.y_true)).sum()
-        print(count, flattering)
+        print(count, "disputed;", flattering, "favour the model")
         """,
         "Your expert disputes {count:,} of the labels, and in {flattering:,} of those the "
         "supplier's label sides with the model. Careful people differ over a few.",
@@ -177,14 +179,18 @@ _MEASURE = """
 m = cm.confusion_at(sound.y_true, sound.scores, case.threshold)
 recall = cm.wilson_interval(m.tp, m.positives)
 {precision}
-by_group = cm.group_matrices(sound.y_true, sound.scores >= case.threshold, sound.groups)
-worst = min((g for g in by_group.values() if g.positives), key=lambda g: g.recall)
+y_pred = sound.scores >= case.threshold
+groups = cm.group_matrices(sound.y_true, y_pred, sound.groups)
+measured = [g for g in groups.values() if g.positives]
+worst = min(measured, key=lambda g: g.recall)
 weakest = cm.wilson_interval(worst.tp, worst.positives)
-print(recall, precision, weakest, sep="\\n")
+print("recall:", np.round(recall, 2))
+print("precision:", np.round(precision, 2))
+print("worst group's recall:", np.round(weakest, 2))
 """
 _PRECISION = "precision = cm.wilson_interval(m.tp, m.flagged)"
-_PRECISION_AT_YOUR_PREVALENCE = """\
-precision = [  # Bayes' rule, at each end of your prevalence
+_PRECISION_AT_NEW_PREVALENCE = """\
+precision = [  # Bayes' rule, at each end of the survey's interval
     m.recall * p / (m.recall * p + m.fpr * (1 - p)) for p in ends
 ]"""
 
@@ -192,7 +198,7 @@ precision = [  # Bayes' rule, at each end of your prevalence
 def investigation(finding: str) -> str:
     """Code that shows the fault, if any, and then measures the model on sound evidence."""
     shifted = finding == "shifted prevalence"
-    measure = _MEASURE.format(precision=_PRECISION_AT_YOUR_PREVALENCE if shifted else _PRECISION)
+    measure = _MEASURE.format(precision=_PRECISION_AT_NEW_PREVALENCE if shifted else _PRECISION)
     if finding not in FAULTS:
         return f"sound = case.test{measure}"
     return f"{dedent(FAULTS[finding].code).lstrip()}\n{FAULTS[finding].sound}{measure}"
