@@ -75,7 +75,7 @@ class Records:
         return len(self.ids)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Records":
-        if np.ndim(rows) == 0 and not isinstance(rows, slice):
+        if np.isscalar(rows):
             raise TypeError("Write a column as in case.test.scores, or rows as in case.test[:5].")
         return Records(*(column[rows] for column in vars(self).values()))
 
