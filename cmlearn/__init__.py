@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         solution,
         start_assignment,
     )
+    from cmlearn.tutor.mystery import mystery
     from cmlearn.tutor.paper import open_paper
 
 # Loaded on first use, so that `import cmlearn` costs NumPy and nothing heavier.
@@ -36,6 +37,7 @@ _LAZY_NAMES = {
     "guess": "cmlearn.tutor.guessing",
     "hint": "cmlearn.tutor",
     "open_paper": "cmlearn.tutor.paper",
+    "mystery": "cmlearn.tutor.mystery",
     "practice": "cmlearn.tutor",
     "progress": "cmlearn.tutor",
     "reference": "cmlearn.tutor",
