@@ -279,6 +279,7 @@ def _functions_in(source: str) -> list[object]:
     return [_steps(part) for part in parts if isinstance(part, CodeType)]
 
 
+@lru_cache(maxsize=256)
 def _steps(code: CodeType) -> list[tuple[str, Any]]:
     return [
         (step.opname, _steps(step.argval) if isinstance(step.argval, CodeType) else step.argval)

@@ -39,8 +39,13 @@ class Trial:
     def gave(self, value: Plain) -> bool:
         return self.result.kind == "value" and same(self.result.value, value, self.tolerance)
 
-    @cached_property
+    @property
     def failed(self) -> bool:
+        exact = self.result.value == self.expected and self.result.kind == "value"
+        return not exact and self._is_far_off
+
+    @cached_property
+    def _is_far_off(self) -> bool:
         return not self.gave(self.expected) or misses_one(
             self.result.value, self.expected, self.tolerance
         )

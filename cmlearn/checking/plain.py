@@ -30,6 +30,8 @@ class _TooLargeError(Exception):
 
 def to_plain(value: object) -> Plain:
     """Numbers, text and collections keep their content; anything else is only named."""
+    if type(value) is float or type(value) is np.float64:  # as nearly every answer is
+        return float(value)
     allowance = iter(range(MAX_VALUES))
 
     def convert(item: Any, depth: int) -> Plain:

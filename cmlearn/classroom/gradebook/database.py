@@ -8,8 +8,6 @@ from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from nbgrader.api import Base
 from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import create_engine
@@ -31,6 +29,9 @@ _REMEDIES = {
 
 def create_gradebook(course: Course) -> None:
     """Left to itself, nbgrader needs `alembic` on the PATH, and takes seconds to run it."""
+    from alembic.migration import MigrationContext  # Slow to import, and seldom needed.
+    from alembic.script import ScriptDirectory
+
     engine = create_engine(course.layout.db_url)
     with engine.begin() as connection:
         Base.metadata.create_all(connection)

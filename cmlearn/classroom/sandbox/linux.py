@@ -11,8 +11,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cmlearn.classroom.sandbox import (
@@ -30,6 +30,20 @@ PLATFORM = sys.platform
 _CHUNK = 2**16
 _SLOW_LIBRARIES = ("matplotlib.pyplot", "pandas", "scipy.stats", "seaborn", "sklearn.metrics")
 _SLOW_IMPORT = re.compile(rf"\w+ ({'|'.join(name.split('.')[0] for name in _SLOW_LIBRARIES)})\b")
+_spare: list["_Template"] = []
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Warm up a template on another core, while the grader is still loading."""
+    if PLATFORM == "linux":
+        with suppress(OSError):  # The sandbox will meet the same fault, and report it.
+            _spare.append(_Template(()))
+    try:
+        yield
+    finally:
+        while _spare:
+            _spare.pop().close()
 
 
 class LinuxSandbox(Sandbox):
@@ -54,7 +68,9 @@ class LinuxSandbox(Sandbox):
             if self._closed:
                 raise RuntimeError("Grading has been interrupted.")
             if libraries not in self._templates or self._templates[libraries].closed:
-                self._templates[libraries] = _Template(*self._settings, libraries)
+                template = _spare.pop() if _spare and not libraries else _Template(libraries)
+                template.configure(*self._settings)
+                self._templates[libraries] = template
             return self._templates[libraries]
 
     def close(self) -> None:
@@ -65,14 +81,14 @@ class LinuxSandbox(Sandbox):
 
 
 class _Template:
-    def __init__(self, *settings: object) -> None:
+    def __init__(self, libraries: Sequence[str]) -> None:
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._lock = threading.Lock()
         self._complaint = ""
         self.closed = False
         with theirs:
             self._folder = tempfile.mkdtemp(prefix="cmlearn-")
-            guest = ["-m", f"{__package__}.guest.template", json.dumps([self._folder, *settings])]
+            guest = ["-m", f"{__package__}.guest.template", json.dumps([self._folder, libraries])]
             self._process = subprocess.Popen(
                 [sys.executable, "-P", *guest],
                 stdin=theirs.fileno(),
@@ -82,6 +98,10 @@ class _Template:
                 cwd="/",
                 start_new_session=True,
             )
+
+    def configure(self, private: list[str], memory_bytes: int) -> None:
+        with suppress(OSError):  # It has died, and `fork` will say why.
+            self._socket.send(json.dumps([private, memory_bytes]).encode())
 
     def fork(self, channel: socket.socket) -> tuple[int, str]:
         with self._lock, suppress(OSError):

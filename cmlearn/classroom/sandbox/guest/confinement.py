@@ -63,10 +63,15 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 class Confinement:
-    """Worked out once; then each fork enters it."""
+    """Worked out once; then each fork enters it, with a scratch folder of its own in `folder`.
 
-    def __init__(self, private: list[Path], memory_bytes: int) -> None:
-        self._access = access(private)
+    A file must be allowed by two sets of rules. The first leaves out what is private, which takes
+    hundreds, so it is made once. The second keeps each fork from the others' folders and processes.
+    """
+
+    def __init__(self, private: list[Path], memory_bytes: int, folder: Path) -> None:
+        self._access = allowed = access(private)
+        self._shared_rules = _ruleset([*allowed.readable, "/proc"], allowed.listable, folder)
         self._filter = _compile_filter()
         self._memory_bytes = memory_bytes
         for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA):
@@ -82,7 +87,10 @@ class Confinement:
         self._limit_resources()
         _call("capset", struct.pack("Ii", _CAPABILITIES_VERSION, 0), bytes(24))
         _prctl(_NO_NEW_PRIVILEGES, 1)
-        _restrict_files([*self._access.readable, "/proc/self"], self._access.listable, scratch)
+        own_rules = _ruleset([*self._access.roots, "/proc/self"], self._access.listable, scratch)
+        for rules in (self._shared_rules, own_rules):
+            _call("syscall", _RESTRICT_SELF, rules, 0)
+            os.close(rules)
         _install_filter(self._filter)
         _prove_usable(scratch)
 
@@ -121,7 +129,7 @@ def _prove_usable(scratch: Path) -> None:
         ) from None
 
 
-def _restrict_files(readable: Iterable[str], listable: Iterable[str], writable: Path) -> None:
+def _ruleset(readable: Iterable[str], listable: Iterable[str], writable: Path) -> int:
     everything = (1 << _RIGHTS_BY_VERSION.get(require_landlock(), 15)) - 1
     ruleset = _call("syscall", _CREATE_RULESET, struct.pack("Q", everything), 8, 0)
     for path in readable:
@@ -130,8 +138,7 @@ def _restrict_files(readable: Iterable[str], listable: Iterable[str], writable: 
         _allow(ruleset, path, _LIST)
     _allow(ruleset, os.devnull, _READ_FILE | _WRITE_FILE)
     _allow(ruleset, writable, everything)
-    _call("syscall", _RESTRICT_SELF, ruleset, 0)
-    os.close(ruleset)
+    return ruleset
 
 
 def _allow(ruleset: int, path: str | Path, rights: int) -> None:

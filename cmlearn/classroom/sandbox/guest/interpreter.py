@@ -102,7 +102,8 @@ class Interpreter:
             with suppress(Exception, SystemExit):
                 exec(statement, {}, self._course_names if statement in course_imports else {})
         self._folder, self._files = Path.cwd().as_posix(), files
-        invalidate_caches()  # The student's own modules arrive next.
+        if files:
+            invalidate_caches()  # The student's own modules arrive next.
         random.seed(0)
         np.random.seed(0)
 

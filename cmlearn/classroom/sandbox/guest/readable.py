@@ -29,6 +29,7 @@ _SYSTEM = """
 class Access(NamedTuple):
     readable: list[str]
     listable: list[str]
+    roots: list[str]  # The few paths that hold all that is readable, and some that is not.
 
 
 def access(private: Collection[Path]) -> Access:
@@ -44,7 +45,7 @@ def access(private: Collection[Path]) -> Access:
     hidden = [*private, PACKAGE, *_other_copies(prefixes)]
     listable = [root for root in [*roots, PACKAGE] if root.is_dir() and not _holds(root, private)]
     readable = [part for root in roots for part in _without(root, hidden)]
-    return Access(list(map(str, readable)), list(map(str, listable)))
+    return Access(list(map(str, readable)), list(map(str, listable)), list(map(str, roots)))
 
 
 def _other_copies(prefixes: Collection[str]) -> list[Path]:

@@ -8,6 +8,7 @@ import gc
 import inspect
 import json
 import os
+import pickle
 import signal
 import socket
 import subprocess
@@ -23,18 +24,27 @@ import numpy as np
 from cmlearn import datasets
 from cmlearn.classroom.sandbox.guest.interpreter import Interpreter
 
-_MAX_MESSAGE = 4096
+_MAX_MESSAGE = 2**16
 _ALWAYS_USED = ("cmlearn.figures", "cmlearn.widgets")
+_TYPICAL_ANSWER = "lambda x: (__import__('numpy').sum((x == 1) & (x > 0.5)) / x.sum(), x.mean())"
+_WARMING_ROUNDS = 10
 
 Confine = Callable[[Path], None]
 
 
-def main(folder: str, private: list[str], memory_bytes: int, libraries: list[str]) -> None:
-    """A message with a channel asks for a new fork; one with only a process id ends that fork."""
+def main(folder: str, libraries: list[str]) -> None:
+    """The first message has the settings.
+
+    After that, one with a channel asks for a new fork, and one with a process id ends that fork.
+    """
     grader, forks = socket.socket(fileno=0), dict[int, Path]()
     try:
-        confine = _confinement(list(map(Path, private)), memory_bytes)
         interpreter = _warm_interpreter(libraries)
+        if not (settings := grader.recv(_MAX_MESSAGE)):
+            return
+        private, memory_bytes = json.loads(settings)
+        confine = _confinement(list(map(Path, private)), memory_bytes, Path(folder))
+        gc.freeze()  # A collection would touch, and so copy, every page that a fork shares.
         while True:
             message, channels, *_ = socket.recv_fds(grader, _MAX_MESSAGE, 1)
             if not message:
@@ -63,13 +73,16 @@ def _warm_interpreter(libraries: list[str]) -> Interpreter:
         if read.__module__ == datasets.__name__ and not name.startswith("_"):
             with suppress(TypeError):  # It takes arguments.
                 read()
-    interpreter.answer("", "cell", "__import__('numpy').unique([1.5, 2])")
-    interpreter.answer("", "call", "lambda x: x.sum()", [{"x": np.ones(2)}])
-    gc.freeze()  # A collection would touch, and so copy, every page that a fork shares.
+    # Python rewrites code as it gets hot, and NumPy notes each mix of types that it has met.
+    cases = pickle.dumps([{"x": np.arange(3)}])
+    for _ in range(_WARMING_ROUNDS):
+        interpreter.answer("", "cell", "__import__('numpy').unique([1.5, 2])")
+        interpreter.answer("", "test", "{'a': [1, 0.5, 'b']}")
+        interpreter.answer("", "call", _TYPICAL_ANSWER, pickle.loads(cases))
     return interpreter
 
 
-def _confinement(private: list[Path], memory_bytes: int) -> Confine:
+def _confinement(private: list[Path], memory_bytes: int, folder: Path) -> Confine:
     try:
         from cmlearn.classroom.sandbox.guest.confinement import Confinement, require_landlock
 
@@ -78,7 +91,7 @@ def _confinement(private: list[Path], memory_bytes: int) -> Confine:
         subprocess.run(["true"])  # It says the same if it could not start a program to look.
         print(lack, file=sys.stderr)
         sys.exit(os.EX_UNAVAILABLE)
-    return Confinement(private, memory_bytes).enter
+    return Confinement(private, memory_bytes, folder).enter
 
 
 def _be_the_guest(
