@@ -9,8 +9,11 @@ from cmlearn.metrics._internal.validation import (
     MAX_CLASSES,
     Array,
     Label,
+    ScoreTable,
     amount,
+    classes_of_columns,
     has_default_positive,
+    is_table,
     number,
     one_of,
     positive_label,
@@ -19,6 +22,8 @@ from cmlearn.metrics._internal.validation import (
     read_positives,
     read_predicted,
     read_probabilities,
+    read_probability_table,
+    read_scored,
 )
 from cmlearn.metrics.bootstrap import (
     Bootstrap,
@@ -37,6 +42,7 @@ from cmlearn.metrics.calibration import (
     log_loss,
     platt_scaling,
     squared_gaps,
+    squared_gaps_of_table,
     surprises,
 )
 from cmlearn.metrics.comparisons import (
@@ -124,6 +130,7 @@ from cmlearn.metrics.ranking import ndcg, precision_at_k, recall_at_k, reciproca
 from cmlearn.metrics.raters import CorrectedPrevalence, corrected_prevalence, fleiss_kappa
 from cmlearn.metrics.score_tables import top_k_accuracy
 from cmlearn.metrics.small_samples import (
+    auc_difference_interval,
     average_precision_interval,
     f1_interval,
     matrix_interval,

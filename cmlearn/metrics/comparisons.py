@@ -64,7 +64,7 @@ def compare_auc(
     """
     positive = read_positives(y_true, pos_label)
     a, b = _placements(positive, scores_a, "scores_a"), _placements(positive, scores_b, "scores_b")
-    gap = _Placements(a.positives - b.positives, a.negatives - b.negatives)
+    gap = a - b
     difference, error = gap.mean, gap.standard_error
     if difference and not error:
         warn_of_zero_width()
@@ -93,9 +93,16 @@ class _Placements(NamedTuple):
     def _pairs(self) -> int:
         return len(self.positives) * len(self.negatives)
 
+    def __sub__(self, other: _Placements) -> _Placements:
+        return _Placements(self.positives - other.positives, self.negatives - other.negatives)
+
     def interval(self, confidence: float, lowest: float) -> Interval:
         margin = z_score(confidence) * self.standard_error
         return Interval(max(self.mean - margin, lowest), min(self.mean + margin, 1.0))
+
+
+def placement_gap(positive: Array, scores_a: Array, scores_b: Array) -> _Placements:
+    return _placements(positive, scores_a, "scores_a") - _placements(positive, scores_b, "scores_b")
 
 
 def _placements(positive: Array, scores: ArrayLike, name: str) -> _Placements:

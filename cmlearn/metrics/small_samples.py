@@ -13,6 +13,7 @@ from collections.abc import Callable
 import numpy as np
 
 from cmlearn.metrics._internal.validation import Array
+from cmlearn.metrics.comparisons import placement_gap
 from cmlearn.metrics.curves import ThresholdCounts
 from cmlearn.metrics.intervals import Interval, tail_share, wilson_interval, z_score
 from cmlearn.metrics.matrix import ConfusionMatrix
@@ -100,6 +101,14 @@ def roc_auc_interval(auc: float, counts: ThresholdCounts) -> Interval:
     low, high = _with_one_more(auc, float(variance), extra, extra)
     smooth = newcombe_interval(auc, counts.positives, counts.negatives)
     return Interval(min(low, smooth.low), max(high, smooth.high))
+
+
+def auc_difference_interval(positive: Array, scores_a: Array, scores_b: Array) -> Interval:
+    """DeLong's paired interval. The extra record wins half its pairs more for one model."""
+    gap = placement_gap(positive, scores_a, scores_b)
+    rarer = min(np.count_nonzero(positive), np.count_nonzero(~positive))
+    least, most = ((gap.mean * rarer + extra) / (rarer + 1) for extra in (-0.5, 0.5))
+    return _with_one_more(gap.mean, gap.standard_error**2, least, most, lowest=-1)
 
 
 def average_precision_interval(value: float, counts: ThresholdCounts) -> Interval:

@@ -13,8 +13,9 @@ from cmlearn.figures.costs import policy
 from cmlearn.metrics import ConfusionMatrix, Matrix, Metric, MulticlassMatrix
 from cmlearn.pages import render
 from cmlearn.reporting import sections
+from cmlearn.reporting.comparison import Comparison
 from cmlearn.reporting.estimates import estimate, share, why_withheld
-from cmlearn.reporting.evaluation import Evaluation, TwoClasses
+from cmlearn.reporting.evaluation import Evaluation, TwoClasses, WrongRecord
 from cmlearn.reporting.findings import Finding, find
 from cmlearn.tables.writing import printable
 
@@ -27,24 +28,52 @@ _wrap = partial(textwrap.fill, width=88)
 
 class Report:
     def __init__(
-        self, evaluation: Evaluation, title: str = "Your predictions", notes: Sequence[str] = ()
+        self,
+        evaluation: Evaluation,
+        title: str = "Your predictions",
+        notes: Sequence[str] = (),
+        row_numbers: Sequence[int] | None = None,
+        comparison: Comparison | None = None,
     ) -> None:
-        """`notes` are sentences about how the records were read."""
+        """`notes` are sentences about how the records were read, and `row_numbers` a file's."""
         self._evaluation, self._title, self._notes = evaluation, title, notes
+        self._comparison = comparison
+        self._mistakes: list[WrongRecord] = getattr(evaluation, "confident_mistakes", [])
         self._introduction = " ".join([_summary(evaluation), *notes])
         self._estimates = estimate(evaluation)
         self.matrix: Matrix = evaluation if isinstance(evaluation, Matrix) else evaluation.matrix
+        self._numbering = "Position" if row_numbers is None else "Row"
+        self._rows = range(int(self.matrix.total)) if row_numbers is None else row_numbers
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """What the numbers mean here, warnings first."""
-        return sorted(find(self._evaluation, self._estimates), key=lambda f: f.tone != "bad")
+        """What the numbers mean here: the verdict on two models, then warnings, then the rest."""
+        found = sorted(find(self._evaluation, self._estimates), key=lambda f: f.tone != "bad")
+        if self._mistakes:
+            first = f"{self._numbering.lower()} {self._rows[self._mistakes[0].position]}"
+            detail = f"Wrong labels are often among them. The list begins with {first}."
+            found.append(
+                Finding("plain", "Look at its most confident mistakes.", detail, "12-audit")
+            )
+        return [self._comparison.finding, *found] if self._comparison else found
 
     def to_dict(self) -> dict[str, Any]:
         """The numbers and findings, as strict JSON allows them: None for 0/0, and no infinity."""
         evaluation, estimates = self._evaluation, self._estimates.values()
         withheld = [e.name for e in estimates if e.is_withheld]
         data = _two_classes(evaluation) if isinstance(evaluation, TwoClasses) else _many(evaluation)
+        if self._comparison:
+            data["comparison"] = self._comparison.to_dict()
+        if hasattr(evaluation, "confident_mistakes"):
+            data["confident_mistakes"] = [
+                {
+                    "row": self._rows[n],
+                    "actual": str(actual),
+                    "predicted": str(given),
+                    "score": _finite(score),
+                }
+                for n, actual, given, score in self._mistakes
+            ]
         return {
             "n": self.matrix.total,
             **{e.name: e.value for e in estimates},
@@ -73,7 +102,12 @@ class Report:
 
     @cached_property
     def _sections(self) -> list[sections.Section]:
-        return list(sections.further_sections(self._evaluation))
+        found = list(sections.further_sections(self._evaluation))
+        if self._comparison:
+            found.insert(0, sections.Section("The two models", table=self._comparison.table))
+        if self._mistakes:
+            found.append(sections.mistakes_section(self._mistakes, self._numbering, self._rows))
+        return found
 
     def _render(self, template: str) -> str:
         return render(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from cmlearn import metrics
 from cmlearn.drawing.words import decimal
 from cmlearn.metrics import ConfusionMatrix, Interval, Matrix, Metric, MulticlassMatrix
-from cmlearn.reporting.evaluation import Evaluation, Scored, TwoClasses
+from cmlearn.reporting.evaluation import Evaluation, ManyClasses, Scored, TwoClasses
 
 # Only the intervals of shares are known to hold with fewer records of a class than this.
 FEWEST_RECORDS = 10
@@ -25,6 +26,7 @@ _WORDS = {
     "log_loss": ("Log loss", "Punishes confident mistakes; lower is better"),
     "macro_f1": ("Macro-F1", "The mean of the classes' F1 values"),
     "roc_auc": ("ROC AUC", "The chance that a positive outscores a negative"),
+    "top_2_accuracy": ("Top-2 accuracy", "The share whose class is one of the two likeliest"),
 }
 
 
@@ -115,6 +117,44 @@ def _of_many_classes(m: MulticlassMatrix) -> Iterator[Estimate]:
     yield from _of_any_matrix(m)
     interval = None if why_withheld(m) else metrics.matrix_interval(m.counts, macro_f1)
     yield _estimate("macro_f1", macro_f1(m), interval, None)
+    if isinstance(m, ManyClasses):
+        yield from _of_table(m)
+
+
+def _of_table(m: ManyClasses) -> Iterator[Estimate]:
+    (actual, scores, _), withheld = m.table, why_withheld(m)
+    shares = np.bincount(actual, minlength=scores.shape[1]) / len(actual)
+    present = np.flatnonzero(shares)
+    in_top = metrics.top_k_accuracy(actual, scores, labels=range(len(shares)))
+    interval = metrics.share_interval(round(in_top * len(actual)), len(actual))
+    yield _estimate("top_2_accuracy", in_top, interval, float(np.sort(shares)[-2:].sum()))
+    if len(present) > 1:
+        against_the_rest = [(actual == c, scores[:, c].copy()) for c in present]
+        aucs = [metrics.roc_auc(*records) for records in against_the_rest]
+        # The mean of the classes' intervals is wide enough however their errors go together.
+        ends = [
+            metrics.roc_auc_interval(auc, metrics.threshold_counts(*records))
+            for auc, records in zip(aucs, [] if withheld else against_the_rest, strict=False)
+        ]
+        mean = _estimate(
+            "roc_auc",
+            float(np.mean(aucs)),
+            Interval(*np.mean(ends, 0).tolist()) if ends else None,
+            0.5,
+        )
+        yield mean._replace(meaning="The mean AUC of each class against the rest")
+    surprise = partial(metrics.surprises, np.True_)
+    for name, losses, worst, baseline in (
+        ("brier_score", metrics.squared_gaps_of_table(m.table), 2, 1 - shares @ shares),
+        (
+            "log_loss",
+            surprise(m.table.own_scores),
+            surprise(scores.min()),
+            shares @ surprise(shares),
+        ),
+    ):
+        loss_interval = None if withheld else metrics.mean_interval(losses, float(worst))
+        yield _estimate(name, float(losses.mean()), loss_interval, float(baseline))
 
 
 def _of_two_classes(evaluation: TwoClasses) -> Iterator[Estimate]:

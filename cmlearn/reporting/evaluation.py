@@ -1,8 +1,9 @@
 """Checking a report's input, and counting everything that the report goes on to describe."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ USUAL_THRESHOLD = 0.5
 TABLE_RECALLS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 # Scores are taken for probabilities with slips among them if no more than this share are outside.
 MOST_STRAYS = 0.05
+MISTAKES_LISTED = 10
 
 
 def read_costs(fp_cost: float | None, fn_cost: float | None) -> Costs | None:
@@ -84,6 +86,39 @@ class Scored:
         return next((t for t in rounded if is_near(counts.at(t))), short_threshold(counts, exact))
 
 
+class WrongRecord(NamedTuple):
+    position: int
+    actual: Label
+    predicted: Label
+    score: float
+
+
+def _highest(values: Array, among: Array, count: int) -> list[int]:
+    """The positions of the highest values among some records. Of equals, the first come first."""
+    positions = np.flatnonzero(among)
+    return positions[np.argsort(-values[positions].astype(float), kind="stable")[:count]].tolist()
+
+
+class ManyClasses(MulticlassMatrix):
+    """The matrix of a model that gives each class a probability. `columns` has their classes."""
+
+    def __init__(
+        self, m: MulticlassMatrix, table: metrics.ScoreTable, columns: Sequence[Label]
+    ) -> None:
+        super().__init__(m.counts, m.labels)
+        self.table, self.columns = table, columns
+
+    @cached_property
+    def confident_mistakes(self) -> list[WrongRecord]:
+        """The score is the probability that the model gave its own answer."""
+        actual, scores, _ = self.table
+        given, top = scores.argmax(axis=1), scores.max(axis=1)
+        return [
+            WrongRecord(n, self.columns[actual[n]], self.columns[given[n]], top.item(n))
+            for n in _highest(top, given != actual, MISTAKES_LISTED)
+        ]
+
+
 @dataclass
 class TwoClasses:
     matrix: ConfusionMatrix
@@ -93,6 +128,21 @@ class TwoClasses:
     threshold_was_given: bool
     costs: Costs | None
     groups: dict[Label, ConfusionMatrix]
+    flagged: Array
+
+    @cached_property
+    def confident_mistakes(self) -> list[WrongRecord]:
+        """The false alarms with the highest scores, then the misses with the lowest."""
+        if not self.scored:
+            return []
+        (positive, scores), names = self.scored.records, self.class_names
+        each = MISTAKES_LISTED // 2
+        wrong = _highest(scores, self.flagged & ~positive, each)
+        wrong += _highest(-scores.astype(float), positive & ~self.flagged, each)
+        return [
+            WrongRecord(n, names[int(positive[n])], names[int(not positive[n])], scores.item(n))
+            for n in wrong
+        ]
 
     @cached_property
     def cheapest(self) -> OperatingPoint | None:
@@ -132,7 +182,29 @@ def evaluate(
     threshold: float | None = None,
     costs: Costs | None = None,
     place_of_score: Callable[[int], str] = "scores[{}]".format,
+    labels: ArrayLike | None = None,
 ) -> Evaluation:
+    if scores is not None and metrics.is_table(scores):
+        columns = metrics.classes_of_columns(y_true, scores, labels)
+        table = metrics.read_probability_table(y_true, scores, columns, None)
+        if len(columns) == 2:
+            scores = table.scores[
+                :, columns.index(metrics.positive_label(sorted(columns), pos_label))
+            ]
+        elif all(x is None for x in (pos_label, groups, threshold, costs)):
+            if y_pred is None:
+                y_pred = np.array(columns)[table.scores.argmax(axis=1)]
+            counted = metrics.count_classes(metrics.read_predicted(y_true, y_pred, None, columns))
+            used = np.flatnonzero(counted.counts.any(0) | counted.counts.any(1))
+            m = MulticlassMatrix(
+                counted.counts[np.ix_(used, used)], [counted.labels[n] for n in used]
+            )
+            return ManyClasses(m, table, columns)
+        else:
+            raise ValueError(
+                "A threshold, costs, groups and a positive class need two classes, and the "
+                f"scores have {len(columns)} columns."
+            )
     if y_pred is None:
         actual = metrics.read_labels(y_true, "y_true")
         classes = actual.classes
@@ -146,7 +218,8 @@ def evaluate(
             return metrics.count_classes(records)
         raise ValueError(
             "Scores, costs, groups and a positive class need two classes, and there are "
-            f"{len(classes)}. Give only predicted labels, or set one class against the rest."
+            f"{len(classes)}. Give a column of probabilities for each class, or only "
+            "predicted labels, or set one class against the rest."
         )
     label = metrics.positive_label(classes, pos_label)
     positive, was_given = actual.equal_to(label), threshold is not None
@@ -166,4 +239,4 @@ def evaluate(
         matrix = replace(matrix, pos_label=label)
         names = next((str(c) for c in classes if c != label), f"not {label}"), str(label)
     by_group = {} if groups is None else metrics.group_matrices(positive, flagged, groups)
-    return TwoClasses(matrix, names, scored, threshold, was_given, costs, by_group)
+    return TwoClasses(matrix, names, scored, threshold, was_given, costs, by_group, flagged)

@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from typing import Literal
+from itertools import takewhile
+from typing import Any, Literal
 
 import numpy as np
 
 from cmlearn.errors import UserError
 from cmlearn.metrics import MAX_CLASSES, Array
-from cmlearn.tables.table import Column, is_number, number, quoted, tidy
+from cmlearn.tables.table import Column, fold, is_number, number, quoted, tidy
 
 _YES = {"1", "yes", "y", "true", "t", "positive", "pos"}
 _NO = {"0", "-1", "no", "n", "false", "f", "negative", "neg"}
@@ -71,8 +72,13 @@ class Classes:
         self._merge_spellings()
         return self._arrays({key: name or "(blank)" for key, name in self.names.items()})[0]
 
-    def labels(self, positive: str | None, *, two_only: bool) -> tuple[list[Array], object]:
-        """Each column's labels, and the positive one, which is None for many classes."""
+    def labels(
+        self, positive: str | None, *, two_only: bool, many: bool = False
+    ) -> tuple[list[Array], object]:
+        """Each column's labels, and the positive one, which is None for many classes.
+
+        `many` says that the model has more than two, even if these records do not.
+        """
         self._refuse_bad_cells()
         keys, first = set(self.names), self._columns[0]
         if two_only and len({self._keys[cell] for cell in self._counts[0]}) == 1:
@@ -81,29 +87,55 @@ class Classes:
                 "judged only on records of both."
             )
         wanted = None if positive is None else positive if positive in keys else _key(positive)
-        if _are_answers(keys) and wanted in {None, *_YES, *_NO}:
+        if not many and _are_answers(keys) and wanted in {None, *_YES, *_NO}:
             self._note_merge(keys & _YES)
             self._note_merge(keys & _NO)
             return self._arrays({key: (key in _NO) == (wanted in _NO) for key in keys}, bool), True
         self._merge_spellings(two_needed=two_only and len(keys) == 2)
         truth, *predicted = ({self._keys[cell] for cell in counts} for counts in self._counts)
-        if predicted and truth.isdisjoint(*predicted):
+        if any(map(truth.isdisjoint, predicted)):
             sides = ", but ".join(f"{c.name!r} has {Classes(c)._listed}" for c in self._columns)
             raise UserError(f"{first.source}: {sides}. They must use the same labels.")
         if len(keys) > 2 and (two_only or wanted):
             raise self._error(
                 self._sizes.most_common()[-1][0],
                 f"is one of {len(keys)} labels ({self._listed}), but scores and a positive class "
-                "need two. For many classes, give only the predicted labels.",
+                "need two. For many classes, use --scores or only --pred.",
             )
-        if len(keys) <= 2 and wanted not in keys:
+        if (wanted or not many) and len(keys) <= 2 and wanted not in keys:
             problem = f"{positive!r} is not a label." if positive else "Which class is positive?"
             raise UserError(f"{problem} Choose from {self._listed} with --positive.")
         numeric = all(re.fullmatch(r"0|-?[1-9]\d*", key) for key in keys)
         names: dict[str, object] = {k: int(k) if numeric else n for k, n in self.names.items()}
         return self._arrays(names), wanted and names[wanted]
 
-    def _arrays(self, meaning: dict[str, object], dtype: type = object) -> list[Array]:
+    def of_headings(self, headings: list[str]) -> list[Any]:
+        """The label that each column of probabilities is for. Call `labels` first."""
+        known = self._meaning
+        by_fold = {fold(key): label for key, label in known.items()}
+        if set(known.values()) <= {False, True} and _are_answers(set(known)):
+            yes_means = next((label if key in _YES else not label) for key, label in known.items())
+            by_fold = dict.fromkeys(_YES, yes_means) | dict.fromkeys(map(fold, _NO), not yes_means)
+        for stems in (headings, _without_shared_words(headings)):
+            found = [by_fold.get(fold(_key(stem)), stem) for stem in stems]
+            if set(known.values()) <= set(found):
+                numeric = not isinstance(next(iter(known.values())), str)
+                return [
+                    int(x) if numeric and isinstance(x, str) and x.isdigit() else x for x in found
+                ]
+        numbers = [int(stem) if stem.isdigit() else -1 for stem in stems]
+        classes: list[Any] = sorted(set(known.values()))
+        if sorted(numbers) in ([*range(len(classes))], [*range(1, len(classes) + 1)]):
+            order = f"The numbered columns were taken to be {quoted(classes)}, in sorted order."
+            self.notes.append(order)
+            return [classes[number - min(numbers)] for number in numbers]
+        raise UserError(
+            f"Which class is each of {quoted(headings)} for? The labels are {self._listed}. "
+            "Name each column after its class, as in 'p_cat'."
+        )
+
+    def _arrays(self, meaning: dict[str, Any], dtype: type = object) -> list[Array]:
+        self._meaning = meaning
         label = {cell: meaning[key] for cell, key in self._keys.items()}.__getitem__
         return [np.fromiter(map(label, c.cells), dtype, len(c.cells)) for c in self._columns]
 
@@ -136,7 +168,7 @@ class Classes:
             common = max(_COMMON_RECORDS, _COMMON_SHARE * spelled.total())
             if len(key) <= _SYMBOL and sum(times >= common for times in spelled.values()) > 1:
                 return True
-        return len(by_column) == 2 and len(by_column[0] & by_column[1]) > 1
+        return len(by_column) >= 2 and len(by_column[0] & by_column[1]) > 1
 
     def _refuse_bad_cells(self) -> None:
         sizes, headings = self._sizes, {_key(column.name) for column in self._columns}
@@ -160,6 +192,21 @@ class Classes:
     @property
     def _listed(self) -> str:
         return quoted(list(self.names.values()))
+
+
+def _without_shared_words(headings: list[str]) -> list[str]:
+    """
+    >>> _without_shared_words(["P(cat)", "P(cow)"]), _without_shared_words(["p0", "p1"])
+    (['cat', 'cow'], ['0', '1'])
+    """
+    words = [re.findall(r"(?<![^\W_])-\d+|\d+|[^\W\d_]+", heading) for heading in headings]
+    start = _shared_length(words)
+    end = _shared_length([each[start:][::-1] for each in words])
+    return [" ".join(each[start : len(each) - end]) for each in words]
+
+
+def _shared_length(lists: list[list[str]]) -> int:
+    return len([*takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))])
 
 
 def _count_spellings(column: Column) -> Counter[str]:

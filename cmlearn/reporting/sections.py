@@ -1,6 +1,6 @@
 """The report's tables and figures."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cmlearn.drawing.canvas import Figure
@@ -14,7 +14,7 @@ from cmlearn.figures.multiclass import class_matrix
 from cmlearn.figures.thresholds import threshold_view
 from cmlearn.metrics import ConfusionMatrix, CostCurve, Label, Metric, MulticlassMatrix, TextTable
 from cmlearn.reporting.estimates import Estimate, places, share
-from cmlearn.reporting.evaluation import Evaluation, TwoClasses
+from cmlearn.reporting.evaluation import Evaluation, TwoClasses, WrongRecord
 
 CLASS_RATES = {"Precision": ConfusionMatrix.precision, "Recall": ConfusionMatrix.recall}
 GROUP_RATES = {
@@ -67,6 +67,13 @@ def further_sections(evaluation: Evaluation) -> Iterator[Section]:
     if groups := evaluation.groups:
         table = _rates("Group", groups, [m.total for m in groups.values()], GROUP_RATES)
         yield Section("Groups", error_rates_by_group(groups), table)
+
+
+def mistakes_section(mistakes: Sequence[WrongRecord], corner: str, rows: Sequence[int]) -> Section:
+    cells = [[str(each.actual), str(each.predicted), f"{each.score:.6g}"] for each in mistakes]
+    names = [str(rows[each.position]) for each in mistakes]
+    table = TextTable(names, ["Label", "Predicted", "Score"], cells, corner)
+    return Section("The most confident mistakes", table=table)
 
 
 def _rates(
