@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cmlearn.classroom.collecting import Collection, Deadline, collect
 from cmlearn.classroom.course import Course, log
 from cmlearn.classroom.gradebook.database import guarded
+from cmlearn.classroom.gradebook.lateness import extensions
 from cmlearn.classroom.gradebook.scores import Ledger, load_results, save
 from cmlearn.classroom.grading.grader import Grader, grade_all
 from cmlearn.classroom.publishing.exports import export
@@ -103,8 +104,7 @@ def _up_to_date_results(grader: Grader) -> AssignmentResults:
 def deadline_of(course: Course, assignment: str) -> Deadline:
     with course.gradebook() as gradebook:
         found = gradebook.find_assignment(assignment)
-        extensions = {row.student_id: row.extension for row in found.submissions if row.extension}
-        return Deadline(found.duedate, extensions)
+        return Deadline(found.duedate, extensions(gradebook, found))
 
 
 def _results(grader: Grader, collection: Collection) -> AssignmentResults:

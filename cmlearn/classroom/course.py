@@ -136,12 +136,12 @@ class Course:
             )
         return int.from_bytes(hmac.digest(secret, json.dumps(purpose).encode(), "sha256")[:16])
 
-    def locked(self) -> AbstractContextManager:
+    def locked(self, quietly: bool = False) -> AbstractContextManager:
         """One run at a time changes a course. The lock ends with its process, however that ends."""
         lock = FileLock(self.state / "lock")
         self.state.mkdir(exist_ok=True)
         try:
-            return lock.acquire(blocking=False)
+            return lock.acquire(timeout=-1 if quietly else 0)
         except Timeout:
             log.warning("Waiting for another run in this course to finish.")
             return lock.acquire()

@@ -18,6 +18,7 @@ from cmlearn.bundled import MASTERS
 from cmlearn.checking.values import Calculate
 from cmlearn.classroom.course import CONFIG, SEED, Course, check_path
 from cmlearn.classroom.gradebook.database import create_gradebook, guarded
+from cmlearn.classroom.grading.credit import Shares
 from cmlearn.classroom.notebooks.masters import stub_config
 from cmlearn.classroom.notebooks.parsing import SELF_STUDY, START_ASSIGNMENT
 from cmlearn.classroom.notebooks.syntax import bound, parse
@@ -32,6 +33,7 @@ _GIVEN = re.compile(r",\s*given=\{[^{}]*\}")
 
 def create_course(folder: Path, lessons: tuple[Lesson, ...] = LESSONS) -> None:
     with _new_course(folder, _default_config(folder)) as course:
+        Shares(on=True).save(course)
         for lesson in lessons:
             _add(course, lesson)
 

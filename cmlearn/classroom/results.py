@@ -26,7 +26,7 @@ class HoldReason(StrEnum):
 
 # What the instructor is told of each: the matter, and how to settle it.
 HOLD_ADVICE = {
-    HoldReason.UNMARKED: ("Written answers to mark", "Mark them in the formgrader"),
+    HoldReason.UNMARKED: ("Written answers to mark", "Mark them with `cmlearn course mark`"),
     HoldReason.ANSWER_CHANGED: (
         "Answers that have changed since they were marked",
         "In the formgrader, give a new mark or press Resolve to keep the old one",
@@ -147,6 +147,8 @@ class ItemResult:
     answer_is_code: bool = True  # Otherwise it is Markdown.
     overruled: float | None = None  # What the test gave, if a person has set another score.
     extra_credit: float = 0.0  # Counted in `points`.
+    credit: str = ""  # Why a wrong answer earned part of the points.
+    ticked: Sequence[str] = ()  # The rows of its rubric that the marker found in it.
     drawn: Drawn | None = None
 
 

@@ -4,6 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
+from cmlearn.cli import marking
+
 
 def add_parser(commands: argparse._SubParsersAction) -> None:
     parser = commands.add_parser("course", help="teach a class: release, grade and export")
@@ -58,6 +60,8 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
         help="run students' code with no sandbox, with all of your rights",
     )
     grade.set_defaults(run=_grade)
+
+    marking.add_parsers(actions)
 
     export = actions.add_parser("export", help="write grades for Canvas, Moodle or a spreadsheet")
     export.add_argument("assignments", metavar="ASSIGNMENT", nargs="*", help="default: all graded")

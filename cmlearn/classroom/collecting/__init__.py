@@ -61,8 +61,8 @@ def collect(
 
     `handed_in` has times that a person gives, by student id.
     """
-    zone = _time_zone(course)
-    given = {who: _given_time(text, zone) for who, text in handed_in.items()}
+    zone = time_zone(course)
+    given = {who: given_time(text, zone) for who, text in handed_in.items()}
     submitted = Submitted(course, assignment)
     if roster:
         _save_roster(submitted, roster)
@@ -103,7 +103,7 @@ def submission_in(
     """One student's folder in submitted/, as it is."""
     submitted = Submitted(course, assignment)
     receipt = submitted.receipt(student_id)
-    hand_in = _hand_in(receipt, deadline, _time_zone(course))
+    hand_in = _hand_in(receipt, deadline, time_zone(course))
     return submitted.submission(receipt, hand_in, deadline.due)
 
 
@@ -212,7 +212,7 @@ def _lag(receipt: Receipt, zone: tzinfo | None) -> timedelta:
     return timedelta()
 
 
-def _time_zone(course: Course) -> tzinfo | None:
+def time_zone(course: Course) -> tzinfo | None:
     try:
         return ZoneInfo(course.settings.time_zone) if course.settings.time_zone else None
     except (KeyError, ValueError, OSError):
@@ -222,7 +222,7 @@ def _time_zone(course: Course) -> tzinfo | None:
         ) from None
 
 
-def _given_time(text: str, zone: tzinfo | None) -> datetime:
+def given_time(text: str, zone: tzinfo | None) -> datetime:
     if not (time := read_time(text)):
         raise UserError(f"{text!r} is not one date and time. Write it as '2030-03-01 18:05'.")
     return to_utc(time, zone)

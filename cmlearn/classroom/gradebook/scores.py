@@ -3,7 +3,6 @@
 Rows are read and written for a whole class at once: nbgrader's own methods commit row by row.
 """
 
-import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,15 +11,14 @@ from typing import Any
 
 from nbgrader import api
 from nbgrader.api import Comment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
-from nbgrader.plugins import LateSubmissionPlugin
-from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import delete, insert, select, update
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
-from traitlets import TraitError
 from traitlets.config import Config
 
 from cmlearn.classroom.collecting import Collection
-from cmlearn.classroom.course import CONFIG, Course
+from cmlearn.classroom.course import Course
+from cmlearn.classroom.gradebook.lateness import apply_extensions, late_rule
+from cmlearn.classroom.gradebook.tables import Basis, Held, Ticks, add_tables
+from cmlearn.classroom.grading.credit import Shares
 from cmlearn.classroom.grading.records import Mark, Record, read_record
 from cmlearn.classroom.notebooks.masters import Master, MasterCell
 from cmlearn.classroom.results import (
@@ -33,36 +31,9 @@ from cmlearn.classroom.results import (
     Submission,
 )
 from cmlearn.drawing.words import count
-from cmlearn.errors import UserError
 
 _NO_MARKUP = str.maketrans("<>\"'", "‹›”’")
-_UNMARKED = Mark(ItemStatus.PENDING, None)
-
-
-class _Table(DeclarativeBase):
-    """cmlearn adds two tables, which nbgrader ignores."""
-
-
-class Held(_Table):
-    """A submission that waits for a person as a whole, and not for the mark of any one cell."""
-
-    __tablename__ = "cmlearn_held"
-
-    submission_id: Mapped[str] = mapped_column(primary_key=True)
-
-
-class Basis(_Table):
-    """What one of nbgrader's grades is about."""
-
-    __tablename__ = "cmlearn_basis"
-
-    grade_id: Mapped[str] = mapped_column(primary_key=True)
-    answer: Mapped[str]  # a digest of the one that the formgrader now shows
-    # A person's mark and what it was given for, once any of that has changed.
-    mark: Mapped[float | None]
-    marked_answer: Mapped[str | None]
-    marked_out_of: Mapped[float | None]
-    marked_auto_score: Mapped[float | None]
+UNMARKED = Mark(ItemStatus.PENDING, None)
 
 
 @dataclass
@@ -95,7 +66,7 @@ class Entry:
             self.needs_manual_grade = True
 
     def regrade(self, mark: Mark) -> None:
-        answer = (self.answer or "") if mark is _UNMARKED else mark.answer
+        answer = (self.answer or "") if mark is UNMARKED else mark.answer
         if (answer, mark.points) != (self.answer, self.auto_score):
             self.outdate()
         self.answer, self.auto_score = answer, mark.points
@@ -134,9 +105,9 @@ class Ledger:
     """An assignment's rows, the whole class's or one student's, by student, notebook and cell."""
 
     def __init__(self, gradebook: Gradebook, name: str, student: str | None = None) -> None:
-        self.db = gradebook.db
+        self._gradebook, self.db = gradebook, gradebook.db
         self.assignment = gradebook.find_assignment(name)
-        _Table.metadata.create_all(self.db.connection())
+        add_tables(gradebook)
 
         def rows(query: Any) -> Any:
             query = query.join_from(SubmittedNotebook, SubmittedAssignment)
@@ -164,6 +135,9 @@ class Ledger:
             (*whose[copy], cells[cell].name): Entry(cells[cell].max_score, *fields)
             for copy, cell, *fields in rows(query.join_from(Grade, SubmittedNotebook))
         }
+        query = select(Ticks.grade_id, Ticks.rows).join(Grade, Grade.id == Ticks.grade_id)
+        query = query.where(Ticks.mark == Grade.manual_score, ~Grade.needs_manual_grade)
+        self.ticked: dict[str, list[str]] = dict(rows(query.join(SubmittedNotebook)).all())
         self._as_read = [(entry, vars(entry).copy()) for entry in self.entries.values()]
 
     def write_entries(self) -> None:
@@ -181,13 +155,13 @@ class Ledger:
         record = cache(lambda student: read_record(course.record(self.assignment.name, student)))
         for (student, notebook, cell), entry in self.entries.items():
             if entry.answer is None:
-                mark = record(student).mark(notebook, cell) or _UNMARKED
+                mark = record(student).mark(notebook, cell) or UNMARKED
                 # Version 0.1.0 kept an outdated mark in the record, without its answer.
                 entry.answer, entry.mark, entry.marked_answer = mark.answer, mark.outdated, "?"
 
     def charge_lateness(self, config: Config) -> None:
         """From the scores, due date and extensions as they now stand."""
-        rule = _late_rule(config)
+        rule = late_rule(self._gradebook, self.assignment, config)
         for copy, row in self.copies:
             late = rule and row.total_seconds_late
             lost = rule.late_submission_penalty(row.student_id, copy.score, late) if late else None
@@ -202,7 +176,7 @@ class Ledger:
         for (student, _, _), entry in self.entries.items():
             by_hand = entry.manual_score is not None
             queried = entry.needs_manual_grade and entry.auto_score is not None
-            if entry.hold(_UNMARKED) if by_hand else queried or student in unread:
+            if entry.hold(UNMARKED) if by_hand else queried or student in unread:
                 doubted.add(student)
         return doubted
 
@@ -210,17 +184,20 @@ class Ledger:
 def save(course: Course, name: str, graded: Sequence[tuple[Submission, Record]]) -> None:
     """In one transaction, to the same end however often it is done, and changing no hand mark."""
     records = {submission.student.id: record for submission, record in graded}
-    rule = _late_rule(course.config)
-    held = {submission.student.id for submission, _ in graded if _holds(submission, rule)}
+    shares = Shares.of(course)
     with course.gradebook() as gradebook:
         assignment = gradebook.find_assignment(name)
+        rule = late_rule(gradebook, assignment, course.config)
+        held = {submission.student.id for submission, _ in graded if _holds(submission, rule)}
         _enrol(gradebook, assignment, [submission for submission, _ in graded])
+        apply_extensions(gradebook, assignment)
         for notebook in assignment.notebooks:
             add_missing_rows(gradebook, notebook)
         ledger = Ledger(gradebook, name, next(iter(records)) if len(records) == 1 else None)
         for (student, notebook, cell), entry in ledger.entries.items():
             if student in records:
-                entry.regrade(records[student].mark(notebook, cell) or _UNMARKED)
+                mark = records[student].mark(notebook, cell) or UNMARKED
+                entry.regrade(shares.credited(mark, entry.most)[0])
         ledger.write_entries()
         changes = []
         for (student, notebook, cell), comment in ledger.comments.items():
@@ -239,19 +216,8 @@ def save(course: Course, name: str, graded: Sequence[tuple[Submission, Record]])
         gradebook.db.commit()
 
 
-def _late_rule(config: Config) -> Any:
-    """The course's nbgrader plugin for late penalties, or None if lateness costs nothing."""
-    try:
-        step = AssignLatePenalties(config=config, log=logging.Logger("", logging.ERROR))
-        step.init_plugin()
-    except (TraitError, ImportError) as error:
-        raise UserError(f"There is a mistake in {CONFIG}: {error}") from None
-    rule = step.plugin_inst
-    return None if type(rule) is LateSubmissionPlugin and rule.penalty_method == "none" else rule
-
-
-def _holds(submission: Submission, late_rule: Any) -> list[Hold]:
-    return [h for h in submission.holds if late_rule or h.reason is not HoldReason.UNKNOWN_TIME]
+def _holds(submission: Submission, rule: Any) -> list[Hold]:
+    return [h for h in submission.holds if rule or h.reason is not HoldReason.UNKNOWN_TIME]
 
 
 def _enrol(
@@ -312,13 +278,15 @@ def load_results(
             if row.extension and row.timestamp and not row.total_seconds_late:
                 excused.add(row.student_id)
         max_score = ledger.assignment.max_score
-    rule = _late_rule(course.config)
+        rule = late_rule(gradebook, ledger.assignment, course.config)
+    shares = Shares.of(course)
     stubs = {(master.name, cell.name): cell.released for master in masters for cell in master.cells}
 
     def item(student: str, notebook: str, cell: MasterCell) -> ItemResult:
         entry = ledger.entries[student, notebook, cell.name]
         comment = ledger.comments.get((student, notebook, cell.answer or cell.name))
-        mark = records[student].mark(notebook, cell.name) or _UNMARKED
+        mark = records[student].mark(notebook, cell.name) or UNMARKED
+        mark, credit = shares.credited(mark, entry.most)
         hold = entry.hold(mark)
         overruled = cell.steps and not hold and entry.manual_score not in (None, mark.points)
         return ItemResult(
@@ -339,6 +307,8 @@ def load_results(
             answer_is_code=cell.kind == "code",
             overruled=mark.points if overruled else None,
             extra_credit=entry.extra_credit or 0.0,
+            credit=credit,
+            ticked=ledger.ticked.get(entry.grade_id, ()),
         )
 
     def result(submission: Submission) -> StudentResult:

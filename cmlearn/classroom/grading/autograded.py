@@ -91,7 +91,7 @@ def _of_test(mark: Mark) -> Iterator[dict[str, Any]]:
     if verdict := mark.verdict:
         yield _display({"text/plain": as_text(verdict), "text/html": as_html(verdict)})
     if mark.status is not ItemStatus.PASSED:
-        yield _error(mark.detail or "No points.")
+        yield _error(mark.detail or "The test did not pass.")
     if mark.hold:
         yield _stream(f"This waits for a person ({mark.hold.reason}). {mark.hold.detail}")
 

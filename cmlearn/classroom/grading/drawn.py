@@ -48,6 +48,7 @@ class OwnPaper:
             raise LookupError("Its family has changed, and no longer draws this version.")
         assert test.master
         test.master = copy(test.master)
+        test.master.question = self._seen[name][1]["prompt"]
         test.master.steps = [
             step._replace(exercise=exercise)
             if isinstance(step, Check) and isinstance(step.exercise, OnPaper)

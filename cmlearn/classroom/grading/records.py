@@ -25,6 +25,7 @@ class Mark:
     text: str = ""  # the answer itself, unless it was left as it was released
     hold: Hold | None = None  # why a person must confirm the points that were lost
     drawn: Drawn | None = None
+    mistake_kind: str = ""  # if it can earn partial credit, which `points` leaves out
 
 
 @dataclass

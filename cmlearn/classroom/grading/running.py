@@ -11,6 +11,7 @@ from cmlearn.checking.plain import Plain, is_number
 from cmlearn.checking.values import ValueExercise
 from cmlearn.checking.verdict import Status, Verdict, as_text
 from cmlearn.classroom.course import digest
+from cmlearn.classroom.grading.credit import KINDS, kind_for_function, kind_for_value
 from cmlearn.classroom.grading.records import Mark
 from cmlearn.classroom.notebooks import syntax
 from cmlearn.classroom.notebooks.masters import Check, Master, MasterCell, Role, Statement, Step
@@ -208,23 +209,37 @@ class TestRun:
         self.error = ""
         self.failed_on: Statement | None = None
         self.given: Plain = None  # the last value that was judged
-        self.mark = self._judge()
+        self.mark = self._judge(master.steps)
 
-    def _judge(self) -> Mark:
+    def _judge(self, steps: Sequence[Step]) -> Mark:
         verdict, value = None, None
-        for step in self.master.steps:
+        for done, step in enumerate(steps, start=1):
             try:
                 if isinstance(step, Statement):
                     value = read_value(self._value_of(self._session.run("test", step.source)))
                     continue
-                verdict, value = self._verdict(step), None
+                (verdict, kind), value = self._verdict(step), None
             except (Stopped, _Raised) as failure:
                 self.failed_on = step if isinstance(step, Statement) else None
                 return Mark(ItemStatus.FAILED, 0.0, detail=_told(step, failure))
             if not verdict.passed:
                 blank = verdict.status is Status.NOT_ATTEMPTED
-                return Mark(ItemStatus.NOT_ATTEMPTED if blank else ItemStatus.FAILED, 0.0, verdict)
+                status = ItemStatus.NOT_ATTEMPTED if blank else ItemStatus.FAILED
+                return self._confirmed(Mark(status, 0.0, verdict, mistake_kind=kind), steps[done:])
         return _credit(value, self.master.points or 0.0, verdict)
+
+    def _confirmed(self, mark: Mark, rest: Sequence[Step]) -> Mark:
+        """A mistake earns its share only if the later tests, which are hidden, find no worse."""
+        if not (rest and _share(mark)):
+            return mark
+        first_seen = self.error, self.failed_on, self.given
+        later = self._judge(rest)
+        self.error, self.failed_on, self.given = first_seen
+        if later.status is ItemStatus.PASSED or _share(later) >= _share(mark):
+            return mark
+        if later.verdict and later.status is ItemStatus.FAILED:
+            return later
+        return replace(mark, mistake_kind="", detail=later.detail)
 
     def _value_of(self, reply: Reply) -> object:
         if reply.error:
@@ -232,10 +247,12 @@ class TestRun:
             raise _Raised(reply.error)
         return reply.value
 
-    def _verdict(self, check: Check) -> Verdict:
+    def _verdict(self, check: Check) -> tuple[Verdict, str]:
+        """And the kind of its mistake."""
         exercise, session = check.exercise, self._session
         allowed = _LIMITS_FOR_A_CHECK * session.limits.seconds
         deadline = session.seconds + allowed
+        batches: list[list[CallResult]] = []
 
         def run(cases: Sequence[Case]) -> list[CallResult]:
             assert isinstance(exercise, Implement)
@@ -248,13 +265,17 @@ class TestRun:
                 results += read_call_results(self._value_of(reply), len(rest))
             errors = (result.message for result in results if result.kind == "error")
             self.error = self.error or next(errors, "")
+            batches.append(results)
             return results
 
         if isinstance(exercise, Implement):
-            return exercise.judge_runs(run, check.seed)
+            verdict = exercise.judge_runs(run, check.seed)
+            returned = [result.value for result in batches[0]]
+            return verdict, kind_for_function(exercise, check.seed, verdict.misconception, returned)
         if isinstance(exercise, ValueExercise):
             self.given = read_value(self._value_of(session.ask("test", check.source)))
-            return exercise.judge(self.given)
+            verdict, question = exercise.judge(self.given), self.master.question
+            return verdict, kind_for_value(exercise, verdict.misconception, self.given, question)
         raise TypeError(f"{exercise.name} is a kind of exercise that cannot be graded")
 
 
@@ -293,6 +314,10 @@ def _credit(value: Plain, most: float, verdict: Verdict | None) -> Mark:
         return Mark(ItemStatus.PASSED, most, verdict)
     status = ItemStatus.PARTIAL if earned else ItemStatus.FAILED
     return Mark(status, earned, detail=f"The test awarded {earned:g} of {most:g} points.")
+
+
+def _share(mark: Mark) -> int:
+    return KINDS[mark.mistake_kind].percent if mark.mistake_kind else 0
 
 
 def _calls_answer(step: Step) -> bool:

@@ -1,0 +1,1 @@
+"""A page for marking written answers, one question at a time across the class."""
