@@ -117,11 +117,13 @@ def abalone(source: Path) -> pd.DataFrame:
 
 def digits() -> pd.DataFrame:
     pixels, y_true = load_digits(return_X_y=True, as_frame=True)
+    top_half = out_of_fold(logistic_regression(), pixels.iloc[:, :32], y_true, "predict_proba")
     return shuffled(
         y_true=y_true,
         y_pred=out_of_fold(GaussianNB(), pixels, y_true),
         y_pred_strong=out_of_fold(SVC(), pixels, y_true),
         images=[" ".join(map(str, image)) for image in pixels.to_numpy(int)],
+        probabilities=[" ".join(f"{p:.3g}" for p in row) for row in top_half.clip(LEAST_DOUBT)],
     )
 
 

@@ -131,7 +131,7 @@ class Abalone(Dataset):
 
 
 class Digits(Dataset):
-    """Real handwritten digits, each read by two models that had not seen it."""
+    """Real handwritten digits, each read by models that had not seen it."""
 
     credit = _uci(
         "Alpaydin and Kaynak (1998)", "Optical Recognition of Handwritten Digits", "C50P49"
@@ -140,6 +140,7 @@ class Digits(Dataset):
     y_pred: Annotated[np.ndarray, int, "What a weak model read (naive Bayes)"]
     y_pred_strong: Annotated[np.ndarray, int, "What a strong model read (support vector machine)"]
     images: Annotated[np.ndarray, int, "8 by 8 pixels, from 0 (paper) to 16 (ink)"]
+    probabilities: Annotated[np.ndarray, float, "Chance of each digit, from the top half alone"]
 
 
 class Adult(Dataset):

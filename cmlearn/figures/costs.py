@@ -10,8 +10,9 @@ from cmlearn.drawing.canvas import Canvas, Figure
 from cmlearn.drawing.chart import TICK_SIZE, Chart
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, MUTED
+from cmlearn.drawing.words import percent
 from cmlearn.figures.sweep import Sweep, score_axis, short_threshold
-from cmlearn.metrics import CostCurve, Costs, Label
+from cmlearn.metrics import CostCurve, Costs, Label, fraction, net_benefit
 
 COST_AXIS = "Cost per record"
 # With lopsided costs one end of the curve is so high that it would flatten the valley.
@@ -26,6 +27,32 @@ def cost_curve(
     best = costs.cheapest(y_true, scores, pos_label)
     best = best._replace(threshold=short_threshold(counts, best.threshold))
     return cost_figure(CostCurve(counts, costs, best))
+
+
+def decision_curve(
+    y_true: ArrayLike, y_prob: ArrayLike, *, up_to: float = 0.5, pos_label: Label = None
+) -> Figure:
+    """The model's net benefit at each threshold, beside flagging everything and nothing."""
+    thresholds = np.linspace(0, fraction(up_to, "up_to"), 101)
+    model, everything = (
+        net_benefit(y_true, forecast, thresholds, pos_label=pos_label)
+        for forecast in (y_prob, np.ones(np.shape(y_true)))
+    )
+    canvas, prevalence = Canvas(320, width=640), everything[0] or 1
+    up = Axis("Net benefit", -0.15 * prevalence, 1.1 * prevalence)
+    chart = Chart(canvas, canvas.box, Axis("Threshold", 0, up_to), up, left=62)
+    chart.guide([0, up_to], [0, 0])
+    chart.line(thresholds, everything, MUTED)
+    chart.line(thresholds, model, ACCENT)
+    halfway = int(np.abs(everything - prevalence / 2).argmin())
+    chart.label(thresholds[80], model[80], "use the model", ACCENT, side="above")
+    chart.label(
+        thresholds[halfway], everything[halfway], "flag everything", MUTED, side="below left"
+    )
+    chart.label(thresholds[10], 0, "flag nothing", MUTED, side="above")
+    ahead = percent(np.mean(model > np.maximum(everything, 0)))
+    summary = f"The model beats both simple policies at {ahead} of these thresholds."
+    return canvas.figure(f"Net benefit against thresholds from 0 to {plain(up_to)}.", summary)
 
 
 def cost_figure(curve: CostCurve) -> Figure:

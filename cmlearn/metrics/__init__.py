@@ -12,6 +12,7 @@ from cmlearn.metrics._internal.validation import (
     ScoreTable,
     amount,
     classes_of_columns,
+    fraction,
     has_default_positive,
     is_table,
     number,
