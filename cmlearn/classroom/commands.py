@@ -8,14 +8,17 @@ from typing import NamedTuple
 from cmlearn.classroom.collecting import Collection, Deadline, collect
 from cmlearn.classroom.course import Course, log
 from cmlearn.classroom.gradebook.database import guarded
+from cmlearn.classroom.gradebook.history import shares_elsewhere
 from cmlearn.classroom.gradebook.lateness import extensions
 from cmlearn.classroom.gradebook.scores import Ledger, load_results, save
 from cmlearn.classroom.grading.grader import Grader, grade_all
 from cmlearn.classroom.publishing.exports import export
-from cmlearn.classroom.publishing.pages import publish
+from cmlearn.classroom.publishing.feedback import write_zip
+from cmlearn.classroom.publishing.pages import Published, publish
 from cmlearn.classroom.releasing import release, release_if_changed
-from cmlearn.classroom.results import AssignmentResults
+from cmlearn.classroom.results import AssignmentResults, GradeStatus
 from cmlearn.errors import UserError
+from cmlearn.tables.table import quoted
 
 
 class Graded(NamedTuple):
@@ -51,7 +54,7 @@ def grade_assignment(
         present = [each for each in collection.submissions if each.folder]
         count = grade_all(grader, present)
         results = _results(grader, collection)
-        publish(course, results)
+        publish(course, results, shares_elsewhere(course, assignment))
     return Graded(results, count)
 
 
@@ -76,6 +79,35 @@ def export_grades(
         return export(
             course, results, to, template=template, output=output, partial=partial, column=column
         )
+
+
+def hand_back(
+    course: Course,
+    assignment: str,
+    to: str | None,
+    *,
+    template: Path | None = None,
+    output: Path | None = None,
+    partial: bool = False,
+) -> str:
+    """Bring feedback/ up to date, an exam's too, and with an LMS named write the zip for it."""
+    if not to and (template or output):
+        raise UserError("--template and --output are for a zip. Name the LMS with --to.")
+    with guarded(course):
+        results = _up_to_date_results(prepared_grader(course, assignment))
+        if not any(result.submission.folder for result in results.students):
+            raise UserError(f"{assignment} has no submissions. Run `cmlearn course grade` first.")
+        report = f"Each student's page is in {course.feedback(assignment, 'STUDENT')}."
+        if to:
+            options = {"template": template, "output": output}
+            report = write_zip(course, results, to, **options, unfinished=partial)
+        if results.is_exam:
+            Published(course, results).note_returned()
+            if absent := results.having(GradeStatus.MISSING):
+                ids = quoted([result.student.id for result in absent], most=8)
+                report += f"\nIt explains the answers, and these have not sat the exam: {ids}."
+        publish(course, results, shares_elsewhere(course, assignment))
+    return report
 
 
 def prepared_grader(course: Course, assignment: str) -> Grader:

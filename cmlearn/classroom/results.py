@@ -215,6 +215,7 @@ class AssignmentResults:
     max_score: float
     students: Sequence[StudentResult]
     unmatched: Sequence[UnmatchedFile] = ()
+    is_exam: bool = False
 
     def having(self, status: GradeStatus) -> list[StudentResult]:
         return [result for result in self.students if result.status == status]

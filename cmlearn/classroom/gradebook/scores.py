@@ -327,4 +327,5 @@ def load_results(
         return StudentResult(submission, marked, record.repairs, late_penalty=penalty)
 
     students = list(map(result, collection.submissions))
-    return AssignmentResults(name, max_score, students, collection.unmatched)
+    is_exam = any(master.is_exam for master in masters)
+    return AssignmentResults(name, max_score, students, collection.unmatched, is_exam)

@@ -5,7 +5,7 @@ a run that is killed leaves each submission either done or still to do.
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,7 @@ class Record:
 
 
 def write_record(path: Path, record: Record) -> None:
-    write_json(path, asdict(record))
+    write_json(path, record)
 
 
 def read_record(path: Path) -> Record:
@@ -61,7 +61,8 @@ def read_record(path: Path) -> Record:
 
 def write_json(path: Path, content: object) -> None:
     # A student's text may hold lone surrogates, which no page or spreadsheet could.
-    write_whole(path, json.dumps(content, ensure_ascii=False).encode(errors="replace"))
+    text = json.dumps(content, ensure_ascii=False, default=vars)
+    write_whole(path, text.encode(errors="replace"))
 
 
 def _mark(status: str, verdict: dict | None, hold: dict | None = None, **rest: Any) -> Mark:

@@ -222,7 +222,7 @@ def _lasting_imports(cells: list[MasterCell], solved: list[ast.stmt]) -> list[st
 def _set_questions(cells: list[MasterCell], files: Mapping[str, Path]) -> None:
     heading, above, answered = "", list[str](), False
     for cell in cells:
-        answered |= cell.role is Role.ANSWER
+        answered |= cell.role is Role.ANSWER and cell.name != "student_id"
         if cell.kind == "markdown" and not answered:
             *before, text = re.split(r"^#{2,} +(.+)", cell.released, flags=re.MULTILINE)
             text = _with_pictures(text, cell.node.get("attachments", {}), files)

@@ -34,6 +34,7 @@ Pair = tuple[int, int]
 class Side(NamedTuple):
     whose: str
     pieces: list[tuple[str, bool]]  # The text, and whether the other side has each piece too.
+    asked: str = ""  # Their own question, as Markdown.
 
 
 class Exhibit(NamedTuple):
@@ -204,10 +205,9 @@ class _Comparison:
         def side(who: int, name: str, told: str) -> Side:
             item = self.answers[who][name]
             assert item.drawn
-            asked = re.sub(r"!\[[^\]]*\]\(data:[^)]*\)", "[a picture]", item.drawn.prompt)
             number = item.drawn.given if who == student else float(item.drawn.right)
-            pieces = [(f"{asked}\n\n{told} ", False), (f"{number:.6g}", True)]
-            return Side(self.students[who].label, pieces)
+            pieces = [(f"{told} ", False), (f"{number:.6g}", True)]
+            return Side(self.students[who].label, pieces, item.drawn.prompt)
 
         exhibits = [
             Exhibit(name, (side(student, name, "Answered"), side(other, name, "The answer is")))

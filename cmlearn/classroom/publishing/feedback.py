@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -15,6 +16,7 @@ from cmlearn.classroom.lms.interface import Export
 from cmlearn.classroom.publishing.markup import as_markup
 from cmlearn.classroom.results import (
     AssignmentResults,
+    Drawn,
     GradeStatus,
     ItemResult,
     ItemStatus,
@@ -78,10 +80,20 @@ def _part(
         for_jupyter=for_jupyter,
         diagnosis=as_html,
         markdown=partial(as_markup, for_jupyter=for_jupyter),
+        worked_solution=_worked_solution,
         to_practise=_to_practise,
         practice=_practice,
         **values,
     )
+
+
+def _worked_solution(drawn: Drawn) -> str:
+    """The working does not always end with the answer."""
+    with suppress(ValueError):
+        return f"The answer is {float(drawn.right):.6g}.\n\n{drawn.solution}"
+    if "```" in drawn.solution or not drawn.right:
+        return drawn.solution
+    return f"```\n{drawn.right}\n```\n\n{drawn.solution}"
 
 
 def _to_practise(item: ItemResult) -> Misconception | None:

@@ -15,12 +15,12 @@ import numpy as np
 from cmlearn.checking.verdict import prose
 from cmlearn.classroom.collecting import SECRET, TIMESTAMP
 from cmlearn.classroom.course import Course
-from cmlearn.classroom.notebooks.papers import plan_in
-from cmlearn.classroom.notebooks.parsing import SubmittedCell, read_cells
+from cmlearn.classroom.notebooks.parsing import read_cells
 from cmlearn.classroom.publishing import overview, standing
 from cmlearn.classroom.publishing.copying import Sign, signs_of_copying
 from cmlearn.classroom.publishing.exports import grade_rows
 from cmlearn.classroom.publishing.feedback import feedback_page, page
+from cmlearn.classroom.publishing.markup import as_markup
 from cmlearn.classroom.results import AssignmentResults
 from cmlearn.drawing.axis import Axis, plain, round_step
 from cmlearn.drawing.canvas import Canvas, Figure
@@ -36,16 +36,15 @@ MOST_BARS = 30
 class Published:
     """Where an assignment's results go. Staff keep an exam's feedback until it is returned."""
 
-    def __init__(self, course: Course, assignment: str) -> None:
+    def __init__(self, course: Course, results: AssignmentResults) -> None:
+        assignment = results.assignment
         self._course, self._name = course, assignment
         self.grades = course.grades / f"{assignment}.csv"
         self.class_page = course.grades / f"{assignment}.html"
         self.copying = course.grades / "copying" / f"{assignment}.html"
         self._unreturned = course.grades / "unreturned" / assignment
         self._returned = course.state / "returned" / assignment
-        sources = (cell.source for cell in _cells(course.source(assignment)) if cell.kind == "code")
-        self.is_exam = any(plan.exam for plan in map(plan_in, sources) if plan)
-        self.is_withheld = self.is_exam and not self._returned.exists()
+        self.is_withheld = results.is_exam and not self._returned.exists()
 
     def feedback(self, student: str) -> Path:
         if self.is_withheld:
@@ -55,7 +54,6 @@ class Published:
     def note_returned(self) -> None:
         write_whole(self._returned, b"")
         shutil.rmtree(self._unreturned, ignore_errors=True)
-        self.is_withheld = False
 
     def link(self, path: Path) -> str:
         """From the class page."""
@@ -66,10 +64,12 @@ def publish(
     course: Course, results: AssignmentResults, others: Mapping[str, standing.Shares] = {}
 ) -> None:
     """`others` has the course's other assignments."""
-    files = Published(course, results.assignment)
+    files = Published(course, results)
     _write_if_changed(files.grades, csv_text(grade_rows(results)))
     if signs := _signs(course, results):
-        _write_if_changed(files.copying, page("copying.html", results, signs=signs))
+        _write_if_changed(
+            files.copying, page("copying.html", results, signs=signs, markdown=as_markup)
+        )
     else:
         files.copying.unlink(missing_ok=True)
     _write_if_changed(files.class_page, _class_page(files, results, signs, others))
@@ -84,18 +84,17 @@ def publish(
             _address_for_the_exchange(folder, submitted)
 
 
-def _cells(folder: Path) -> list[SubmittedCell]:
-    return [cell for path in sorted(folder.glob("*.ipynb")) for cell in read_cells(path)]
-
-
 def _signs(course: Course, results: AssignmentResults) -> list[Sign]:
     solutions = {}
     for name in {item.name for each in results.scored for item in each.items if not item.drawn}:
         with suppress(LookupError, ValueError):  # It is the instructor's own.
             solution = model_solution(name.rpartition(": ")[2])
             solutions[name] = solution.removeprefix("```python\n").removesuffix("\n```")
-    handout = (cell for cell in _cells(course.release(results.assignment)) if cell.name != "paper")
-    return signs_of_copying(results, (cell.source for cell in handout), solutions)
+    notebooks = course.release(results.assignment).glob("*.ipynb")
+    handout = (
+        cell.source for path in notebooks for cell in read_cells(path) if cell.name != "paper"
+    )
+    return signs_of_copying(results, handout, solutions)
 
 
 def _address_for_the_exchange(folder: Path, submitted: Path) -> None:

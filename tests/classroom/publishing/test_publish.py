@@ -181,3 +181,13 @@ def test_markup_in_latex_stays_text(command):
 @pytest.mark.parametrize("latex", [r"\sqrt{" * 100_000, r"\newcommand{\a}{{{{\a}}}}\a", "{" * 500])
 def test_a_formula_without_end_is_shown_as_it_was_typed(latex):
     assert shown_as("comment", f"${latex}$").code.get_text() == latex
+
+
+def test_feedback_explains_part_marks_and_points_to_practice_on_a_known_mistake():
+    known = replace(SWAPPED, misconception="recall instead of precision")
+    item = replace(WRONG, verdict=known, credit="It earns half.", ticked=["Names the cost"])
+    for part in ["It earns half.", "Names the cost", 'mistake="recall instead of precision"']:
+        assert part in page_with(item).text
+    assert "cm.practice" not in page_with(replace(item, status=ItemStatus.PASSED)).text
+    slip = replace(SWAPPED, misconception="`^` for a power")
+    assert "cm.practice" not in page_with(replace(item, verdict=slip)).text
