@@ -91,12 +91,11 @@ def serve(desk: Desk, port: int | None, browser: bool) -> None:
     server.initialize(options, find_extensions=False)
     route = url_path_join(server.base_url, "marking/[^/]+")
     server.web_app.add_handlers(".*$", [(route, _Page, {"desk": desk})])
-    print(
-        f"Mark at {url_path_join(server.connection_url, path)}?token={token}",
-        "Several markers can use that address at once. Press Ctrl+C when you have finished.",
-        sep="\n",
-        flush=True,
+    invitation = (
+        f"Mark at {url_path_join(server.connection_url, path)}?token={token}\n"
+        "Several markers can use that address at once. Press Ctrl+C when you have finished."
     )
+    server.io_loop.add_callback(print, invitation, flush=True)  # Once it is listening.
     try:
         server.start()
     finally:
