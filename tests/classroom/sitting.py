@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from cmlearn import tutor
 from cmlearn.checking.verdict import CheckFailed
-from cmlearn.classroom.notebooks.papers import Keys, as_answer
+from cmlearn.classroom.notebooks.papers import EDITION, Keys, as_answer
 from tests.classroom.handing_in import Notebook, name_of
 
 
@@ -18,6 +18,7 @@ class Sitter(Notebook):
     def __init__(self, course, assignment, student_id):
         super().__init__(course.release(assignment) / f"{assignment}.ipynb")
         self.course, self.assignment = course, assignment
+        self._keys = Keys(course, assignment, EDITION.search(self["paper"]["source"])[1])
         self.folder = tempfile.mkdtemp(dir=course.root.parent)
         self.type_id(student_id).run()
 
@@ -55,8 +56,7 @@ class Sitter(Notebook):
 
     def key(self, name):
         """Found by the words on the screen, and so without the grader's way of telling variants."""
-        files = Keys(self.course, self.assignment, "").files.values()
-        keys = (key for path in files for key in json.loads(path.read_bytes()).get(name, ()))
+        keys = self._keys.versions(self._keys.current, name)
         return next(key for key in keys if key["prompt"] in self.shown(f"{name}-question"))
 
     def solve(self, *names):
