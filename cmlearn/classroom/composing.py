@@ -34,10 +34,10 @@ READY_EXAMS = {
     """,
     "final": """
         count_one_outcome perfect_on_one odds_after_a_flag=2 winner_on_f1 curves_that_cross=2
-        repair_with_weights=2 cost_from_counts threshold_by_rule f2_against_the_bill
+        repair_with_weights=2 cost_from_counts threshold_by_rule=2 f2_against_the_bill
         shape_of_the_diagram brier_from_scores=2 metric_of_one_class average_over_classes=2
         margin_of_a_rate=2 verdict_on_two_models iou_of_two_boxes match_the_detections=2
-        skill_or_memory saving_over_no_model=2 rate_of_the_other_group
+        skill_or_memory saving_over_no_model=2 rate_of_the_other_group=2
     """,
 }
 

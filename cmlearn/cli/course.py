@@ -26,9 +26,10 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
 
     new = actions.add_parser("new", help="compose homework or an exam, and release it")
     new.add_argument("assignment", metavar="NAME", help="midterm and final need no exercises")
+    # With nargs="*", argparse would take no names after --exam.
     new.add_argument(
-        "exercises", metavar="EXERCISE", nargs="*", help="an exercise or family; NAME=3 sets points"
-    )
+        "exercises", metavar="EXERCISE", nargs="+", help="an exercise or family; NAME=3 sets points"
+    ).required = False
     new.add_argument("--exam", action="store_true", help="checks confirm only an answer's form")
     new.set_defaults(run=_new)
 
@@ -109,7 +110,7 @@ def _new(options: argparse.Namespace) -> None:
     from cmlearn.classroom.course import Course
 
     course, name = Course.around(Path()), options.assignment
-    questions = compose(course, name, options.exercises, options.exam)
+    questions = compose(course, name, options.exercises or (), options.exam)
     for number, question in enumerate(questions, start=1):
         print(f"{number:>3}. {question.entry.name}={question.points:g}")
     source, release = (os.path.relpath(f(name) / name) for f in (course.source, course.release))

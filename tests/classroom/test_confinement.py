@@ -104,7 +104,8 @@ def test_a_new_part_of_the_package_is_hidden_until_it_is_listed(tmp_path, monkey
 
 
 def test_every_public_name_can_be_used(student):
-    for name in (*cmlearn.__all__, *cmlearn._LAZY_NAMES):
+    assert student("cm.draft_paper").error  # It is the instructor's, and draws an exam's answers.
+    for name in {*cmlearn.__all__, *cmlearn._LAZY_NAMES} - {"draft_paper"}:
         assert student(f"cm.{name}").error == "", name
     for part in ("figures", "widgets"):
         assert student(f"[getattr(cm.{part}, name) for name in dir(cm.{part})]").error == ""

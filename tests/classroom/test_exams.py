@@ -10,6 +10,7 @@ import cmlearn as cm
 from cmlearn.classroom.commands import release_assignment
 from cmlearn.classroom.composing import READY_EXAMS, compose
 from cmlearn.classroom.notebooks.bank import bank
+from cmlearn.cli import main
 from cmlearn.errors import UserError
 from cmlearn.website.contents import lay_out_assignments
 from tests.classroom.handing_in import copy_of, grade, source
@@ -127,8 +128,9 @@ def test_a_visible_check_is_not_released_in_an_exam(exam, tmp_path):
 
 
 @pytest.mark.slow
-def test_an_exam_has_one_faulty_function_so_that_no_two_can_be_compared(course):
-    compose(course, "exam", ["precision_and_recall"], exam=True)
+def test_an_exam_has_one_faulty_function_so_that_no_two_can_be_compared(course, monkeypatch):
+    monkeypatch.chdir(course.root)
+    assert main(["course", "new", "exam", "--exam", "precision_and_recall"]) == 0
     eve = Sitter(course, "exam", "eve")
     versions = eve.contents()["questions"]["answer_1"]
     assert len({each["prompt"].partition("```")[2] for each in versions}) == 1
@@ -151,9 +153,10 @@ def gist(prompt):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", READY_EXAMS)
-def test_a_ready_exam_can_be_passed_but_not_with_its_numbers_as_seeds(course, name):
+def test_a_ready_exam_can_be_passed_but_not_with_its_numbers_as_seeds(course, name, monkeypatch):
     (course.root / "secret_seed.txt").write_text("a seed")
-    compose(course, name, [], exam=False)
+    monkeypatch.chdir(course.root)
+    assert main(["course", "new", name]) == 0
     eve = Sitter(course, name, "20301234")
     assert eve.contents()["exam"]
     shown = re.sub(r"base64,[^)]*", "", " ".join(eve.shown(f"{n}-question") for n in eve.questions))
@@ -163,4 +166,4 @@ def test_a_ready_exam_can_be_passed_but_not_with_its_numbers_as_seeds(course, na
         assert gist(key["prompt"]) not in map(gist, drawn), key["family"]
     eve.solve().hand_in("eve")
     result = grade(course, name)["eve"]
-    assert result.score == sum(each.max_points for each in result.items)
+    assert result.score == {"midterm": 20, "final": 30}[name]

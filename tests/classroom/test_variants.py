@@ -59,7 +59,16 @@ def with_a_guess_below(sitter, first):
 
 def changed_half_way(sitter):
     sitter.solve(*NUMBERS[:2]).type_id("half").run()
-    return sitter.solve(NUMBERS[2], CHOICE)
+    return sitter.solve(NUMBERS[2])
+
+
+def with_a_letter_that_comes_right(sitter):
+    others = (Sitter(sitter.course, "exam", f"lucky{number}") for number in range(20))
+    other = next(
+        each for each in others if each.key(CHOICE)["right"] != sitter.key(CHOICE)["right"]
+    )
+    sitter.solve().write(CHOICE, f"{CHOICE} = {other.key(CHOICE)['right']}")
+    return sitter.write("student_id", other["student_id"]["source"]).run()
 
 
 def without_its_working(sitter):
@@ -81,7 +90,8 @@ SITTINGS = {
     "no_trace": (lambda s: s.solve(*NUMBERS).clear().type_id(""), 0, 3),
     "run_as_another": (lambda s: s.solve(*NUMBERS).type_id("else").run(), 0, 3),
     "cleared_as_another": (lambda s: s.solve(*NUMBERS).type_id("other").clear(), 0, 3),
-    "changed_half_way": (changed_half_way, 2, 2),
+    "changed_half_way": (changed_half_way, 1, 2),
+    "lucky_letter": (with_a_letter_that_comes_right, 0, 4),
     "second_guess": (lambda s: with_a_guess_below(s, CHOICE + " = {wrong}"), 3, 0),
     "guess_after_error": (lambda s: with_a_guess_below(s, CHOICE + " = {wrong}\nlater"), 3, 0),
     "answered_below": (lambda s: with_a_guess_below(s, CHOICE + " = ..."), 4, 0),

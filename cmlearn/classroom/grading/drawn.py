@@ -64,7 +64,8 @@ class OwnPaper:
             if name in self._seen:
                 mark.drawn = _drawn(*self._seen[name], given[name])
             blank, reason = mark.status is ItemStatus.NOT_ATTEMPTED, self._unknown.get(name)
-            if mark.status is ItemStatus.PASSED or (mark.hold and not reason):
+            passed = mark.status is ItemStatus.PASSED
+            if (passed and name not in doubts) or (mark.hold and not reason):
                 continue
             if reason and (not blank or isinstance(reason, Unasked)):
                 hold: Hold | None = Hold(HoldReason.UNKNOWN_VARIANT, str(reason))
@@ -86,13 +87,14 @@ class OwnPaper:
             others = {n: k for n, k in keys.items() if k and k is not self._seen[n][1]}
             fits = {name for name, key in others.items() if _is_right(key, given[name])}
             # A letter is often right by chance, and a number seldom.
-            if fits & numbers - right or (
-                not right & numbers and len(fits) > len(right & {*others})
-            ):
-                why = f"It fits the question shown earlier for the id {rival.student}."
-                doubts |= dict.fromkeys(fits, why)
+            fits_better = not right & numbers and len(fits) > len(right & {*others})
+            if fits & numbers - right or fits_better:
+                earlier = f"the question shown earlier for the id {rival.student}"
+                doubts |= dict.fromkeys(fits - right, f"It is right for {earlier}.")
+                lucky = right & {*others} - fits - numbers
+                doubts |= dict.fromkeys(lucky, f"It is right here, and wrong for {earlier}.")
                 coded = (name for name, key in others.items() if not key["judge"])
-                doubts |= dict.fromkeys(coded, f"It may answer the question for {rival.student}.")
+                doubts |= dict.fromkeys(coded, f"It may answer {earlier}.")
         if not (self._sitting.has_outputs or right & numbers):
             strays = [name for name in numbers if self._fits_any_version(name, given[name])]
             if 2 * len(strays) > len(numbers):

@@ -120,15 +120,15 @@ class Run:
             return False
         ours, below = test.master, self.cells[self.cells.index(cell) :]
         judged = test.mark.verdict and test.mark.status is not ItemStatus.NOT_ATTEMPTED
-        if ours.asks and judged and not _UNDEFINED.search(test.error):
-            return False  # On a paper, one answer counts.
+        # Against a hidden test, a second value would be a second guess. Nobody guesses a function.
+        guessable = ours.source != ours.released and not all(map(_calls_answer, ours.steps))
+        if (guessable or ours.asks) and judged and not _UNDEFINED.search(test.error):
+            return False
         later = [each for each in below if each.kind == "code" and each.is_students]
         defined = [(each, syntax.bound(syntax.parse(each.source))) for each in later]
         undefined = set(_UNDEFINED.findall(f"{test.error} {self._answers_error(ours)}"))
         if any(names & undefined - ours.tested for _, names in defined):
             return True
-        # Against a hidden test, a second value would be a second guess. Nobody guesses a function.
-        guessable = ours.source != ours.released and not all(map(_calls_answer, ours.steps))
         answer = self._named.get(ours.answer)
         untouched = answer and not answer.is_students and not test.mark.verdict
         blank = untouched or test.mark.status is ItemStatus.NOT_ATTEMPTED

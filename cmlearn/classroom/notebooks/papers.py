@@ -82,8 +82,7 @@ def deal(course: Course, assignment: str, notebook: NotebookNode) -> None:
         write_whole(_folder(course, assignment) / f"{edition}.json", json.dumps(keys).encode())
         # Colab hides a cell that has a title, and JupyterLab shows only its first line.
         cell.source = (
-            "# @title Run this cell to open your paper\n"
-            f'paper = cm.open_paper(student_id, "{edition}", "{packed}")'
+            f'# @title Open your paper\npaper = cm.open_paper(student_id, "{edition}", "{packed}")'
         )
         notebook.metadata.setdefault("cmlearn", {})["exam"] = bool(plan.exam)
         cell.metadata.update(cellView="form", jupyter={"source_hidden": True})
