@@ -103,10 +103,10 @@ def test_a_new_part_of_the_package_is_hidden_until_it_is_listed(tmp_path, monkey
     assert ours == [str(tmp_path / "metrics")]
 
 
-def test_every_public_name_can_be_used(student):
-    assert student("cm.draft_paper").error  # It is the instructor's, and draws an exam's answers.
-    for name in {*cmlearn.__all__, *cmlearn._LAZY_NAMES} - {"draft_paper"}:
-        assert student(f"cm.{name}").error == "", name
+def test_every_public_name_can_be_used_but_those_that_know_answers(student):
+    knows_answers = {"draft_paper", "problem", "problems"}
+    for name in (*cmlearn.__all__, *cmlearn._LAZY_NAMES):
+        assert bool(student(f"cm.{name}").error) == (name in knows_answers), name
     for part in ("figures", "widgets"):
         assert student(f"[getattr(cm.{part}, name) for name in dir(cm.{part})]").error == ""
 
