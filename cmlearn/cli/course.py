@@ -1,7 +1,13 @@
 """cmlearn course: the instructor's commands."""
 
 import argparse
+import gc
 import os
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from cmlearn.cli import marking
@@ -77,6 +83,46 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
     )
     export.set_defaults(run=_export)
 
+    feedback = actions.add_parser("feedback", help="hand back: one zip of feedback for your LMS")
+    feedback.add_argument("assignment", metavar="ASSIGNMENT")
+    feedback.add_argument(
+        "--to", choices=("canvas", "moodle", "brightspace"), help="default: only write feedback/"
+    )
+    feedback.add_argument("--template", metavar="FILE", type=Path, help="Moodle's worksheet")
+    feedback.add_argument("--output", metavar="FILE", type=Path, help="default: in grades/export/")
+    feedback.add_argument(
+        "--partial", action="store_true", help="include students whose marking is unfinished"
+    )
+    feedback.set_defaults(run=_feedback)
+
+    for action in actions.choices.values():
+        action.set_defaults(run=partial(_load_and_run, action.get_default("run")))
+
+
+def _load_and_run(run: Callable[[argparse.Namespace], None], options: argparse.Namespace) -> None:
+    from cmlearn.classroom.sandbox.linux import head_start
+
+    with head_start() if run is _grade and not options.unconfined else nullcontext():
+        if "nbgrader" not in sys.modules:
+            _import_quickly("cmlearn.classroom.commands")
+        run(options)
+
+
+def _import_quickly(module: str) -> None:
+    """Most of the time that nbgrader takes to load goes on two things that we never use.
+
+    One is jsonschema's optional checker of web addresses, which compiles dozens of grammars. The
+    other is searching for garbage among objects that all stay.
+    """
+    gc.disable()
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    try:
+        import_module(module)
+    finally:
+        del sys.modules["rfc3987_syntax"]
+        gc.freeze()
+        gc.enable()
+
 
 def _init(options: argparse.Namespace) -> None:
     from cmlearn.classroom.creating import create_course, renew_course
@@ -132,6 +178,7 @@ def _grade(options: argparse.Namespace) -> None:
     from cmlearn.classroom.commands import grade_assignment
     from cmlearn.classroom.course import Course
     from cmlearn.classroom.publishing.overview import summary
+    from cmlearn.classroom.publishing.pages import Published
 
     course = Course.around(Path())
     course.settings.unconfined |= options.unconfined
@@ -141,12 +188,13 @@ def _grade(options: argparse.Namespace) -> None:
     )
     print(f"New or changed submissions: {count}.")
     print(summary(results))
-    written = {
-        "Grades": course.grades / f"{assignment}.csv",
-        "Class page": course.grades / f"{assignment}.html",
-        "Feedback": course.feedback(assignment, "STUDENT"),
-    }
+    files = Published(course, results)
+    written = {"Grades": files.grades, "Class page": files.class_page}
+    written |= {"Copying?": files.copying} if files.copying.exists() else {}
+    written["Feedback"] = files.feedback("STUDENT")
     print("", *(f"{what:<12}{os.path.relpath(path)}" for what, path in written.items()), sep="\n")
+    if files.is_withheld:
+        print(f"Once all have sat it, hand it back with: cmlearn course feedback {assignment}")
 
 
 def _export(options: argparse.Namespace) -> None:
@@ -162,5 +210,21 @@ def _export(options: argparse.Namespace) -> None:
         output=options.output,
         partial=options.partial,
         column=options.column,
+    )
+    print(report)
+
+
+def _feedback(options: argparse.Namespace) -> None:
+    from cmlearn.classroom.commands import hand_back
+    from cmlearn.classroom.course import Course
+
+    course = Course.around(Path())
+    report = hand_back(
+        course,
+        course.assignment_called(options.assignment),
+        options.to,
+        template=options.template,
+        output=options.output,
+        partial=options.partial,
     )
     print(report)

@@ -104,3 +104,19 @@ def test_a_sandbox_that_cannot_read_its_own_python_runs_nothing(sandbox, tmp_pat
     with pytest.raises(MachineFault, match=r"cannot read .*os\.py") as fault:
         sandbox.prepare()
     assert "unconfined" not in str(fault.value)
+
+
+@needs_linux
+def test_a_template_with_a_head_start_is_confined_alike_and_never_left_running(tmp_path):
+    (tmp_path / "secret").write_text("private")
+    before = set(psutil.Process().children())
+    with linux.head_start():
+        started = set(psutil.Process().children())
+        with closing(linux.LinuxSandbox([tmp_path], LIMITS)) as sandbox:
+            with Session(sandbox, LIMITS, Needs()) as session:
+                reply = session.run("test", f"open({str(tmp_path / 'secret')!r})")
+            assert set(psutil.Process().children()) == started != before
+    assert "PermissionError" in reply.error
+    with linux.head_start():
+        pass
+    assert set(psutil.Process().children()) == before

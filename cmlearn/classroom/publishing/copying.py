@@ -229,13 +229,13 @@ def _overlaps(owned: Sequence[Iterable[Hashable]], most_owners: int) -> Counter[
             owners[thing].append(student)
     shared: Counter[Pair] = Counter()
     circles = Counter(tuple(each) for each in owners.values() if 1 < len(each) <= most_owners)
-    for circle, things in circles.items():
+    for circle, number in circles.items():
         first, rest = circle[:MOST_PARTNERS], circle[MOST_PARTNERS:]
         for pair in (
             *combinations(first, 2),
             *zip(circle[MOST_PARTNERS - 1 :], rest, strict=False),
         ):
-            shared[pair] += things
+            shared[pair] += number
     return shared
 
 

@@ -58,7 +58,7 @@ def feedback_notebook(results: AssignmentResults, result: StudentResult) -> str:
         for item in result.items:
             yield cell("feedback_item.html", item=item)
             if _to_practise(item):
-                unrun = {"outputs": [], "execution_count": None}
+                unrun: dict[str, object] = {"outputs": [], "execution_count": None}
                 yield {"cell_type": "code", "source": _practice(item), **unrun}
 
     numbered = [{"id": f"cell-{n}", "metadata": {}, **each} for n, each in enumerate(cells())]
