@@ -83,6 +83,8 @@ def test_a_mark_is_the_formgraders_and_waits_again_for_a_new_answer(course):
     marked = item(result, QUESTION)
     assert (result.status, result.score, marked.ticked) == (GradeStatus.GRADED, 2, rows)
     assert marked.comment == "Good.\n\nAnd bags?"
+    page = (course.feedback(LESSON, "ada_1001") / f"{LESSON}.html").read_text("utf-8")
+    assert [page.count(words) for words, _ in view["rubric"]] == [2, 2, 1]
 
     seen = answer_of(desk, "ada_1001")
     hand_in(course, "ada_1001", untouched(course).write(QUESTION, f"{ESSAYS['ada_1001']} More."))

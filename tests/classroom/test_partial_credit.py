@@ -18,6 +18,7 @@ from cmlearn.classroom.results import ItemStatus
 from cmlearn.cli import main
 from cmlearn.syllabus import LESSONS
 from tests.classroom.handing_in import LESSON, grade, hand_in, item, solved, source, untouched
+from tests.classroom.sitting import Sitter
 
 BANK = [exercise for lesson in LESSONS for exercise in exercises.of_lesson(lesson)]
 FUNCTIONS = [exercise for exercise in BANK if isinstance(exercise, Implement)]
@@ -131,6 +132,7 @@ def test_shares_reach_the_gradebook_and_change_for_everybody_with_no_new_run(
     slip = item(grade(course)["ada"], "accuracy")
     assert (slip.points, slip.status) == (1, ItemStatus.PARTIAL)
     assert "50% of the points, because the method is right" in slip.credit
+    assert slip.credit in (course.feedback(LESSON, "ada") / f"{LESSON}.html").read_text("utf-8")
     assert main(["course", "credit"]) == 0
     assert "50% slip 2 a percentage" in " ".join(capsys.readouterr().out.split())
     for change, expected in [
@@ -151,6 +153,7 @@ def test_shares_reach_the_gradebook_and_change_for_everybody_with_no_new_run(
     assert points() == 0
 
 
+@pytest.mark.slow
 def test_a_mistake_earns_nothing_if_a_hidden_test_finds_worse(course):
     edited = source(course)
     hidden = "assert accuracy(np.ones(7777), np.ones(7777)) > 0\n### END HIDDEN"
@@ -161,3 +164,16 @@ def test_a_mistake_earns_nothing_if_a_hidden_test_finds_worse(course):
     hand_in(course, "bob", solved(course).write("accuracy", worse))
     ada, bob = (item(result, "accuracy") for result in grade(course).values())
     assert (ada.points, bob.points, bob.detail) == (1, 0, "A hidden test failed.")
+
+
+@pytest.mark.slow
+def test_an_exam_gives_shares_on_each_students_own_numbers(course, monkeypatch):
+    monkeypatch.chdir(course.root)
+    families = ["accuracy_from_counts=4", "four_counts", "outcome_of_a_record"]
+    assert main(["course", "new", "exam", *families, "--exam"]) == 0
+    sitter = Sitter(course, "exam", "ada")
+    number, _, choice = sitter.questions
+    letter = "a" if sitter.key(choice)["right"] != "'a'" else "b"
+    sitter.write(number, f"{number} = 100 * {sitter.key(number)['right']}")
+    sitter.write(choice, f"{choice} = {letter!r}").run().hand_in("ada")
+    assert [each.points for each in grade(course, "exam")["ada"].items] == [2, 0, 0]

@@ -135,9 +135,9 @@ class Ledger:
             (*whose[copy], cells[cell].name): Entry(cells[cell].max_score, *fields)
             for copy, cell, *fields in rows(query.join_from(Grade, SubmittedNotebook))
         }
-        query = select(Ticks.grade_id, Ticks.rows).join(Grade, Grade.id == Ticks.grade_id)
-        query = query.where(Ticks.mark == Grade.manual_score, ~Grade.needs_manual_grade)
-        self.ticked: dict[str, list[str]] = dict(rows(query.join(SubmittedNotebook)).all())
+        ticks = select(Ticks.grade_id, Ticks.rows).join(Grade, Grade.id == Ticks.grade_id)
+        ticks = ticks.where(Ticks.mark == Grade.manual_score, ~Grade.needs_manual_grade)
+        self.ticked: dict[str, list[str]] = dict(rows(ticks.join(SubmittedNotebook)).all())
         self._as_read = [(entry, vars(entry).copy()) for entry in self.entries.values()]
 
     def write_entries(self) -> None:

@@ -27,7 +27,7 @@ class _Server(ServerApp):
 
 
 class _Page(JupyterHandler):
-    def initialize(self, desk: Desk) -> None:  # type: ignore[override]
+    def initialize(self, desk: Desk) -> None:
         self.desk = desk
 
     @web.authenticated
@@ -55,7 +55,7 @@ class _Page(JupyterHandler):
 
     def _answer(self, asked: dict[str, Any]) -> dict[str, Any]:
         if "mark" in asked:
-            return self.desk.save(**asked | {"mark": HandMark(**asked["mark"])})
+            return self.desk.save(mark=HandMark(**asked.pop("mark")), **asked)
         return self.desk.open(**asked)
 
 

@@ -114,12 +114,14 @@ async function save() {
   const reply = await ask({ answer, revision, mark });
   if (reply?.conflict) sessionStorage.setItem(answer, JSON.stringify(draft));
   else if (reply) sessionStorage.removeItem(answer);
+  // By the second answer the marker knows the question, and needs the room.
+  if (reply && !visited.length) document.querySelector(".question:not([hidden]) details").open = false;
   show(reply);
   if (reply?.conflict) {
     const { points, comment } = reply.answer.mark;
     const marked = points === null ? "It has no mark." : `It has ${points} of ${view.most}.`;
     $("theirs").textContent = `${marked} ${comment}`;
-    $("conflict").hidden = false;
+    [$("conflict").hidden, $("done").hidden] = [false, true];
   }
 }
 
