@@ -24,6 +24,7 @@ from cmlearn.checking.plain import (
     misses_one,
     same,
     to_plain,
+    written,
 )
 
 
@@ -284,7 +285,11 @@ def _two_together(trials: list[Trial], mistakes: Sequence[Mistake]) -> Diagnosis
             (t, _combined(combine, t.expected, *(result(each.behaviour, i) for each in pair)))
             for i, t in enumerate(ordered)
         )
-        return _accounts_for(predictions)
+        if not _accounts_for(predictions):
+            return False
+        # Two mistakes can cancel to a simpler formula, which is likelier to be what was written.
+        halves = ([result(each.behaviour, i) for i in range(len(ordered))] for each in pair)
+        return _variety(t.result.value for t in ordered) > 0.75 * min(map(_variety, halves))
 
     fitting = {
         (one.mistake.name, other.mistake.name): (one.diagnosis, other.diagnosis)
@@ -300,6 +305,10 @@ _COMBINATIONS = (
     lambda right, one, other: one + other - right,
     lambda right, one, other: one * other / right if right else math.nan,
 )
+
+
+def _variety(values: Iterable[Plain]) -> int:
+    return len({written(value, 9) for value in values})
 
 
 def _combined(combine: Callable[..., float], *values: Plain) -> Plain:

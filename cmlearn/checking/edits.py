@@ -255,7 +255,9 @@ class _Editor:
         yield from (put(Kind.OPPOSITE, 2, f"{form}{whole}") for form in ("-", "1 - "))
         for form in ("2 * {}", "{} / 2", "{} ** 2", "{} ** 0.5"):
             yield put(Kind.MISSING, 2.1, form.format(whole))
-        for form in ("abs({})", "max(0, {})", "len({})", "sum({})"):
+        # Around a quotient, `max` would only hide the `nan` of 0/0.
+        floor = [] if "/" in text or "mean" in text else ["max(0, {})"]
+        for form in ("abs({})", "len({})", "sum({})", *floor):
             yield self._put(Kind.MISSING, 2.2, node, form.format(text))
         for name in self._variables:
             yield from (put(Kind.MISSING, 2.8, f"{whole} {sign} {name}") for sign in "+-*/")
@@ -265,7 +267,9 @@ class _Editor:
         parts = [part for part in ast.iter_child_nodes(statement) if isinstance(part, ast.expr)]
         nodes = [node for part in parts for node in ast.walk(part)]
         names = [n for n in nodes if isinstance(n, ast.Name) and n.id in self._variables]
-        names = [name for name in names if isinstance(name.ctx, ast.Load)]
+        # `~` on labels of 0 and 1 gives the right count only by luck, so none is moved under it.
+        flipped = [node.operand for node in nodes if isinstance(node, ast.UnaryOp)]
+        names = [name for name in names if isinstance(name.ctx, ast.Load) and name not in flipped]
         numbers = [node for node in nodes if isinstance(node, ast.Constant)]
         yield from (self._swap(1.3, *pair) for pair in combinations(numbers[:6], 2))
         yield from (self._swap(1.5, *pair) for pair in combinations(names[:8], 2))
