@@ -24,7 +24,6 @@ from cmlearn.checking.plain import (
     misses_one,
     same,
     to_plain,
-    written,
 )
 
 
@@ -95,7 +94,7 @@ def diagnose(
         or _wrong_form(trials, failures)
         or _first_that_fits(trials, _with_slips(trials, reference, declared))
         or _near_miss(trials, failures)
-        or _two_together(trials, mistakes)
+        or _two_together(trials, reference, mistakes)
         or _weak_spot(trials, failures, weak_spots)
         or _returns_zero_too_early(trials, failures, guarded=undefined is not None)
         or Diagnosis()
@@ -271,7 +270,9 @@ def _first_that_fits(trials: list[Trial], accounts: Iterable[_Account]) -> Diagn
     return None
 
 
-def _two_together(trials: list[Trial], mistakes: Sequence[Mistake]) -> Diagnosis | None:
+def _two_together(
+    trials: list[Trial], reference: Callable[..., Any], mistakes: Sequence[Mistake]
+) -> Diagnosis | None:
     """Mistakes in separate parts of a formula each add their own error, or their own factor."""
     ordered = sorted(trials, key=lambda t: (not t.failed, abs(record_count(t.case) - 20)))
     accounts = _declared(filter(_can_be_half, mistakes))
@@ -285,11 +286,8 @@ def _two_together(trials: list[Trial], mistakes: Sequence[Mistake]) -> Diagnosis
             (t, _combined(combine, t.expected, *(result(each.behaviour, i) for each in pair)))
             for i, t in enumerate(ordered)
         )
-        if not _accounts_for(predictions):
-            return False
-        # Two mistakes can cancel to a simpler formula, which is likelier to be what was written.
-        halves = ([result(each.behaviour, i) for i in range(len(ordered))] for each in pair)
-        return _variety(t.result.value for t in ordered) > 0.75 * min(map(_variety, halves))
+        functions = [reference, *(each.behaviour for each in pair)]
+        return _accounts_for(predictions) and not _cancel_out(combine, functions, trials[-1].case)
 
     fitting = {
         (one.mistake.name, other.mistake.name): (one.diagnosis, other.diagnosis)
@@ -307,8 +305,17 @@ _COMBINATIONS = (
 )
 
 
-def _variety(values: Iterable[Plain]) -> int:
-    return len({written(value, 9) for value in values})
+def _cancel_out(
+    combine: Callable[..., float], functions: list[Callable[..., Any]], case: Case
+) -> bool:
+    """Whether a number that both mistakes use drops out: the learner wrote something simpler."""
+    before = [evaluate(function, case) for function in functions]
+    for name in (name for name, value in case.items() if is_number(value) and value > 1):
+        after = [evaluate(function, case | {name: case[name] - 1}) for function in functions]
+        is_used = not any(map(same, before, after))
+        if is_used and same(_combined(combine, *before), _combined(combine, *after)):
+            return True
+    return False
 
 
 def _combined(combine: Callable[..., float], *values: Plain) -> Plain:

@@ -132,12 +132,12 @@ class _Editor:
             case ast.BinOp(left, _, right) | ast.BoolOp(_, [left, right, *_]):
                 operands = getattr(node, "values", [left, right])
                 for at in map(self._between, operands, operands[1:]):
-                    others = _ARITHMETIC.get(at.text, [])
+                    signs = _ARITHMETIC.get(at.text, [])
                     if at.text in "+-" and self._span(right).text == "1":
                         yield self._put(Kind.BOUND, 1, node, self._operand(left))
                     if at.text in ("*", "**") and isinstance(right, ast.Constant):
-                        others = [*others, "*", "**"]  # Any other power could take for ever.
-                    for new in others:
+                        signs = [*signs, "*", "**"]  # Any other power could take for ever.
+                    for new in signs:
                         kind = Kind.LOGIC if new in ("&", "|", "and", "or") else Kind.OPERATOR
                         yield self._edit(kind, 1.1, at._replace(text=new))
                 for kept in operands:
@@ -211,9 +211,9 @@ class _Editor:
                         yield self._put(Kind.MISSING, 2.5, node, f"{name}[{mask}]")
             case ast.Call(ast.Name(name) | ast.Attribute(_, name) as function, arguments):
                 end = self._span(function).end
-                for other in _FUNCTIONS.get(name, ()):
-                    at = Splice(end - len(name), end, other)
-                    at = self._span(function)._replace(text=other) if other == "len" else at
+                for new in _FUNCTIONS.get(name, ()):
+                    at = Splice(end - len(name), end, new)
+                    at = self._span(function)._replace(text=new) if new == "len" else at
                     yield self._edit(Kind.FUNCTION, 1.2, at)
                 for kept in arguments[:2] or [getattr(function, "value", node)]:
                     yield self._put(Kind.EXTRA, 1.7, node, self._operand(kept))

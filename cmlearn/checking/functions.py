@@ -120,9 +120,8 @@ class Implement(Exercise):
         # A missing guard is no small edit, and should not hide a slip that was made with it.
         unguarded = not found.name and any(trial.divided_by_zero for trial in trials)
         excused = is_unguarded if unguarded else lambda _: False
-        most = 1 if found.name else 2
         return find_repair(
-            listing, trials, further, self.off_limits, most_edits=most, excused=excused
+            listing, trials, further, self.off_limits, thorough=not found.name, excused=excused
         )
 
     def _smallest(self, trials: list[Trial], run: Runner, found: Diagnosis) -> Trial:

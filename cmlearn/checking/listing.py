@@ -36,7 +36,7 @@ class Listing(NamedTuple):
 
     def compiled(self, source: str) -> Callable[..., Any]:
         """The function as `source` has it. It shares no list or array with the notebook."""
-        names = {
+        names: dict[str, Any] = {
             name: copy(value) if isinstance(value, list | dict | set | np.ndarray) else value
             for name, value in self.names.items()
         }
@@ -62,7 +62,7 @@ def _listing(answer: FunctionType) -> Listing | None:
             return None
         numbered = enumerate(text.split("\n")[:-1], start=1)
         lines += [Line(name, n, line.strip(), function is not answer) for n, line in numbered]
-        scope = function.__globals__ | inspect.getclosurevars(function).nonlocals
+        scope = {**function.__globals__, **inspect.getclosurevars(function).nonlocals}
         tree = ast.parse(text)
         used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
         for key in sorted(used & scope.keys() - functions.keys()):

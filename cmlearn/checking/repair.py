@@ -84,19 +84,20 @@ def find_repair(
     further: Callable[[], Answered],
     off_limits: Collection[str],
     *,
-    most_edits: int,
+    thorough: bool,
     excused: Callable[[Trial], bool],
 ) -> Repair | None:
     """A repair passes the cases of `trials`, and `further` ones, which rule out a coincidence.
 
-    Where none is found, one will do whose only failures are `excused`.
+    Where none is found, one will do whose only failures are `excused`. A search that is not
+    `thorough` tries only the commoner edits, one at a time.
     """
     with leashed(off_limits, SECONDS) as leash:
         search = _Search(listing, trials, further, leash, excused)
         with suppress(OutOfTime):
             if search.reproduces():
-                search.try_singles()
-                if most_edits > 1 and not search.found:
+                search.try_singles(rarest=3 if thorough else 1.7)
+                if thorough and not search.found:
                     search.try_pairs()
         return search.best()
 
@@ -133,9 +134,9 @@ class _Search:
             for probe in self._probes
         )
 
-    def try_singles(self) -> None:
+    def try_singles(self, rarest: float) -> None:
         for edit in edits_of(self._listing.source):
-            if self.found and edit.rarity > min(self.found).rarity + 1:
+            if edit.rarity > min([rarest, *(each.rarity + 1 for each in self.found)]):
                 return
             if function := self._function((edit,)):
                 first = self._try(function, self._probes[0].case, self._probes[0].expected)
@@ -188,7 +189,8 @@ class _Search:
                 self._hardest.insert(1, (case, expected))  # It will catch the like of this edit.
                 return
             is_complete &= not trial.failed
-        halves = [self._function((edit,)) for edit in edits] if len(edits) == 2 else []
+        is_two_slips = len({edit.line for edit in edits}) == 2  # On one line, it may be one idea.
+        halves = [self._function((edit,)) for edit in edits] if is_two_slips else []
         results = [[self._try(f, t.case, t.expected) for t in self._trials] for f in halves if f]
         rarity += (not is_complete) + len(self.found) * 1e-6
         self.found.append(_Found(rarity, edits, is_complete, results))

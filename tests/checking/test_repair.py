@@ -103,3 +103,16 @@ def test_any_style_of_python_can_be_edited(module):
     source = Path(calling.__file__).with_name(f"{module}.py").read_text(encoding="utf-8")
     functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
     assert all(edits_of(ast.get_source_segment(source, node) + "\n") for node in functions)
+
+
+def test_two_mistakes_that_cancel_to_a_simpler_formula_are_not_named():
+    run = partial(calling.run_cases, lambda _, trials: trials**-0.5)
+    assert exercises.find("standard_error").judge_runs(run).misconception is None
+
+
+def test_a_missing_guard_is_not_mended_by_hiding_nan():
+    def recall(y_true, y_pred):
+        return y_pred[y_true == 1].sum() / y_true.sum()
+
+    verdict = exercises.find("recall").check(recall)
+    assert (verdict.misconception, verdict.repair) == ("0/0 is not handled", "")

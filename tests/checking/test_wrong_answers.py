@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -119,7 +120,7 @@ def test_a_wrong_formula(name, formula, misconception, kind, tmp_path):
     source.write_text(TEMPLATE.format(formula))
     namespace = {"np": np, "kind": kind}
     exec(compile(source.read_text(), source, "exec"), namespace)
-    verdict = exercises.find(name).check(namespace["answer"])
+    verdict = exercises.find(name).judge_runs(partial(calling.run_cases, namespace["answer"]))
     assert (verdict.status, verdict.misconception) == (Status.WRONG, misconception)
     if "1000" not in formula and "> 8" not in formula:
         assert len(ast.literal_eval(verdict.counterexample.arguments["y_true"])) <= 8
