@@ -73,9 +73,10 @@ def remember(answer: Answer) -> None:
 
 
 def save() -> None:
+    """Write whatever the file lacks. Call it again later, in case another tab was writing too."""
     path = _own_journal()
-    if _recorded[path] != _written.get(path, Counter()):
-        _append(path, _saved(path))
+    if _recorded[path] and not (saved := _saved(path)) >= _recorded[path]:
+        _append(path, saved)
 
 
 def _own_journal() -> Path:

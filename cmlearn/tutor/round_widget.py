@@ -90,7 +90,7 @@ class RoundWidget(Shell):
         yield f'<fieldset class="cm-answer" {"disabled" * turn.is_over}>'
         yield from _ways_to_answer(turn, "Check" if round_.gives_help else "Answer")
         yield '</fieldset><div class="cm-feedback" tabindex="-1">'
-        hints = turn.question.problem.exercise.hints
+        hints = turn.hints
         if not turn.is_over:
             yield from (
                 _note("hint", f"<em>Hint.</em> {prose(h)}") for h in hints[: turn.hints_seen]

@@ -37,6 +37,12 @@ class Turn:
     is_over: bool = False  # It is answered rightly, or its solution is shown.
 
     @property
+    def hints(self) -> tuple[str, ...]:
+        """The edit that would mend the latest try comes last."""
+        repair = [self.verdict.repair] if self.verdict and self.verdict.repair else []
+        return (*self.question.problem.exercise.hints, *repair)
+
+    @property
     def scores(self) -> bool:
         return bool(self.first_try and self.first_try.right and not self.first_try.helped)
 

@@ -44,6 +44,15 @@ def test_a_line_that_another_tab_wrote_over_is_put_back():
     assert JOURNAL.read_text() == "\nsolved accuracy\nsolved recall\nsolved precision"
 
 
+def test_the_last_answer_is_put_back_with_no_new_one():
+    remember(ANSWER)
+    save()
+    JOURNAL.write_text("\nsolved accuracy")
+    save()
+    save()
+    assert JOURNAL.read_text().count("answered") == 1
+
+
 def test_deleting_the_journal_starts_afresh():
     record(Event.SOLVED, "recall")
     JOURNAL.unlink()
