@@ -1,5 +1,6 @@
 """Each student has their own questions, and is graded on those that they saw."""
 
+import json
 import shutil
 
 import pytest
@@ -168,6 +169,24 @@ def test_earlier_releases_are_graded_as_they_were_but_for_a_corrected_key(course
         assert [each.points for each in results[name].items] == [1, 1, 1, 0]
         assert results[name].status is GradeStatus.GRADED
     assert [each.name for each in results["unknown"].pending] == NUMBERS
+
+
+@pytest.mark.slow
+def test_a_question_is_added_by_copying_cells_and_a_doubt_settled_by_the_id(course):
+    before, edited = Sitter(course, "exam", "ada"), source(course, "exam")
+    edited.cells += json.loads(json.dumps(edited.cells[-4:]).replace(CHOICE, "extra"))
+    for number, cell in enumerate(edited.cells):
+        cell["id"] = f"new-{number}"
+    line = 'questions={\n"extra": "rate_from_counts",'
+    edited.write("paper", edited["paper"]["source"].replace("questions={", line)).save()
+    release_assignment(course, "exam")
+    ada = Sitter(course, "exam", "ada").solve()
+    assert ada.key("answer_1") == before.key("answer_1")
+    ada.type_id("adda").run().hand_in("ada")
+    assert grade(course, "exam")["ada"].status is GradeStatus.PENDING
+    ada.type_id("ada").clear().hand_in("ada")
+    settled = grade(course, "exam")["ada"]
+    assert (settled.status, settled.score) == (GradeStatus.GRADED, 5)
 
 
 @pytest.mark.slow
