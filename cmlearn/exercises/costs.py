@@ -232,9 +232,9 @@ cheapest_threshold = Implement(
         Mistake(
             "always flagging nothing",
             lambda *_: np.inf,
-            "You always return infinity. On an array, `scores + [np.inf]` does arithmetic; to "
-            "lengthen it, write `list(scores) + [np.inf]`. If that is not it, does your loop ever "
-            "replace its first guess?",
+            "You always return infinity. Does your loop keep both the best threshold so far and "
+            "its cost? And does it try every score? On an array, `scores + [np.inf]` does "
+            "arithmetic, so write `list(scores) + [np.inf]`.",
         ),
         Mistake(
             "`>` instead of `>=`",

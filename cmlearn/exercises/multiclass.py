@@ -170,8 +170,8 @@ def row_shares(table):
         Mistake(
             "columns instead of rows",
             lambda table: table / table.sum(axis=0),
-            "Now each *column* adds up to 1. The totals, from `axis=1`, were right: the fault is "
-            "in how they line up with the table.",
+            "Now each *column* adds up to 1. Each cell needs the total of its own row. Those "
+            "totals come from `axis=1`, and must stand in a column, one beside each row.",
         ),
         Mistake(
             "rows divided by column totals",
