@@ -299,6 +299,7 @@ def _two_together(
     return _together(*fitting.popitem()[1]) if len(fitting) == 1 else None
 
 
+SECOND_MISTAKE = "There is a second mistake"
 _COMBINATIONS = (
     lambda right, one, other: one + other - right,
     lambda right, one, other: one * other / right if right else math.nan,
@@ -330,7 +331,7 @@ def _can_be_half(mistake: Mistake) -> bool:
 
 
 def _together(first: Diagnosis, second: Diagnosis | None = None) -> Diagnosis:
-    also = f" There is a second mistake: {second.name}. {second.explanation}" if second else ""
+    also = f" {SECOND_MISTAKE}: {second.name}. {second.explanation}" if second else ""
     return Diagnosis(first.name, first.explanation + also, is_declared=True)
 
 

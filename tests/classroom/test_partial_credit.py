@@ -26,10 +26,11 @@ FUNCTIONS = [exercise for exercise in BANK if isinstance(exercise, Implement)]
 
 def percent(exercise, answer):
     exercise = exercises.find(exercise) if isinstance(exercise, str) else exercise
-    mistake = exercise.check(answer).misconception
+    verdict = exercise.check(answer)
+    mistake = verdict.misconception
     if isinstance(exercise, Implement):
         cases = [case for case, _ in answered_cases(exercise, 0)] if mistake else []
-        kind = kind_for_function(exercise, 0, mistake, [r.value for r in run_cases(answer, cases)])
+        kind = kind_for_function(exercise, 0, verdict, [r.value for r in run_cases(answer, cases)])
     else:
         kind = kind_for_value(exercise, mistake, answer, "")
     return KINDS[kind].percent if kind else 0

@@ -10,11 +10,12 @@ from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from typing import NamedTuple, Self
 
-from cmlearn.checking.diagnosis import PERCENTAGE
+from cmlearn.checking.diagnosis import PERCENTAGE, SECOND_MISTAKE
 from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.functions import FindTheBug, Implement, answered_cases
 from cmlearn.checking.plain import Plain, is_number, leaves
 from cmlearn.checking.values import Calculate
+from cmlearn.checking.verdict import Verdict
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.grading.records import Mark
 from cmlearn.classroom.results import ItemStatus
@@ -63,15 +64,17 @@ _SUBSTITUTE = re.compile(
     r"|the break-even formula .*|totals compared, not records"
 )
 _REVERSED = ("the fraction upside down", "one minus the answer")
-_NO_WORK = (None, "the library did the work", "not a function", "always the same answer")
+_NO_WORK = ("the library did the work", "not a function", "always the same answer")
 _NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
 def kind_for_function(
-    exercise: Implement, seed: int, mistake: str | None, results: Collection[Plain]
+    exercise: Implement, seed: int, verdict: Verdict, results: Collection[Plain]
 ) -> str:
     """Empty if it can earn nothing, whatever the course's shares."""
-    if mistake is None or mistake in _NO_WORK:
+    mistake = verdict.misconception
+    # Two mistakes go by the first one's name, and together they can make any other measure.
+    if mistake is None or mistake in _NO_WORK or SECOND_MISTAKE in verdict.explanation:
         return ""
     if mistake in (spot.name for spot in exercise.weak_spots):
         kind = "edge"

@@ -271,7 +271,7 @@ class TestRun:
         if isinstance(exercise, Implement):
             verdict = exercise.judge_runs(run, check.seed)
             returned = [result.value for result in batches[0]]
-            return verdict, kind_for_function(exercise, check.seed, verdict.misconception, returned)
+            return verdict, kind_for_function(exercise, check.seed, verdict, returned)
         if isinstance(exercise, ValueExercise):
             self.given = read_value(self._value_of(session.ask("test", check.source)))
             verdict, question = exercise.judge(self.given), self.master.question
