@@ -146,6 +146,13 @@ def test_an_exam_has_one_faulty_function_so_that_no_two_can_be_compared(course, 
     }
 
 
+@pytest.mark.parametrize(("name", "last"), [("midterm", 6), ("final", 12)])
+def test_a_ready_exam_has_families_of_each_of_its_lessons(name, last):
+    entries = [bank()[each.partition("=")[0]] for each in READY_EXAMS[name].split()]
+    assert {each.kind for each in entries} == {"family"}
+    assert {each.lesson.number for each in entries} == set(range(1, last + 1))
+
+
 def gist(prompt):
     """Whatever the order of its options."""
     return sorted(re.sub(r"\*\*[a-f]\.\*\*", "", prompt).splitlines())
