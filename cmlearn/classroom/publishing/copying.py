@@ -75,7 +75,7 @@ class _Comparison:
         self.students = [result.student for result in results.scored]
         self.answers = [{item.name: item for item in result.items} for result in results.scored]
         self.solutions = solutions
-        self._in_any_form = cache(lambda text: _phrases(_words(text)) | _phrases(_tokens(text)))
+        self._in_any_form = cache(_in_any_form)
         self.given = frozenset().union(*map(self._in_any_form, handout))
         # More than this many writers make a thing usual: a class is taught the same idioms.
         self.few = max(3, len(self.students) // 25)
@@ -296,6 +296,11 @@ def _each_phrase(matches: list[re.Match[str]]) -> Iterator[Phrase]:
 
 def _phrases(matches: list[re.Match[str]]) -> frozenset[Phrase]:
     return frozenset(_each_phrase(matches))
+
+
+def _in_any_form(text: str) -> frozenset[Phrase]:
+    """Read as prose, as code, and as the comments alone."""
+    return frozenset().union(*map(_phrases, (_words(text), *_parts(text, is_code=True))))
 
 
 def _exhibit(item: ItemResult, one: tuple[str, str], other: tuple[str, str]) -> Exhibit:

@@ -15,7 +15,7 @@ import numpy as np
 from cmlearn.checking.verdict import prose
 from cmlearn.classroom.collecting import SECRET, TIMESTAMP
 from cmlearn.classroom.course import Course
-from cmlearn.classroom.notebooks.parsing import read_cells
+from cmlearn.classroom.notebooks.parsing import UnreadableNotebook, read_cells
 from cmlearn.classroom.publishing import overview, standing
 from cmlearn.classroom.publishing.copying import Sign, signs_of_copying
 from cmlearn.classroom.publishing.exports import grade_rows
@@ -90,10 +90,11 @@ def _signs(course: Course, results: AssignmentResults) -> list[Sign]:
         with suppress(LookupError, ValueError):  # It is the instructor's own.
             solution = model_solution(name.rpartition(": ")[2])
             solutions[name] = solution.removeprefix("```python\n").removesuffix("\n```")
-    notebooks = course.release(results.assignment).glob("*.ipynb")
-    handout = (
-        cell.source for path in notebooks for cell in read_cells(path) if cell.name != "paper"
-    )
+    handout = set[str]()
+    earlier = course.earlier_releases(results.assignment).glob("*/*.ipynb")
+    for path in [*course.release(results.assignment).glob("*.ipynb"), *earlier]:
+        with suppress(UnreadableNotebook):
+            handout.update(cell.source for cell in read_cells(path) if cell.name != "paper")
     return signs_of_copying(results, handout, solutions)
 
 

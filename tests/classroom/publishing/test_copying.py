@@ -1,12 +1,15 @@
 """A made-up class whose members write alike, as a real one does, but each alone."""
 
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
 
+from cmlearn.bundled import MASTERS
+from cmlearn.classroom.notebooks.parsing import read_cells
 from cmlearn.classroom.publishing import copying
 from cmlearn.classroom.publishing.pages import publish
 from cmlearn.classroom.results import (
@@ -231,3 +234,26 @@ def test_only_staff_are_shown_a_sign_and_no_score_changes(versions, tmp_path):
     assert not any(b"copying" in each.read_bytes() for each in tmp_path.glob("feedback/*/*/*"))
     publish(course, clean)
     assert not path.exists()
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
+def test_what_a_lesson_supplies_is_no_sign_and_its_pasted_solutions_are(lesson):
+    cells = read_cells(MASTERS / lesson.notebook)
+    answers = [cell for cell in cells if cell.nbgrader.get("solution")]
+    hidden = re.compile(r" *### BEGIN SOLUTION.*### END SOLUTION", re.DOTALL)
+    handout = [hidden.sub("# YOUR CODE HERE", cell.source) for cell in cells]
+    public = {
+        cell.name: model_solution(cell.name).removeprefix("```python\n").removesuffix("\n```")
+        for cell in answers
+    }
+
+    def student(name, write):
+        items = [right(c.name, write(c), answer_is_code=c.kind == "code") for c in answers]
+        return StudentResult(Submission(Student(name), Path("submitted")), items)
+
+    students = [student(name, lambda cell: hidden.sub("x = 1", cell.source)) for name in "ab"]
+    students.append(student("c", lambda cell: public[cell.name] * (cell.kind == "code")))
+    signs = copying.signs_of_copying(AssignmentResults(lesson.name, 1, students), handout, public)
+    assert [(sign.kind, sign.students) for sign in signs] == [
+        ("The public solutions", [Student("c")])
+    ]
