@@ -1,6 +1,7 @@
 """Lesson 8: calibration."""
 
 import math
+from collections.abc import Callable
 from statistics import fmean
 
 from cmlearn import metrics
@@ -205,6 +206,7 @@ def log_loss_from_scores(dice: Dice) -> Problem:
 )
 def which_is_calibrated(dice: Dice) -> Problem:
     s = dice.pick([story for story in STORIES if story.prevalence[1] >= 0.3])
+    metric: Callable[..., float]
     title, metric, better, mistake = dice.form(
         ("Brier score", metrics.brier_score, min, "the Brier score taken for calibration alone"),
         ("AUC", metrics.roc_auc, max, "ranking taken for calibration"),
