@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         solution,
         start_assignment,
     )
+    from cmlearn.tutor.guessing import guess
     from cmlearn.tutor.mystery import mystery
     from cmlearn.tutor.paper import open_paper
 

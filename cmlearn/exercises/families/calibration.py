@@ -206,11 +206,11 @@ def log_loss_from_scores(dice: Dice) -> Problem:
 )
 def which_is_calibrated(dice: Dice) -> Problem:
     s = dice.pick([story for story in STORIES if story.prevalence[1] >= 0.3])
-    metric: Callable[..., float]
-    title, metric, better, mistake = dice.form(
+    lures: list[tuple[str, Callable[..., float], Callable[..., str], str]] = [
         ("Brier score", metrics.brier_score, min, "the Brier score taken for calibration alone"),
         ("AUC", metrics.roc_auc, max, "ranking taken for calibration"),
-    )
+    ]
+    title, metric, better, mistake = dice.form(*lures)
     rows, values, calibrated, findings = [], {}, [], []
     for name, low in zip(
         "AB", dice.shuffled([dice.whole(12, 17), dice.whole(21, 25)]), strict=True
