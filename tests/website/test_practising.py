@@ -28,6 +28,8 @@ def test_two_tabs_practise_and_the_map_shows_both_on_the_next_visit(tmp_path):
         for tab in tabs.values():
             expect(tab.widgets).to_contain_text("4 of 10")
         tabs[2].page.close()
-        one.page.goto(f"{url}lab/?reset&path={WELCOME}")
+        one.page.reload()
+        one.page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
+        one.command("docmanager:open", path=WELCOME)
         expect(one.front.get_by_text("exercises solved")).to_contain_text("6 shaky")
         assert one.elsewhere() == []
