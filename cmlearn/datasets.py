@@ -159,6 +159,20 @@ class Adult(Dataset):
     split: Annotated[np.ndarray, str, "validation (the first half) or test (the second)"]
 
 
+class Reviews(Dataset):
+    """Real people's ratings of sentences from product reviews, and a language model's verdicts."""
+
+    credit = (
+        "Rated by the people whom Hutto and Gilbert (2014) recruited for VADER, "
+        "https://github.com/cjhutto/vaderSentiment (MIT licence). "
+        "The judge is Google's FLAN-T5-small."
+    )
+    y_true: Annotated[np.ndarray, int, "1 if most of a panel of eleven people saw praise, 0 if not"]
+    votes: Annotated[np.ndarray, int, "Nine other people's votes: 1 for praise, 0 if not"]
+    judge: Annotated[np.ndarray, int, "Model-labelled: 1 if the language model saw praise"]
+    sentence: Annotated[np.ndarray, str, "The sentence's id in the original data"]
+
+
 def fifty_records() -> FiftyRecords:
     """Fifty made-up labels and predictions."""
     return FiftyRecords("fifty_records")
@@ -194,3 +208,8 @@ def digits() -> Digits:
 def adult() -> Adult:
     """Census records, with two models to audit."""
     return Adult("adult")
+
+
+def reviews() -> Reviews:
+    """Noisy labels: several people's votes on each record, and a language model's verdict."""
+    return Reviews("reviews")

@@ -35,4 +35,5 @@ LESSONS = (
     Lesson("10-uncertainty", "Uncertainty", "Would another test set say the same?"),
     Lesson("11-detection", "Object detection", "When does a box count as right?"),
     Lesson("12-audit", "Audit", "Should this model be used?"),
+    Lesson("14-noisy-labels", "Noisy labels", "What if the labels are wrong?"),
 )

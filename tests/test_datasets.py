@@ -28,6 +28,7 @@ def load(name):
         ("biopsies", 569, 212),
         ("abalone", 2338, 58),
         ("adult", 8000, 1926),
+        ("reviews", 1200, 563),
     ],
 )
 def test_sizes_and_labels(name, records, positives):

@@ -17,7 +17,7 @@ class Passage(NamedTuple):
 
     @property
     def lesson(self) -> Lesson:
-        return LESSONS[self.lesson_number - 1]
+        return next(lesson for lesson in LESSONS if lesson.number == self.lesson_number)
 
     @property
     def link(self) -> str:
@@ -463,6 +463,46 @@ CATALOGUE = (
         "the kinds of fairness taken to agree",
         "Where base rates differ, selection rates, error rates and precision cannot all be equal.",
         Passage(12, "Why not make them all equal?", "group_explorer"),
+    ),
+    Misconception(
+        "agreement taken for reliable labels",
+        "Raters also agree by luck, on both answers, and most of all when one answer is rare.",
+        Passage(14, "Agreement beyond chance", "accuracy_paradox"),
+        forms="agreement instead of kappa; lucky noes left out",
+    ),
+    Misconception(
+        "labels taken for the truth",
+        "A test measures how well a model matches the labels, and some labels are wrong.",
+        Passage(14, "The ceiling", "label_noise"),
+        forms="two wrongs left out; the noise subtracted; one ceiling for every metric; the "
+        "ceiling taken for a hard limit; noise taken always to lower a score",
+    ),
+    Misconception(
+        "votes taken to remove every error",
+        "A vote removes raters' separate slips, but not the errors that they share.",
+        Passage(14, "Majority votes", "label_noise"),
+        forms="shared errors left out; shared errors taken as independent; only unanimous errors "
+        "counted; repeated verdicts taken for new evidence",
+    ),
+    Misconception(
+        "a judge's pass rate taken at face value",
+        "A judge is a classifier. The rate that it reports includes its errors.",
+        Passage(14, "A language model as a judge", "judge_correction"),
+        forms="the reported rate left uncorrected; an interval on the uncorrected rate; the judge "
+        "still taken for the truth",
+    ),
+    Misconception(
+        "the judge's errors wrongly undone",
+        "The true rate is how far the report has come from 1 − specificity to the sensitivity.",
+        Passage(14, "Correcting the pass rate", "judge_correction"),
+        forms="false passes left in; the correction not rescaled; the judge's errors applied "
+        "again; the judge's two rates swapped",
+    ),
+    Misconception(
+        "the judge's rates taken as exact",
+        "A judge's sensitivity and specificity are estimates, and their luck widens the interval.",
+        Passage(14, "An interval for the corrected rate", "judge_correction"),
+        forms="more verdicts taken to cure the judge",
     ),
 )
 

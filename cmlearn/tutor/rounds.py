@@ -184,8 +184,9 @@ def _is_whole(number: object) -> bool:
 
 def _numbered(lessons: Iterable[int] | int) -> list[Lesson]:
     numbers = list(lessons) if isinstance(lessons, Iterable) else [lessons]
-    if not numbers or not all(_is_whole(n) and 1 <= n <= len(LESSONS) for n in numbers):
-        raise ValueError(f"Give lessons by number, from 1 to {len(LESSONS)}, as in lessons=[2, 3].")
+    known = [lesson.number for lesson in LESSONS]
+    if not numbers or not all(_is_whole(n) and n in known for n in numbers):
+        raise ValueError(f"Give lessons by number, from 1 to {known[-1]}, as in lessons=[2, 3].")
     return [lesson for lesson in LESSONS if lesson.number in numbers]
 
 

@@ -7,6 +7,7 @@ from cmlearn.widgets.fmeasures import fbeta_surface, mean_comparison
 from cmlearn.widgets.groups import group_explorer
 from cmlearn.widgets.imbalance import accuracy_paradox, roc_beside_pr
 from cmlearn.widgets.multiclass import averaging_explorer, digit_confusions
+from cmlearn.widgets.noisy_labels import judge_correction, label_noise
 from cmlearn.widgets.outcomes import matrix_layouts, metric_explorer, moving_records
 from cmlearn.widgets.retrieval import precision_recall_tradeoff, search_results
 from cmlearn.widgets.screening import ppv_curve, thousand_people
@@ -30,6 +31,8 @@ __all__ = [
     "group_explorer",
     "interval_coverage",
     "iou_explorer",
+    "judge_correction",
+    "label_noise",
     "matrix_layouts",
     "mean_comparison",
     "metric_explorer",
