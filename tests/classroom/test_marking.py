@@ -124,9 +124,7 @@ def test_the_rubric_follows_the_questions_points(course):
 @contextmanager
 def marking_page(course):
     command = [sys.executable, "-m", "cmlearn", "course", "mark", "1", "--no-browser"]
-    settings = course.root.parent / "jupyter_server_config.py"
-    settings.write_text("c.ServerApp.allow_root = True")  # Tests may run in a container.
-    jupyter = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"), str(settings.parent))
+    jupyter = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"), str(course.root.parent))
     options = {"cwd": course.root, "env": os.environ | jupyter, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, text=True, **options) as server:
         try:

@@ -86,6 +86,7 @@ def serve(desk: Desk, port: int | None, browser: bool) -> None:
         open_browser=browser,
         log_level="ERROR",
         answer_yes=True,
+        allow_root=True,  # As in a container. This server runs no code and serves no files.
     )
     options = [f"--IdentityProvider.token={token}", *([f"--port={port}"] if port else [])]
     server.initialize(options, find_extensions=False)
