@@ -60,6 +60,17 @@ class Axis:
                 along = (numbers - self.low) / (self.high - self.low)
         return along.clip(-FAR, FAR)
 
+    def value_at(self, position: float) -> float:
+        """The inverse of `position`, no further than the ends.
+
+        >>> Axis("", 10, 20).value_at(0.5), Axis("", 1, 100, log=True).value_at(0.5)
+        (15.0, 10.0)
+        """
+        along = min(max(position, 0.0), 1.0)
+        if self.log:
+            return self.low * (self.high / self.low) ** along
+        return self.low + along * (self.high - self.low)
+
     def spaced(self, number: int) -> np.ndarray:
         """Values at equal distances from one end to the other."""
         return (np.geomspace if self.log else np.linspace)(self.low, self.high, number)

@@ -2,10 +2,13 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import wraps
 from html import escape
-from typing import Any, TypedDict, Unpack
+from typing import Any, ParamSpec, TypedDict, Unpack
 
 import drawsvg
 import numpy as np
@@ -16,6 +19,10 @@ from cmlearn.drawing.palette import INK, PAPER, in_light_theme, readable
 
 WIDTH = 760
 MARGIN = 10
+# With less room than this, panels are stacked. A page without script gets a picture PHONE wide.
+STACK_BELOW = 640
+PHONE, WIDEST_STACK = 320, 380
+SQUARE = 0  # as the height of a stacked panel: that of a square chart, with its title
 FONT = "Helvetica,Arial,sans-serif"
 SMALLEST_TEXT = 11
 DASHED = "5 4"
@@ -24,14 +31,21 @@ UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 SVG_STYLE = "display:block;max-width:100%;height:auto"
 CAPTION_STYLE = "max-width:740px;margin:6px 10px;font-size:14px;line-height:1.5"
 
+Arguments = ParamSpec("Arguments")
+_room: ContextVar[float] = ContextVar("room", default=WIDTH)
+
 
 @dataclass(frozen=True)
 class Figure:
-    """`svg` follows the page's theme, `alt` states its numbers, `caption` says what they mean."""
+    """`svg` follows the page's theme, `alt` states its numbers, `caption` says what they mean.
+
+    `phone_svg` is the same picture with its panels stacked, for a narrow screen.
+    """
 
     svg: str
     alt: str
     caption: str = ""
+    phone_svg: str = ""
 
     @property
     def still(self) -> str:
@@ -46,10 +60,11 @@ class Figure:
     @property
     def image_html(self) -> str:
         """The same as an <img>, which JupyterLab shows even in a notebook that is not trusted."""
-        # An image cannot see the page's variables, but it can follow the page's colour scheme.
-        themed = self.svg.replace(SVG_STYLE, f"{SVG_STYLE};color-scheme:light dark", 1)
-        source = f"data:image/svg+xml;base64,{b64encode(themed.encode()).decode()}"
-        return self._captioned(f'<img src="{source}" alt="{escape(self.alt)}" style="{SVG_STYLE}">')
+        image = f'<img src="{_address(self.svg)}" alt="{escape(self.alt)}" style="{SVG_STYLE}">'
+        if self.phone_svg:
+            phone = f'media="(max-width:{STACK_BELOW}px)" srcset="{_address(self.phone_svg)}"'
+            image = f"<picture><source {phone}>{image}</picture>"
+        return self._captioned(image)
 
     def _captioned(self, picture: str) -> str:
         caption = f'<p style="{CAPTION_STYLE}">{escape(self.caption)}</p>' if self.caption else ""
@@ -61,6 +76,39 @@ class Figure:
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return {"text/html": self.image_html, "image/svg+xml": self.still, "text/plain": repr(self)}
+
+
+def _address(svg: str) -> str:
+    # An image cannot see the page's variables, but it can follow the page's colour scheme.
+    themed = svg.replace(SVG_STYLE, f"{SVG_STYLE};color-scheme:light dark", 1)
+    return f"data:image/svg+xml;base64,{b64encode(themed.encode()).decode()}"
+
+
+@contextmanager
+def room_of(width: float) -> Iterator[None]:
+    """Any canvas that is made meanwhile fits a screen with this much room."""
+    token = _room.set(WIDTH if width >= STACK_BELOW else min(width, WIDEST_STACK))
+    try:
+        yield
+    finally:
+        _room.reset(token)
+
+
+def room() -> float:
+    """The widest that a canvas can now be. It is under WIDTH only on a narrow screen."""
+    return _room.get()
+
+
+def also_for_phones(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    """Draw a figure twice, so that a page can choose its layout with no script."""
+
+    @wraps(draw)
+    def both(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Figure:
+        figure = draw(*arguments, **keywords)
+        with room_of(PHONE):
+            return replace(figure, phone_svg=draw(*arguments, **keywords).svg)
+
+    return both
 
 
 class Pen(TypedDict, total=False):
@@ -79,11 +127,30 @@ class Canvas:
     """Later marks cover earlier ones, except that text is always on top."""
 
     def __init__(self, height: float, width: float = WIDTH) -> None:
-        self.sheet = Box(0, 0, width, height)
+        self.narrow = room() < WIDTH
+        self.sheet = Box(0, 0, min(width, room()) if self.narrow else width, height)
         self.box = self.sheet.inset(MARGIN, MARGIN, MARGIN, MARGIN)
         self._marks: list[drawsvg.DrawingElement] = []
         self._texts: list[drawsvg.DrawingElement] = []
         self.rect(self.sheet, PAPER)
+
+    def stack(self, *panels: Box, heights: Sequence[float | None] = ()) -> list[Box]:
+        """The panels as they are, or on a narrow screen one under another, at full width.
+
+        Give it every panel, before drawing. Each keeps its height, unless `heights` has another.
+        """
+        if not self.narrow:
+            return list(panels)
+        stacked, top, width = [], self.box.y, self.box.width
+        for panel, given in zip(panels, heights or [None] * len(panels), strict=True):
+            height = panel.height if given is None else given or width + 12
+            stacked.append(Box(self.box.x, top, width, height))
+            top += height + 20
+        self.box = stacked[0].around(stacked[-1])
+        self.sheet = self.box.inset(-MARGIN, -MARGIN, -MARGIN, -MARGIN)
+        self._marks.clear()
+        self.rect(self.sheet, PAPER)
+        return stacked
 
     def text(
         self,
@@ -179,11 +246,20 @@ class Canvas:
 
 
 def side_by_side(
-    height: float, left: float, right: float, *, gap: float = 28, width: float = WIDTH
+    height: float,
+    left: float,
+    right: float,
+    *,
+    gap: float = 28,
+    width: float = WIDTH,
+    stacked: Sequence[float | None] = (),
 ) -> tuple[Canvas, Box, Box]:
-    """A canvas and its two panels, whose widths are in proportion to `left` and `right`."""
+    """A canvas and its two panels, whose widths are in proportion to `left` and `right`.
+
+    On a narrow screen the second goes under the first, and `stacked` can give their heights there.
+    """
     canvas = Canvas(height, width)
-    first, second = canvas.box.columns(left, right, gap=gap)
+    first, second = canvas.stack(*canvas.box.columns(left, right, gap=gap), heights=stacked)
     return canvas, first, second
 
 

@@ -73,6 +73,10 @@ class Chart:
         """Data to pixels, no further than the edge of the plot."""
         return self.plot.bottom - self.y_axis.position(values).clip(0, 1) * self.plot.height
 
+    def x_at(self, pixel: float) -> float:
+        """Pixels to data."""
+        return self.x_axis.value_at((pixel - self.plot.x) / self.plot.width)
+
     def line(self, xs: ArrayLike, ys: ArrayLike, colour: str = ACCENT, **pen: Unpack[Pen]) -> None:
         """Broken wherever a value is None or NaN."""
         x, y = cut_to_square(self.x_axis.position(xs), self.y_axis.position(ys))

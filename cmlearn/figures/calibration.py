@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, round_step
-from cmlearn.drawing.canvas import WIDTH, Canvas, Figure
+from cmlearn.drawing.canvas import WIDTH, Canvas, Figure, also_for_phones, room
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, SERIES
@@ -26,6 +26,7 @@ COUNTS_HEIGHT = 96
 SIZES = {1: (420, 460), 2: (WIDTH, 420), 3: (WIDTH, 320)}
 
 
+@also_for_phones
 def reliability(
     models: Models,
     *,
@@ -35,7 +36,7 @@ def reliability(
 ) -> Figure:
     """A reliability diagram for each model, given as {"name": (y_true, probabilities)}."""
     require_models(models)
-    columns = min(len(models), max(SIZES))
+    columns = min(len(models), max(SIZES)) if room() == WIDTH else 1
     rows = math.ceil(len(models) / columns)
     width, height = SIZES[columns]
     canvas = Canvas(rows * height, width)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmlearn.drawing.canvas import DASHED, Canvas, Figure
+from cmlearn.drawing.canvas import DASHED, Canvas, Figure, also_for_phones
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
 from cmlearn.drawing.words import count, percent, plural
@@ -60,6 +60,7 @@ class Layout(NamedTuple):
 STANDARD = Layout()
 
 
+@also_for_phones
 def matrix(m: ConfusionMatrix, class_names: ClassNames = CLASS_NAMES) -> Figure:
     """A two-class matrix: rows actual, columns predicted. `class_names` is (negative, positive)."""
     require_two_classes(m)
@@ -136,27 +137,30 @@ def draw_cell(canvas: Canvas, box: Box, outcome: Outcome, *, faded: bool = False
     canvas.rect(box, outcome.colour, opacity=tint, stroke=edge, dash=dash, radius=8)
 
 
+@also_for_phones
 def frequency_tree(m: ConfusionMatrix, class_names: ClassNames = PEOPLE) -> Figure:
     """The tree of a two-class matrix. `class_names` is (negative, positive)."""
     require_two_classes(m)
     require_two_names(class_names)
     canvas = Canvas(350, width=680)
     top, middle, bottom = canvas.box.inset(bottom=56).rows(1, 1, 1, gap=52)
-    root = _narrowed(top)
+    root, gap = _narrowed(top), 6 if canvas.narrow else 28
     canvas.rect(root, stroke=MUTED, radius=8)
     _name_node(canvas, root, m.total, "in all", INK)
-    classes = [_narrowed(half) for half in middle.columns(1, 1)]
+    classes = [_narrowed(half) for half in middle.columns(1, 1, gap=gap)]
     for node, size, name, colour in zip(
         classes, m.actual_totals, class_names, CLASS_COLOURS, strict=True
     ):
         canvas.rect(node, stroke=colour, radius=8)
         _name_node(canvas, node, size, str(name), colour)
         _draw_branch(canvas, root, node, size, m.total)
-    leaves = dict(zip(LEAVES, bottom.columns(1, 1, 1, 1), strict=True))
+    leaves = dict(zip(LEAVES, bottom.columns(1, 1, 1, 1, gap=gap), strict=True))
     for key, leaf in leaves.items():
         outcome = OUTCOMES[key]
         draw_cell(canvas, leaf, outcome)
         name = f"{RESULTS[outcome.predicted]} ({key.upper()})"
+        if canvas.narrow:
+            name = f"test {'−+'[outcome.predicted]} ({key.upper()})"
         _name_node(canvas, leaf, getattr(m, key), name, outcome.colour)
         of = m.actual_totals[outcome.actual]
         _draw_branch(canvas, classes[outcome.actual], leaf, getattr(m, key), of)
@@ -166,7 +170,10 @@ def frequency_tree(m: ConfusionMatrix, class_names: ClassNames = PEOPLE) -> Figu
     )
     left, right, x, y = leaves["fp"].x, leaves["tp"].right, bottom.centre_x, bottom.bottom + 8
     canvas.line([left, left, right, right], [y, y + 10, y + 10, y])
-    canvas.text(x, y + 30, verdict, size=15, anchor="middle", bold=True, fit=bottom.width)
+    lines = verdict.replace(" that test", "\0that test").split("\0") if canvas.narrow else [verdict]
+    for row, line in enumerate(lines):
+        down = y + 30 + 18 * row - 4 * canvas.narrow
+        canvas.text(x, down, line, size=15, anchor="middle", bold=True, fit=bottom.width)
     return canvas.figure(f"A tree of {count(m.total)} in all. {describe_matrix(m)} {verdict}.")
 
 
@@ -175,7 +182,7 @@ def _narrowed(box: Box) -> Box:
 
 
 def _name_node(canvas: Canvas, node: Box, size: float, name: str, colour: str) -> None:
-    x, fit = node.centre_x, node.width - 8
+    x, fit = node.centre_x, node.width - (2 if canvas.narrow else 8)
     canvas.text(x, node.y + 21, count(size), size=20, anchor="middle", bold=True, fit=fit)
     canvas.text(x, node.y + 42, name, colour, anchor="middle", fit=fit)
 
@@ -184,4 +191,8 @@ def _draw_branch(canvas: Canvas, parent: Box, child: Box, part: float, of: float
     fork = parent.bottom + 18
     xs = [parent.centre_x, parent.centre_x, child.centre_x, child.centre_x]
     canvas.line(xs, [parent.bottom, fork, fork, child.y], MUTED, width=1.2)
-    canvas.text(child.centre_x + 7, child.y - 16, percent(part / of if of else None), MUTED)
+    share = percent(part / of if of else None)
+    if canvas.narrow:
+        canvas.text(child.centre_x, child.y - 16, share, MUTED, anchor="middle", halo=True)
+    else:
+        canvas.text(child.centre_x + 7, child.y - 16, share, MUTED)

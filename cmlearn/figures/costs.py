@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, also_for_phones
 from cmlearn.drawing.chart import TICK_SIZE, Chart
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, MUTED
@@ -29,6 +29,7 @@ def cost_curve(
     return cost_figure(CostCurve(counts, costs, best))
 
 
+@also_for_phones
 def decision_curve(
     y_true: ArrayLike, y_prob: ArrayLike, *, up_to: float = 0.5, pos_label: Label = None
 ) -> Figure:
@@ -55,6 +56,7 @@ def decision_curve(
     return canvas.figure(f"Net benefit against thresholds from 0 to {plain(up_to)}.", summary)
 
 
+@also_for_phones
 def cost_figure(curve: CostCurve) -> Figure:
     canvas = Canvas(320, width=640)
     across = score_axis(curve.counts, "Threshold", including=curve.best.threshold)

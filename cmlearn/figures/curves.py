@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, plain, share_axis_end
-from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
+from cmlearn.drawing.canvas import Canvas, Figure, also_for_phones, room, side_by_side
 from cmlearn.drawing.chart import Chart, steps
 from cmlearn.drawing.geometry import Box, thin
 from cmlearn.drawing.palette import ACCENT, DASHES, MUTED, SERIES
@@ -50,11 +50,14 @@ def require_models(models: object) -> None:
         raise ValueError('Name each model and its records: {"My model": (y_true, scores)}.')
 
 
+@also_for_phones
 def roc(models: Models, *, pos_label: Label = None) -> Figure:
     """The ROC curves of one or more models, given as {"name": (y_true, scores)}."""
     require_models(models)
     height = max(380, KEY_PITCH * len(models) + 30)
-    canvas, left, key = side_by_side(height, 390, 220, gap=10, width=640)
+    canvas, left, key = side_by_side(
+        height, 390, 220, gap=10, width=640, stacked=(282, KEY_PITCH * len(models))
+    )
     chart = roc_chart(canvas, left)
     styles = cycle(zip(SERIES, DASHES, strict=True))
     areas = []
@@ -104,11 +107,12 @@ def _prevalence(counts: ThresholdCounts) -> float:
     return counts.precision.item(-1)
 
 
+@also_for_phones
 def pr(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Figure:
     """One model's precision-recall curve, beside its average precision and its baseline."""
     counts = Sweep(y_true, scores, pos_label=pos_label).counts
     area = average_precision(y_true, scores, pos_label=pos_label)
-    canvas, left, right = side_by_side(380, 390, 200, gap=20, width=640)
+    canvas, left, right = side_by_side(380, 390, 200, gap=20, width=640, stacked=(282, 112))
     label_baseline(draw_pr(canvas, left, counts, zoom=True), counts)
     shown = [
         Reading("Average precision", area, "the tinted area", PR_COLOUR),
@@ -132,10 +136,11 @@ def draw_hull(canvas: Canvas, box: Box, sweep: Sweep, corners: RocCurve, title: 
     return chart
 
 
+@also_for_phones
 def hull(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Figure:
     """A ROC curve and its hull. Up to eight corners are labelled with their thresholds."""
     corners = roc_hull(y_true, scores, pos_label=pos_label)
-    canvas = Canvas(380, width=410)
+    canvas = Canvas(min(380, room() - 18), width=410)
     sweep = Sweep(y_true, scores, pos_label=pos_label)
     chart = draw_hull(canvas, canvas.box, sweep, corners)
     inner = np.column_stack(corners)[1:-1]

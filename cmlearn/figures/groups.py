@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from cmlearn.drawing.axis import Axis, share_axis_end
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, also_for_phones
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, MUTED
@@ -21,6 +21,7 @@ AXIS_LABELS: dict[Ratio, str] = {
 }
 
 
+@also_for_phones
 def error_rates_by_group(groups: Groups) -> Figure:
     """A row for each matrix from `group_matrices`. Of very many groups it shows the largest."""
     matrices = groups.values() if isinstance(groups, Mapping) else []
@@ -29,8 +30,13 @@ def error_rates_by_group(groups: Groups) -> Figure:
     largest = set(sorted(groups, key=lambda name: -groups[name].total)[:MOST_GROUPS])
     shown, rates = {name: m for name, m in groups.items() if name in largest}, list(AXIS_LABELS)
     canvas = Canvas(2 * (panel_height(shown) + 20))
-    for box, pair in zip(canvas.box.rows(1, 1, gap=20), (rates[:2], rates[2:]), strict=True):
-        draw_group_rates(canvas, box, shown, pair, zoom=True)
+    if canvas.narrow:
+        boxes = canvas.stack(*[canvas.box] * len(rates), heights=[panel_height(shown)] * len(rates))
+    else:
+        boxes = canvas.box.rows(1, 1, gap=20)
+    abreast = len(rates) // len(boxes)
+    for row, box in enumerate(boxes):
+        draw_group_rates(canvas, box, shown, rates[row * abreast :][:abreast], zoom=True)
     caption = "Each bar is a 95% interval: the fewer records behind a rate, the longer its bar."
     if any(m.weighted for m in shown.values()):
         caption = "Weighted counts do not say how many records there were, so they get no interval."
@@ -52,11 +58,14 @@ def draw_group_rates(
     With `zoom`, a rate that is small in every group gets an axis on which they can be told apart.
     """
     names, *panels = box.columns(124, *[552 / len(rates)] * len(rates), gap=22)
+    if canvas.narrow:
+        names, *panels = box.columns(92, 200, gap=8)
     rows, charts = Axis("", len(groups), 0, ticks=()), {}
     for panel, rate in zip(panels, rates, strict=True):
         highest = max(max(_interval(m, rate) or [rate(m) or 0]) for m in groups.values())
         end = share_axis_end(highest) if zoom else 1
-        across = Axis(AXIS_LABELS[rate], 0, end, (0, end / 2, end), lambda x: f"{100 * x:g}%")
+        label = AXIS_LABELS[rate].partition(" (")[0] if canvas.narrow else AXIS_LABELS[rate]
+        across = Axis(label, 0, end, (0, end / 2, end), lambda x: f"{100 * x:g}%")
         charts[rate] = Chart(canvas, panel, across, rows, rate.title, left=0)
     for row, (name, m) in enumerate(groups.items()):
         y = float(charts[rates[0]].y(row + 0.5))

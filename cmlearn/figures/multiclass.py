@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from cmlearn.drawing.canvas import MARGIN, WIDTH, Canvas, Figure
+from cmlearn.drawing.canvas import MARGIN, WIDTH, Canvas, Figure, also_for_phones, room
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, SERIES
 from cmlearn.drawing.words import count, plural
@@ -14,6 +14,7 @@ RIGHT, WRONG = ACCENT, SERIES[1]
 MOST_CLASSES = 40  # with more, a row is lower than its name
 LARGEST_CELL = 72
 LONGEST_NAME = 130
+MOST_CLASSES_ON_A_PHONE, LONGEST_NAME_ON_A_PHONE = 13, 84
 AXIS_NAME = 22
 KEY_HEIGHT = 30
 SIZE = 12
@@ -25,17 +26,23 @@ VIEWS = {
 }
 
 
+@also_for_phones
 def class_matrix(m: MulticlassMatrix, normalise: str | None = None) -> Figure:
     """A picture of a k by k matrix: counts, or shares of "true" rows, "pred" columns or "all"."""
     heat_map = HeatMap(m, normalise)
     classes = len(heat_map.names)
-    cell = min(LARGEST_CELL, (WIDTH - 2 * MARGIN - heat_map.left) / classes)
+    cell = min(LARGEST_CELL, (room() - 2 * MARGIN - heat_map.left) / classes)
     key = 0 if heat_map.numbers_fit(cell) else KEY_HEIGHT
+    # The caption is the wide picture's, so a phone's says for itself what it leaves out.
+    fewer = classes < min(len(m.labels), MOST_CLASSES)
     canvas = Canvas(
-        2 * MARGIN + heat_map.top(cell) + classes * cell + key,
+        2 * MARGIN + heat_map.top(cell) + classes * cell + key + 24 * fewer,
         2 * MARGIN + heat_map.left + classes * cell,
     )
     heat_map.draw(canvas, canvas.box)
+    if fewer:
+        note = f"On this screen, only the {classes} with most mistakes"
+        canvas.text(canvas.box.x, canvas.box.bottom - 6, note, MUTED, size=SIZE)
     caption = f"Each cell is {VIEWS[normalise]}."
     if not heat_map.values.all():
         caption += " An empty cell is 0."
@@ -68,7 +75,10 @@ class HeatMap:
             )
         one_of(normalise, "normalise", tuple(VIEWS))
         mistakes = np.add(m.actual_totals, m.predicted_totals) - 2 * np.array(m.hits)
-        shown = np.sort(np.argsort(-mistakes, kind="stable")[:MOST_CLASSES])
+        most, self._longest = MOST_CLASSES, LONGEST_NAME
+        if room() < WIDTH:
+            most, self._longest = MOST_CLASSES_ON_A_PHONE, LONGEST_NAME_ON_A_PHONE
+        shown = np.sort(np.argsort(-mistakes, kind="stable")[:most])
         self.names = [str(m.labels[index]) for index in shown]
         self.values = (_shares(m, normalise) if normalise else m.counts)[np.ix_(shown, shown)]
         self._written = _whole_percent if normalise else count
@@ -77,7 +87,7 @@ class HeatMap:
             (row, column): self._written(self.values.item(row, column))
             for row, column in np.argwhere(self.values).tolist()
         }
-        self._name_width = min(LONGEST_NAME, max(text_width(name, SIZE) for name in self.names))
+        self._name_width = min(self._longest, max(text_width(name, SIZE) for name in self.names))
         self.left = AXIS_NAME + self._name_width + 8
 
     def top(self, cell: float) -> float:
@@ -89,8 +99,8 @@ class HeatMap:
     def _names_upright(self, cell: float) -> bool:
         return self._name_width > cell - 4
 
-    def draw(self, canvas: Canvas, box: Box, selected: tuple[int, int] | None = None) -> None:
-        """Square cells across the whole width of the box. `selected` is a (row, column) to ring."""
+    def draw(self, canvas: Canvas, box: Box, selected: tuple[int, int] | None = None) -> Box:
+        """Square cells across the box, with a ring at `selected`. Returns where the cells lie."""
         side = box.width - self.left
         cell = side / len(self.names)
         grid = Box(box.x + self.left, box.y + self.top(cell), side, side)
@@ -114,6 +124,7 @@ class HeatMap:
         self._draw_headings(canvas, box, grid, cell)
         if not numbered:
             self._draw_key(canvas, Box(grid.x, grid.bottom + 12, side, 16))
+        return grid
 
     def _tint(self, value: float) -> float:
         """By the root, or a few mistakes would vanish beside a full diagonal."""
@@ -126,18 +137,22 @@ class HeatMap:
         anchor, above = ("start", grid.y - 6) if upright else ("middle", grid.y - 11)
         for index, name in enumerate(self.names):
             x, y = grid.x + (index + 0.5) * cell, grid.y + (index + 0.5) * cell
-            canvas.text(grid.x - 6, y, name, size=SIZE, anchor="end", fit=LONGEST_NAME)
-            canvas.text(x, above, name, size=SIZE, anchor=anchor, upright=upright, fit=LONGEST_NAME)
+            canvas.text(grid.x - 6, y, name, size=SIZE, anchor="end", fit=self._longest)
+            canvas.text(
+                x, above, name, size=SIZE, anchor=anchor, upright=upright, fit=self._longest
+            )
 
     def _draw_key(self, canvas: Canvas, box: Box) -> None:
         """The least, a middling and the greatest value, each in both colours."""
         present = np.unique(self.values[self.values > 0])
         steps = np.unique(present[[0, len(present) // 2, -1]]).tolist()
-        for value, room in zip(steps, box.columns(1, 1, 1, gap=4), strict=False):
+        for value, place in zip(steps, box.columns(1, 1, 1, gap=4), strict=False):
             for offset, colour in ((0, RIGHT), (18, WRONG)):
-                canvas.rect(Box(room.x + offset, room.y, 16, 16), colour, opacity=self._tint(value))
-            number, fit = self._written(value), room.width - 40
-            canvas.text(room.x + 40, room.centre_y, number, MUTED, size=SIZE, fit=fit)
+                canvas.rect(
+                    Box(place.x + offset, place.y, 16, 16), colour, opacity=self._tint(value)
+                )
+            number, fit = self._written(value), place.width - 40
+            canvas.text(place.x + 40, place.centre_y, number, MUTED, size=SIZE, fit=fit)
 
 
 def _shares(m: MulticlassMatrix, over: str) -> Array:

@@ -114,7 +114,9 @@ RIPPLES = ((30, 222), (236, 200), (262, 132), (92, 232), (298, 286), (212, 232))
 def placed(corners: Sequence[float], frame: Box) -> Box:
     """Where (x_min, y_min, x_max, y_max) of a picture lies on the canvas."""
     x_min, y_min, x_max, y_max = corners
-    return Box(frame.x + x_min, frame.y + y_min, x_max - x_min, y_max - y_min)
+    scale = frame.width / WIDTH
+    left, top = frame.x + scale * x_min, frame.y + scale * y_min
+    return Box(left, top, scale * (x_max - x_min), scale * (y_max - y_min))
 
 
 def draw_shape(canvas: Canvas, shape: Shape, box: Box) -> None:
@@ -126,12 +128,21 @@ def draw_shape(canvas: Canvas, shape: Shape, box: Box) -> None:
 def draw_water(canvas: Canvas, frame: Box) -> None:
     """Sky, a far bank and rippled water, as tints, so that a dark theme brings the dusk."""
     canvas.rect(frame, NEGATIVE, opacity=0.06)
-    water = frame.inset(top=104)
+    scale = frame.width / WIDTH
+    water = frame.inset(top=104 * scale)
     canvas.rect(water, NEGATIVE, opacity=0.14)
-    hills = f"M{water.x} {water.y}v-16q70 -26 150 -6t140 2t140 -8v28z"
-    canvas.path(hills, fill=ACCENT, fill_opacity=0.22)
-    ripples = "".join(f"M{frame.x + x} {frame.y + y}q6 5 12 0q6 5 12 0" for x, y in RIPPLES)
-    canvas.path(ripples, fill="none", stroke=NEGATIVE, stroke_opacity=0.4, stroke_width=1.5)
+    hills = "M0 104v-16q70 -26 150 -6t140 2t140 -8v28z"
+    fitted = f"translate({frame.x:g} {frame.y:g}) scale({scale:g})"
+    canvas.path(hills, fill=ACCENT, fill_opacity=0.22, transform=fitted)
+    ripples = "".join(f"M{x} {y}q6 5 12 0q6 5 12 0" for x, y in RIPPLES)
+    canvas.path(
+        ripples,
+        fill="none",
+        stroke=NEGATIVE,
+        stroke_opacity=0.4,
+        stroke_width=1.5,
+        transform=fitted,
+    )
 
 
 def draw_pond(canvas: Canvas, frame: Box) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cmlearn.drawing.axis import Axis, plain, round_step
-from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
+from cmlearn.drawing.canvas import Canvas, Figure, also_for_phones, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
@@ -27,17 +27,25 @@ RANK_PITCH = 18.5
 SHARED_SCALE = 4
 
 
+@also_for_phones
 def threshold_view(
     sweep: Sweep, threshold: float, class_names: tuple[str, str] = CLASS_NAMES
 ) -> Figure:
     """One threshold seen three ways: on the scores, as a matrix, and on the ROC curve."""
+    return draw_threshold_view(sweep, threshold, class_names)[0]
+
+
+def draw_threshold_view(
+    sweep: Sweep, threshold: float, class_names: tuple[str, str]
+) -> tuple[Figure, list[Chart], Chart]:
+    """The figure, its two histograms and its ROC chart."""
     require_two_names(class_names)
     m = sweep.at(threshold)
     canvas, left, right = side_by_side(450, 410, 300)
     scores, table = left.rows(250, 165)
     curve, meters = right.rows(316, 84, gap=26)
     scores = draw_title(canvas, scores, "Scores, cut by the threshold")
-    draw_histograms(canvas, scores, sweep, threshold, class_names)
+    histograms = draw_histograms(canvas, scores, sweep, threshold, class_names)
     draw_matrix(canvas, table.inset(right=12), m, class_names)
     chart = draw_roc(canvas, curve, *sweep.roc, "ROC curve")
     chart.marker(m.fpr, m.recall)
@@ -48,7 +56,7 @@ def threshold_view(
         Reading("False positive rate", m.fpr, colour=NEGATIVE),
     ]
     draw_readouts(canvas, meters.inset(left=54, right=10), rates)
-    return canvas.figure(
+    figure = canvas.figure(
         f"Score histograms and ROC curve at threshold {plain(threshold)}. "
         f"{describe_matrix(m)} {describe_readings(rates)}",
         f"Flagging {plain(threshold)} or more finds {count(m.tp)} of "
@@ -56,11 +64,12 @@ def threshold_view(
         f"{plural(m.fp, 'false alarm')} among {plural(m.negatives, 'negative')} "
         f"({percent(m.fpr)}).",
     )
+    return figure, histograms, chart
 
 
 def draw_histograms(
     canvas: Canvas, box: Box, sweep: Sweep, threshold: float, names: tuple[str, str] = CLASS_NAMES
-) -> None:
+) -> list[Chart]:
     """Negatives above, positives below; errors are hollow. It needs 200 pixels of height."""
     box = box.inset(top=16)
     upper, lower = box.inset(bottom=X_AXIS_HEIGHT).rows(1, 1, gap=4)
@@ -81,6 +90,7 @@ def draw_histograms(
         _draw_bars(chart, sweep, label, threshold)
         _name_class(chart, sweep, label, f"Actual {name}", threshold)
     _draw_threshold(charts, threshold)
+    return charts
 
 
 def _share_axis(tallest: float) -> Axis:

@@ -40,13 +40,22 @@ class Control(ABC):
 class Slider(Control):
     """It slides among `stops`. Any number between them can be typed, and then becomes a stop.
 
-    If every stop is an `int`, only whole numbers can be typed.
+    If every stop is an `int`, only whole numbers can be typed. With `play`, a button runs through
+    the stops. A `hidden` one is set only in the picture, by a region that has `keys`.
     """
 
     def __init__(
-        self, label: str, value: float, stops: Iterable[float], *, percent: bool = False
+        self,
+        label: str,
+        value: float,
+        stops: Iterable[float],
+        *,
+        percent: bool = False,
+        play: bool = False,
+        hidden: bool = False,
     ) -> None:
         self.label, self.value, self.percent = label, value, percent
+        self.play, self.hidden = play, hidden
         self.stops = sorted({*stops, value})
         self.whole = all(isinstance(stop, int) for stop in self.stops)
 
@@ -56,10 +65,15 @@ class Slider(Control):
     def nearest(self, value: float) -> float:
         return min(self.stops, key=lambda stop: abs(stop - value))
 
+    def stepped(self, steps: int) -> float:
+        position = bisect_left(self.stops, self.value) + steps
+        return self.stops[min(max(position, 0), len(self.stops) - 1)]
+
     def state(self) -> dict[str, Any]:
         position, last = bisect_left(self.stops, self.value), len(self.stops) - 1
         return {
-            "kind": "slider",
+            "kind": "hidden" if self.hidden else "slider",
+            "play": self.play,
             "position": position,
             "last": last,
             "text": self.shown(self.value),
@@ -68,6 +82,8 @@ class Slider(Control):
     def read(self, gesture: Gesture) -> float:
         if "position" in gesture:
             return self.stops[gesture["position"]]
+        if "step" in gesture:
+            return self.stepped(gesture["step"])
         typed, low, high = gesture["typed"], self.stops[0], self.stops[-1]
         # Beside a percentage, a bare number could be a percentage or a share.
         spellings = [f"{typed}%", typed] if self.percent else [typed]
@@ -79,6 +95,19 @@ class Slider(Control):
         value = int(meanings[0]) if self.whole else meanings[0]
         self.stops = sorted({*self.stops, value})
         return value
+
+
+class Again(Slider):
+    """A button that moves on to the next of `draws` random draws, which are numbered from 1."""
+
+    def __init__(self, label: str, draws: int) -> None:
+        super().__init__(label, 1, range(1, draws + 1))
+
+    def stepped(self, steps: int) -> float:
+        return (self.value + steps - 1) % len(self.stops) + 1
+
+    def state(self) -> dict[str, Any]:
+        return {"kind": "again"}
 
 
 class Count(Control):

@@ -7,7 +7,7 @@ import numpy as np
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import SQUARE, Canvas
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, DASHES, GRID, INK, MUTED, NEGATIVE, POSITIVE, SERIES
@@ -31,8 +31,9 @@ from cmlearn.metrics import (
     roc_hull,
     threshold_counts,
 )
-from cmlearn.widgets.controls import Slider, threshold_slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.controls import Again, Slider, threshold_slider
+from cmlearn.widgets.explorer import Explorer, Scene
+from cmlearn.widgets.grips import along_axis, along_roc
 
 PRICES = (1, 2, 3, 5, 10, 20, 50, 100)
 SPAM_COSTS = Costs(fp_cost=9, fn_cost=1)
@@ -77,7 +78,7 @@ def threshold_optimism() -> Explorer:
     return Explorer(
         optimism_view,
         size=Slider("Emails for tuning", 50, SAMPLE_SIZES),
-        sample=Slider("Sample", 1, range(1, SAMPLES + 1)),
+        sample=Again("Draw again", SAMPLES),
     )
 
 
@@ -95,12 +96,12 @@ def _tunings(size: int) -> list[Tuning]:
     return tunings
 
 
-def cost_view(sweep: Sweep, curve: CostCurve, corners: RocCurve, threshold: float) -> Figure:
+def cost_view(sweep: Sweep, curve: CostCurve, corners: RocCurve, threshold: float) -> Scene:
     m = sweep.at(threshold)
     cost = curve.costs.of(m)
     canvas = Canvas(425)
     charts, bill = canvas.box.rows(316, 74)
-    left, right = charts.columns(410, 300)
+    left, right, bill = canvas.stack(*charts.columns(410, 300), bill, heights=(280, SQUARE, 74))
 
     chart = draw_cost_curve(canvas, left, curve, sweep.axis)
     chart.vertical(threshold)
@@ -108,12 +109,16 @@ def cost_view(sweep: Sweep, curve: CostCurve, corners: RocCurve, threshold: floa
     label_cost_curve(chart, curve)
     chart.label(threshold, cost, f"yours: {price(cost)}", side="above right")
 
-    _draw_roc_space(draw_hull(canvas, right, sweep, corners, "ROC curve"), curve, m)
+    roc = draw_hull(canvas, right, sweep, corners, "ROC curve")
+    _draw_roc_space(roc, curve, m)
     items = _draw_bill(canvas, bill, m, curve.costs)
-    return canvas.figure(
+    figure = canvas.figure(
         f"Cost curve and ROC hull. {items} {describe_cost_curve(curve)}",
         f"Your threshold costs {price(cost)} per record, and the cheapest choice, "
         f"{policy(curve.best.threshold)}, costs {price(curve.lowest)}.",
+    )
+    return Scene(
+        figure, [along_axis(chart, "threshold", threshold), along_roc(roc, sweep, threshold)]
     )
 
 
@@ -145,7 +150,7 @@ def _draw_bill(canvas: Canvas, box: Box, m: ConfusionMatrix, costs: Costs) -> st
     )
     sums = []
     for row, (errors, each, amount, colour) in zip(rows, items, strict=True):
-        words, bar = row.columns(240, 480, gap=12)
+        words, bar = row.columns(240, 90 if canvas.narrow else 480, gap=12)
         sums.append(f"{errors} × {plain(each)} = {count(amount)}")
         canvas.text(words.x, words.centre_y, sums[-1], colour, bold=True, fit=words.width)
         if amount:
@@ -154,30 +159,32 @@ def _draw_bill(canvas: Canvas, box: Box, m: ConfusionMatrix, costs: Costs) -> st
     return f"{heading}, from {' and '.join(sums)}."
 
 
-def optimism_view(size: int, sample: int) -> Figure:
+def optimism_view(size: int, sample: int) -> Scene:
     """One tuning in full, beside the outcome of them all."""
     tunings = _tunings(size)
     one = tunings[sample - 1]
     promised, delivered = np.array([(t.promised, t.delivered) for t in tunings]).T
     canvas = Canvas(390)
     key, charts = canvas.box.rows(18, 340)
-    for x, colour, hollow, text in (
-        (key.x, PROMISED, True, f"promised, on the {size:,} emails used for tuning"),
-        (key.x + 330, DELIVERED, False, "delivered, on all the other emails"),
+    key, left, right = canvas.stack(key, *charts.columns(1, 1), heights=(36, 280, 280))
+    second = (key.x, key.y + 29) if canvas.narrow else (key.x + 330, key.y + 9)
+    for (x, y), colour, hollow, text in (
+        ((key.x, key.y + 9), PROMISED, True, f"promised, on the {size:,} emails used for tuning"),
+        (second, DELIVERED, False, "delivered, on all the other emails"),
     ):
-        canvas.dots(x + 6, key.centre_y, colour, hollow=hollow)
-        canvas.text(x + 18, key.centre_y, text, colour)
-    left, right = charts.columns(1, 1)
+        canvas.dots(x + 6, y, colour, hollow=hollow)
+        canvas.text(x + 18, y, text, colour, fit=key.width - 12)
     _draw_one_tuning(canvas, left, one, f"Sample {sample}")
-    _draw_all_tunings(canvas, right, promised, delivered, sample - 1)
+    chart = _draw_all_tunings(canvas, right, promised, delivered, sample - 1)
     means = price(promised.mean()), price(delivered.mean())
-    return canvas.figure(
+    figure = canvas.figure(
         f"Sample {sample}, of {size:,} emails, promises a cost of {price(one.promised)} and "
         f"delivers {price(one.delivered)}. The means are {means[0]} and {means[1]}.",
         f"Tuned on {size:,} emails, a threshold promises {means[0]} per email on average and "
         f"delivers {means[1]}; {np.sum(delivered > promised)} of the {len(tunings)} samples "
         "deliver a higher cost than they promised.",
     )
+    return Scene(figure, [along_axis(chart, "sample", sample, "Drag the ring to pick a sample.")])
 
 
 def _draw_one_tuning(canvas: Canvas, box: Box, one: Tuning, title: str) -> None:
@@ -194,7 +201,7 @@ def _draw_one_tuning(canvas: Canvas, box: Box, one: Tuning, title: str) -> None:
 
 def _draw_all_tunings(
     canvas: Canvas, box: Box, promised: np.ndarray, delivered: np.ndarray, shown: int
-) -> None:
+) -> Chart:
     numbers = np.arange(1, len(promised) + 1)
     across = Axis("Sample", 0, len(numbers) + 1)
     chart = Chart(canvas, box, across, COST, f"All {len(numbers)} samples")
@@ -208,3 +215,4 @@ def _draw_all_tunings(
         chart.dots(numbers, values, colour, hollow=name == "promised")
         x, y = chart.plot.right - 4, chart.plot.y + 12 + 18 * row
         canvas.text(x, y, f"mean {name}: {price(mean)}", colour, anchor="end", bold=True, halo=True)
+    return chart

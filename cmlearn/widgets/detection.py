@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cmlearn.drawing.axis import Axis, multiples, plain
-from cmlearn.drawing.canvas import DASHED, MARGIN, WIDTH, Canvas, Figure, side_by_side
+from cmlearn.drawing.canvas import DASHED, MARGIN, WIDTH, Canvas, room, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, INK, MUTED, PAPER, POSITIVE, SERIES
@@ -23,7 +23,8 @@ from cmlearn.metrics import (
     threshold_counts,
 )
 from cmlearn.widgets.controls import Choice, Slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Region, Scene
+from cmlearn.widgets.grips import along_curve
 
 FALSE_ALARM = SERIES[1]
 LONE_DUCK = (155, 145, 275, 235)
@@ -34,9 +35,9 @@ def iou_explorer() -> Explorer:
     """Move and resize a detection, and watch its overlap with the true box."""
     return Explorer(
         overlap_view,
-        across=Slider("Move right", 30, range(-120, 121, 5)),
-        down=Slider("Move down", 20, range(-60, 61, 5)),
-        size=Slider("Size", 1.0, multiples(0.1, 4, 15), percent=True),
+        across=Slider("Move right", 30, range(-120, 121, 5), hidden=True),
+        down=Slider("Move down", 20, range(-60, 61, 5), hidden=True),
+        size=Slider("Size", 1.0, multiples(0.1, 4, 15), percent=True, hidden=True),
     )
 
 
@@ -53,8 +54,9 @@ def detection_explorer() -> Explorer:
 def _picture_and_side(title: str) -> tuple[Canvas, Box, Box]:
     """A canvas, the frame of the picture, and the room beside it."""
     beside = WIDTH - 2 * MARGIN - pond.WIDTH - 24
-    canvas, left, right = side_by_side(380, pond.WIDTH, beside, gap=24)
-    return canvas, draw_title(canvas, left, title)._replace(height=pond.HEIGHT), right
+    height = pond.HEIGHT * min((room() - 2 * MARGIN) / pond.WIDTH, 1)
+    canvas, left, right = side_by_side(380, pond.WIDTH, beside, gap=24, stacked=(height + 30, None))
+    return canvas, draw_title(canvas, left, title)._replace(height=height), right
 
 
 def _tag(canvas: Canvas, x: float, y: float, text: str, colour: str) -> None:
@@ -64,7 +66,7 @@ def _tag(canvas: Canvas, x: float, y: float, text: str, colour: str) -> None:
     canvas.text(tag.centre_x, tag.centre_y, text, colour, size=12, anchor="middle", bold=True)
 
 
-def overlap_view(across: int, down: int, size: float) -> Figure:
+def overlap_view(across: int, down: int, size: float) -> Scene:
     """One detection of LONE_DUCK, with the two areas that make its IoU."""
     exact = np.reshape(LONE_DUCK, (2, 2))
     centre = exact.mean(axis=0)
@@ -82,6 +84,9 @@ def overlap_view(across: int, down: int, size: float) -> Figure:
         x, y = frame.right - 108, frame.y + 18 + 20 * row
         canvas.segments((x, y, x + 32, y), colour, width=2.5, dash=dash)
         canvas.text(x + 38, y, name, colour, bold=True)
+    grips = _grips(found, frame.width / pond.WIDTH, across, down, size)
+    full_size = Box(0, 0, pond.WIDTH, pond.HEIGHT)
+    true, found = pond.placed(LONE_DUCK, full_size), pond.placed(detection, full_size)
     shared = true.intersection(found).area
     covered = true.area + found.area - shared
     upper, lower, meter = side.rows(136, 136, 66, gap=10)
@@ -90,12 +95,35 @@ def overlap_view(across: int, down: int, size: float) -> Figure:
     value = iou(LONE_DUCK, detection)
     draw_readouts(canvas, meter, [Reading("IoU", value, f"{count(shared)} / {count(covered)}")])
     verdict = "enough" if value >= USUAL_IOU else "too little"
-    return canvas.figure(
+    figure = canvas.figure(
         f"A duck's true box and a detection share {count(shared)} pixels and cover "
         f"{count(covered)}, so their IoU is {decimal(value)}.",
         f"An IoU of {decimal(value)} is {verdict} to count as finding the duck, if we ask for "
         f"the usual {USUAL_IOU}.",
     )
+    return Scene(figure, grips)
+
+
+def _grips(found: Box, scale: float, across: int, down: int, size: float) -> list[Region]:
+    """One to move the detection, and one at its corner to resize it about its centre."""
+    half = complex(found.width, found.height) / 2
+    move = Region(
+        found,
+        lambda x, y: {"across": across + x / scale, "down": down + y / scale},
+        handle=(found.centre_x, found.centre_y),
+        hint="Drag the detection to move it.",
+        keys=("across", "down"),
+        relative=True,
+    )
+    resize = Region(
+        Box(found.right - 12, found.bottom - 12, 24, 24),
+        lambda x, y: {"size": size * (1 + (complex(x, y) / half).real)},
+        handle=(found.right, found.bottom),
+        hint="Drag its corner to resize it.",
+        keys=("size", "size"),
+        relative=True,
+    )
+    return [move, resize]
 
 
 def _draw_area(canvas: Canvas, box: Box, title: str, true: Box, found: Box, *, both: bool) -> None:
@@ -129,7 +157,7 @@ class _DetectionCounts(ThresholdCounts):
         return self.objects
 
 
-def detection_view(label: str, threshold: float, iou_threshold: float) -> Figure:
+def detection_view(label: str, threshold: float, iou_threshold: float) -> Scene:
     """The pond's detections of one class, matched to its animals, beside their PR curve."""
     scene = pond.boxes_of(label)
     matches = match_boxes(*scene, iou_threshold, style="voc")
@@ -147,13 +175,19 @@ def detection_view(label: str, threshold: float, iou_threshold: float) -> Figure
     area = detection_ap(hits, scene.scores, objects, style="voc")
     shown = [Reading("AP, the tinted area", area, colour=PR_COLOUR)]
     draw_readouts(canvas, meter.inset(left=54, right=12, top=10), shown)
-    return canvas.figure(
+    figure = canvas.figure(
         f"A pond with {plural(objects, label)}. At score {plain(threshold)} and IoU "
         f"{plain(iou_threshold)}: TP {m.tp}, FP {m.fp}, FN {m.fn}. {describe_readings(shown)}",
         f"With {plural(m.flagged, 'box', 'boxes')} kept, the detector finds {m.tp} of {objects} "
         f"{label}s and raises {plural(m.fp, 'false alarm')}: precision "
         f"{decimal(ConfusionMatrix.precision(m), 2)}, recall {decimal(m.recall, 2)}.",
     )
+
+    def point_at(cut: float) -> list[float]:
+        kept = counts.at(cut)
+        return [kept.recall, kept.precision if kept.flagged else np.nan]
+
+    return Scene(figure, [along_curve(chart, "threshold", threshold, scene.scores, point_at)])
 
 
 def _draw_matches(canvas: Canvas, frame: Box, scene: pond.OneClass, matches: np.ndarray) -> None:

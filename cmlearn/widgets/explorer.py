@@ -1,10 +1,11 @@
 """Controls above a picture that Python draws afresh when they change."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from inspect import signature
 from typing import Any, NamedTuple
 
-from cmlearn.drawing.canvas import WIDTH, Figure
+from cmlearn.drawing.canvas import PHONE, WIDTH, Figure, room_of
 from cmlearn.drawing.geometry import Box
 from cmlearn.widgets.controls import Control, Gesture, Slider
 from cmlearn.widgets.shell import Shell, script, styles
@@ -19,12 +20,26 @@ class Region(NamedTuple):
     """A part of the picture to drag in, or only to tap.
 
     `settings` turns a point, in the canvas's pixels, into values for controls. A slider takes its
-    nearest stop. The controls stay in view, so a keyboard can do all that the pointer can.
+    nearest stop. A drag keeps the `settings` that it began with, and if `relative` they are given
+    the distance moved in place of the point.
+
+    A ring at `handle` shows what to grab, and `hint` says so in words. `keys` names the slider
+    that the arrow keys step, or two: one for left and right, and one for up and down.
     """
 
     box: Box
     settings: Callable[[float, float], Mapping[str, Any]]
     drag: bool = True
+    handle: tuple[float, float] | None = None
+    hint: str = ""
+    keys: tuple[str, ...] = ()
+    relative: bool = False
+    carries: str = ""  # the colour of a dot that goes with the pointer
+
+    def state(self) -> dict[str, Any]:
+        handle = self.handle and list(map(float, self.handle))
+        plain = {name: getattr(self, name) for name in ("drag", "hint", "keys", "carries")}
+        return {"box": list(map(float, self.box)), "handle": handle, **plain}
 
 
 class Scene(NamedTuple):
@@ -37,7 +52,8 @@ class Scene(NamedTuple):
 class Explorer(Shell):
     """`draw` is called with each control's value, under that control's keyword.
 
-    If it has a parameter called `width`, that is the room for the picture, in pixels.
+    Its canvas fits the room that the picture has. If it has a parameter called `width`, it is
+    given that room, in pixels, and lays the picture out for itself.
     """
 
     _esm = script(__package__, "explorer.js")
@@ -46,26 +62,35 @@ class Explorer(Shell):
 
     def __init__(self, draw: Callable[..., Figure | Scene], **controls: Control) -> None:
         self.draw, self.controls = draw, controls
-        self._room = {"width": WIDTH} if "width" in signature(draw).parameters else {}
+        self._width, self._takes_width = WIDTH, "width" in signature(draw).parameters
+        self._held: tuple[str, Region] | None = None  # the latest drag, and what it took hold of
         self._redraw()  # Before a connection is opened, in case it raises.
         super().__init__()
         self._publish()
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {name: control.value for name, control in self.controls.items()} | self._room
+        values = {name: control.value for name, control in self.controls.items()}
+        return values | ({"width": self._width} if self._takes_width else {})
 
     @property
     def figure(self) -> Figure:
         """The picture for the controls' present values."""
-        if self.settings != self._drawn_for:
+        if (self.settings, self._width) != self._drawn_for:
             self._redraw()
         return self._scene.figure
 
     def _redraw(self) -> None:
-        drawn = self.draw(**self.settings)
-        self._scene = drawn if isinstance(drawn, Scene) else Scene(drawn)
-        self._drawn_for = self.settings
+        self._scene = self._drawn(self._width)
+        self._drawn_for = self.settings, self._width
+
+    def _drawn(self, width: int) -> Scene:
+        if self._takes_width:
+            drawn = self.draw(**self.settings | {"width": width})
+        else:
+            with room_of(width):
+                drawn = self.draw(**self.settings)
+        return drawn if isinstance(drawn, Scene) else Scene(drawn)
 
     def respond(self, gestures: Sequence[Gesture], batch: str = "", buffers: Sequence = ()) -> None:
         """Answer with one frame. An error goes in the frame, since no cell would show it."""
@@ -86,15 +111,22 @@ class Explorer(Shell):
 
     def _apply(self, gesture: Gesture) -> None:
         if "width" in gesture:
-            self._room["width"] = min(gesture["width"], WIDTH)
+            self._width = min(gesture["width"], WIDTH)
         elif "region" in gesture:
-            region = self._scene.regions[gesture["region"]]
-            for name, value in region.settings(gesture["x"], gesture["y"]).items():
+            for name, value in self._pointed_at(gesture).items():
                 control = self.controls[name]
                 control.value = control.nearest(value) if isinstance(control, Slider) else value
         elif gesture["control"] in self.controls:
             control = self.controls[gesture["control"]]
             control.value = control.read(gesture)
+
+    def _pointed_at(self, gesture: Gesture) -> Mapping[str, Any]:
+        drag = gesture.get("drag", "")
+        if not (drag and self._held and self._held[0] == drag):
+            self._held = drag, self._scene.regions[gesture["region"]]
+        region = self._held[1]
+        x, y = gesture["start"] if region.relative else (0, 0)
+        return region.settings(gesture["x"] - x, gesture["y"] - y)
 
     def _publish(self, batch: str = "", problem: str = "") -> None:
         self.show(
@@ -105,14 +137,14 @@ class Explorer(Shell):
                 {"name": name, "label": control.label, **control.state()}
                 for name, control in self.controls.items()
             ],
-            regions=[
-                {"box": list(map(float, box)), "drag": drag} for box, _, drag in self._scene.regions
-            ],
-            wants_width=bool(self._room),
+            regions=[region.state() for region in self._scene.regions],
         )
 
     def __repr__(self) -> str:
         return repr(self.figure)
 
     def still(self) -> dict[str, str]:
-        return self.figure._repr_mimebundle_() if self.figure.svg else {"text/plain": repr(self)}
+        if not self.figure.svg:
+            return {"text/plain": repr(self)}
+        wide, phone = (self._drawn(width).figure for width in (WIDTH, PHONE))
+        return replace(wide, phone_svg=phone.svg)._repr_mimebundle_()

@@ -4,14 +4,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Figure, side_by_side
+from cmlearn.drawing.canvas import SQUARE, side_by_side
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.palette import ACCENT, DASHES, MUTED, SERIES
 from cmlearn.drawing.words import decimal
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import fbeta_from
 from cmlearn.widgets.controls import HUNDREDTHS, Slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Scene
+from cmlearn.widgets.grips import along_axis
 
 MEANS = ("Harmonic (F1)", "Geometric", "Arithmetic")
 # Precision, then recall.
@@ -34,10 +35,18 @@ def fbeta_surface() -> Explorer:
     return Explorer(surface_view, beta=Slider("Beta", 1, BETAS))
 
 
-def means_view(precision: float, recall: float) -> Figure:
-    canvas, left, right = side_by_side(350, 510, 200, gap=30)
+def means_view(precision: float, recall: float) -> Scene:
+    canvas, left, right = side_by_side(350, 510, 200, gap=30, stacked=(300, 280))
     title = f"The three means, with precision held at {plain(precision)}"
-    chart = Chart(canvas, left.inset(right=90), Axis("Recall"), Axis("Mean of the two"), title)
+    if canvas.narrow:  # The meters below name the lines.
+        title = f"Precision held at {plain(precision)}"
+    chart = Chart(
+        canvas,
+        left.inset(right=0 if canvas.narrow else 90),
+        Axis("Recall"),
+        Axis("Mean of the two"),
+        title,
+    )
     recalls = np.linspace(0, 1, 80) ** 2
     chart.lines(recalls, _means(precision, recalls))
     chart.vertical(recall)
@@ -48,7 +57,8 @@ def means_view(precision: float, recall: float) -> Figure:
     y = np.inf
     for name, end, colour in zip(MEANS, _means(precision, 1), SERIES, strict=False):
         y = min(float(chart.y(end)), y - 16)  # Each name stands above the last.
-        canvas.text(chart.plot.right + 10, y, name, colour, bold=True)
+        if not canvas.narrow:
+            canvas.text(chart.plot.right + 10, y, name, colour, bold=True)
     given = [Reading("Precision", precision, colour=MUTED), Reading("Recall", recall, colour=MUTED)]
     upper, lower = right.inset(top=30).rows(2, 3, gap=30)
     draw_readouts(canvas, upper, given)
@@ -60,7 +70,8 @@ def means_view(precision: float, recall: float) -> Figure:
             f"{decimal(means[-1].value)}, is pulled towards the weaker of the two, "
             f"{'precision' if precision < recall else 'recall'}."
         )
-    return canvas.figure(describe_readings(given + means), caption)
+    figure = canvas.figure(describe_readings(given + means), caption)
+    return Scene(figure, [along_axis(chart, "recall", recall)])
 
 
 def _means(precision: float, recall: ArrayLike) -> list[np.ndarray]:
@@ -68,10 +79,10 @@ def _means(precision: float, recall: ArrayLike) -> list[np.ndarray]:
     return [fbeta_from(precision, recall), np.sqrt(pair.prod(axis=0)), pair.mean(axis=0)]
 
 
-def surface_view(beta: float) -> Figure:
+def surface_view(beta: float) -> Scene:
     """F-beta over all precisions and recalls, with two models' (precision, recall) marked."""
     measure = f"F{plain(beta)}"
-    canvas, left, right = side_by_side(410, 390, 320, gap=30)
+    canvas, left, right = side_by_side(410, 390, 320, gap=30, stacked=(SQUARE, None))
     upper, lower = right.rows(250, 120, gap=20)
     title = f"{measure} for every precision and recall"
     surface = Chart(canvas, left, Axis("Recall"), Axis("Precision"), title, square=True)
@@ -91,7 +102,8 @@ def surface_view(beta: float) -> Figure:
     history.points(beta, [(name, r.value, r.colour) for name, r in zip(MODELS, shown, strict=True)])
     draw_readouts(canvas, lower.inset(left=54, right=12), shown)
     alt = f"Contours of F-beta at beta {plain(beta)}. {describe_readings(shown)}"
-    return canvas.figure(alt, _verdict(beta))
+    figure = canvas.figure(alt, _verdict(beta))
+    return Scene(figure, [along_axis(history, "beta", beta, "Drag beta by its ring.")])
 
 
 def _draw_contours(chart: Chart, beta: float) -> None:

@@ -43,14 +43,20 @@ def gaps(groups: Groups) -> dict[Ratio, float | None]:
 
 def gaps_view(groups: Groups) -> Figure:
     canvas = Canvas(panel_height(groups) + GAP_HEIGHT + 34)
-    charts = draw_group_rates(canvas, canvas.box.inset(bottom=GAP_HEIGHT + 14), groups, RATES)
+    rows = [[rate] for rate in RATES] if canvas.narrow else [list(RATES)]
+    charts, strips = {}, {}
+    for box, rates in zip(canvas.stack(*[canvas.box] * len(rows)), rows, strict=True):
+        charts |= draw_group_rates(canvas, box.inset(bottom=GAP_HEIGHT + 14), groups, rates)
+        strip = box.inset(top=box.height - GAP_HEIGHT)
+        strips |= dict.fromkeys(rates, strip)
+        canvas.text(
+            strip.x, strip.centre_y, "Gap" if canvas.narrow else "Gap between them", bold=True
+        )
     apart = gaps(groups)
     closed = [metric for metric, gap in apart.items() if gap is not None and gap <= CLOSE]
-    strip = canvas.box.inset(top=canvas.box.height - GAP_HEIGHT)
-    canvas.text(strip.x, strip.centre_y, "Gap between them", bold=True)
     for metric, gap in apart.items():
         plot, is_closed = charts[metric].plot, metric in closed
-        badge = strip._replace(x=plot.x, width=plot.width)
+        badge = strips[metric]._replace(x=plot.x, width=plot.width)
         if is_closed:
             canvas.rect(badge, ACCENT, opacity=0.3, stroke=ACCENT, radius=8)
         else:

@@ -1,13 +1,14 @@
 """Widgets for rare positives. Their models are made up, so that only prevalence changes."""
 
 from functools import cache, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from cmlearn.drawing.axis import multiples
-from cmlearn.drawing.canvas import Canvas, Figure
-from cmlearn.drawing.chart import draw_title
+from cmlearn.drawing.canvas import SQUARE, Canvas, Figure
+from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import MUTED, NEGATIVE, POSITIVE
 from cmlearn.drawing.words import count, decimal, percent, plural
@@ -24,7 +25,8 @@ from cmlearn.metrics import (
     threshold_counts,
 )
 from cmlearn.widgets.controls import Slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Region, Scene
+from cmlearn.widgets.grips import along_curve
 
 PAYMENTS = 500
 # Sensitivity and specificity. At each stop of the slider they give whole numbers of payments.
@@ -36,6 +38,7 @@ ATTACK_SHARES = (0.0001, 0.0003, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2
 SCORES = np.linspace(0, 100, 401)
 TYPICAL_SCORES = (35, 62)  # of a harmless connection, and of an attack
 SCORE_SPREAD = 10
+CUTS = range(30, 76)
 
 PAYMENT_OUTCOMES = {
     "tp": "fraud, caught",
@@ -65,7 +68,7 @@ def roc_beside_pr() -> Explorer:
     return Explorer(
         roc_and_pr_view,
         prevalence=Slider("Share of attacks", 0.5, ATTACK_SHARES, percent=True),
-        threshold=Slider("Threshold", 55, range(30, 76)),
+        threshold=Slider("Threshold", 55, CUTS),
     )
 
 
@@ -89,10 +92,15 @@ def rivals_view(prevalence: float) -> Figure:
     models = {name: tested(sensitivity=tpr, specificity=tnr) for name, (tpr, tnr) in RIVALS.items()}
     canvas = Canvas(455)
     key, panels = canvas.box.rows(18, 410, gap=10)
+    key, *boxes = canvas.stack(
+        key, *panels.columns(*[1] * len(models)), heights=[36, *[350] * len(models)]
+    )
     _draw_key(canvas, key)
     described = []
-    for box, (name, m) in zip(panels.columns(*[1] * len(models)), models.items(), strict=True):
-        dots, meters = draw_title(canvas, box, name).inset(top=-6).rows(208, 160)
+    for box, (name, m) in zip(boxes, models.items(), strict=True):
+        dots, meters = (
+            draw_title(canvas, box, name).inset(top=-6).rows(150 if canvas.narrow else 208, 160)
+        )
         alarms = plural(round(m.fp, 6), "false alarm")
         outcome = f"{count(m.tp)} of {count(m.positives)} caught, {alarms}"
         canvas.text(dots.x, dots.y + 6, outcome, MUTED, size=12, fit=dots.width)
@@ -111,6 +119,8 @@ def rivals_view(prevalence: float) -> Figure:
 
 def _draw_key(canvas: Canvas, box: Box) -> None:
     places = box.inset(right=180).columns(*[1] * len(PAYMENT_OUTCOMES), gap=0)
+    if canvas.narrow:
+        places = box.cells(2, 2, gap=0, row_gap=2)
     for place, (cell, meaning) in zip(places, PAYMENT_OUTCOMES.items(), strict=True):
         outcome = OUTCOMES[cell]
         canvas.dots(place.x + 5, place.centre_y, outcome.colour, hollow=outcome.wrong)
@@ -120,41 +130,48 @@ def _draw_key(canvas: Canvas, box: Box) -> None:
 def _draw_payments(canvas: Canvas, box: Box, m: ConfusionMatrix) -> None:
     ends = np.rint(np.cumsum([getattr(m, cell) for cell in PAYMENT_OUTCOMES])).astype(int)
     cells = np.repeat(list(PAYMENT_OUTCOMES), np.diff(ends, prepend=0))
-    xs, ys = box.grid(len(cells), DOTS_IN_A_ROW)
+    xs, ys = box.grid(len(cells), int(box.width / 8.3) if canvas.narrow else DOTS_IN_A_ROW)
     for cell, outcome in OUTCOMES.items():
         here = cells == cell
         canvas.dots(xs[here], ys[here], outcome.colour, radius=3.7, hollow=outcome.wrong)
 
 
-def roc_and_pr_view(prevalence: float, threshold: float) -> Figure:
+def roc_and_pr_view(prevalence: float, threshold: float) -> Scene:
     """One threshold on the ROC curve and on the PR curve, above the alerts that it raises."""
     traffic = _traffic(prevalence)
     counts, m = traffic.counts, traffic.counts.at(threshold)
     canvas = Canvas(445)
     curves, alerts = canvas.box.rows(350, 56, gap=18)
-    left, right = curves.columns(1, 1)
+    left, right, alerts = canvas.stack(*curves.columns(1, 1), alerts, heights=(SQUARE, SQUARE, 62))
     auc, area = decimal(traffic.auc), decimal(traffic.average_precision)
+
+    def grip(chart: Chart, *rates: str) -> Region:
+        point = attrgetter(*rates)
+        return along_curve(chart, "threshold", threshold, CUTS, lambda cut: point(counts.at(cut)))
 
     chart = draw_roc(canvas, left, *roc_of(counts)[:2], f"ROC curve: AUC {auc}")
     chart.marker(m.fpr, m.recall)
     label_diagonal(chart)
     chart.label(m.fpr, m.recall, f"FPR {percent(m.fpr)}")
+    grips = [grip(chart, "fpr", "recall")]
 
     chart = draw_pr(canvas, right, counts, f"PR curve: average precision {area}")
     chart.marker(m.recall, m.precision)
     label_baseline(chart, counts)
     chart.label(m.recall, m.precision, f"precision {percent(m.precision)}", side="above right")
+    grips.append(grip(chart, "recall", "precision"))
 
     real, false = plural(round(m.tp), "real attack"), plural(round(m.fp), "false alarm")
     bar = draw_title(canvas, alerts, f"Alerts from {plural(round(m.total), 'connection')}")
     _draw_alerts(canvas, bar.inset(top=-6), m.precision, real, false)
-    return canvas.figure(
+    figure = canvas.figure(
         f"ROC curve with AUC {auc}, beside a precision-recall curve with average precision "
         f"{area}. The threshold raises alerts on {real} and gives {false}.",
         f"When {percent(m.prevalence)} of connections are attacks, this threshold finds "
         f"{percent(m.recall)} of them and flags {percent(m.fpr)} of the rest, so "
         f"{percent(m.precision)} of its alerts are real.",
     )
+    return Scene(figure, grips)
 
 
 def _draw_alerts(canvas: Canvas, box: Box, precision: float, real: str, false: str) -> None:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis, multiples
-from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
+from cmlearn.drawing.canvas import Canvas, Figure, room, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import GRID, INK, MUTED
@@ -16,7 +16,7 @@ from cmlearn.figures.multiclass import HeatMap, describe_classes
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import Array, ConfusionMatrix, Metric, MulticlassMatrix, multiclass_matrix
 from cmlearn.widgets.controls import Choice, Slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Region, Scene
 
 AVERAGED = (ConfusionMatrix.f1, ConfusionMatrix.precision, ConfusionMatrix.recall)
 FULL_INK = 16
@@ -26,13 +26,13 @@ COLUMNS, ROWS = 5, 4
 
 
 def digit_confusions() -> Explorer:
-    """Choose a cell of the digits' matrix, and see the handwriting that fell into it."""
+    """Tap a cell of the digits' matrix, and see the handwriting that fell into it."""
     digits = datasets.digits()
     (commonest,) = multiclass_matrix(digits.y_true, digits.y_pred).top_confusions(1)
     return Explorer(
         partial(digit_view, digits),
-        actual=Slider("Actual digit", int(commonest.actual), range(10)),
-        predicted=Slider("Predicted digit", int(commonest.predicted), range(10)),
+        actual=Slider("Actual digit", int(commonest.actual), range(10), hidden=True),
+        predicted=Slider("Predicted digit", int(commonest.predicted), range(10), hidden=True),
         model=Choice("Model", {"Weak": "y_pred", "Strong": "y_pred_strong"}),
         normalise=Choice("Show", {"Counts": None, "Row shares": "true", "Column shares": "pred"}),
     )
@@ -58,11 +58,13 @@ def help_desk(frauds: int, recall: float) -> MulticlassMatrix:
 
 def digit_view(
     digits: datasets.Digits, model: str, actual: int, predicted: int, normalise: str | None
-) -> Figure:
+) -> Scene:
     images, y_true, y_pred = digits.images, digits.y_true, getattr(digits, model)
     m = multiclass_matrix(y_true, y_pred)
-    canvas, left, right = side_by_side(440, 410, COLUMNS * PITCH, gap=40)
-    HeatMap(m, normalise).draw(canvas, left, selected=(actual, predicted))
+    canvas, left, right = side_by_side(
+        440, 410, COLUMNS * PITCH, gap=40, stacked=(room() + 14, None)
+    )
+    grid = HeatMap(m, normalise).draw(canvas, left, selected=(actual, predicted))
     in_cell = images[(y_true == actual) & (y_pred == predicted)]
     gallery, comparison = right.rows(290, 110, gap=20)
     _draw_gallery(canvas, draw_title(canvas, gallery, f"{actual}s read as {predicted}"), in_cell)
@@ -73,12 +75,25 @@ def digit_view(
         x, y = comparison.x + place * PITCH + 4 * PIXEL, comparison.y + PITCH + 4
         canvas.text(x, y, str(digit), anchor="middle")
     of_row, of_column = (m.normalised(over)[actual, predicted] for over in ("true", "pred"))
-    return canvas.figure(
+    figure = canvas.figure(
         f"{describe_classes(m)} Beside it is the handwriting of {actual}s read as {predicted}: "
         f"{plural(len(in_cell), 'image')}.",
         f"The ringed cell holds {plural(len(in_cell), 'image')}: {percent(of_row)} of the "
         f"{count(m.actual_totals[actual])} real {actual}s (its row), and {percent(of_column)} of "
         f"the {count(m.predicted_totals[predicted])} images read as {predicted} (its column).",
+    )
+    side = grid.width / len(m.labels)
+
+    def cell_at(x: float, y: float) -> dict[str, float]:
+        return {"predicted": (x - grid.x) // side, "actual": (y - grid.y) // side}
+
+    return Scene(
+        figure,
+        [
+            Region(
+                grid, cell_at, drag=False, hint="Tap or click a cell.", keys=("predicted", "actual")
+            )
+        ],
     )
 
 
@@ -111,6 +126,7 @@ def averaging_view(frauds: int, recall: float, metric: Metric) -> Figure:
     )
     canvas, left, right = side_by_side(450, 270, 430, gap=40)
     table, meters = left.rows(290, 110, gap=24)
+    table = table._replace(width=min(table.width, 270))
     HeatMap(m).draw(canvas, draw_title(canvas, table, "Made-up help desk messages"))
     pooled = [
         Reading(f"Micro {name}", micro, "All classes' counts, pooled", MUTED),
@@ -120,10 +136,11 @@ def averaging_view(frauds: int, recall: float, metric: Metric) -> Figure:
     upper, lower = right.rows(1, 1, gap=14)
     bars = dict(zip(map(str, m.labels), values, strict=True))
     up = Axis(name, 0, 1.15, ticks=(0, 0.5, 1))
-    for box, weights, average, title in (
+    for box, weights, average, heading in (
         (upper, np.ones(len(bars)), macro, "Macro {}: every class counts alike"),
         (lower, m.actual_totals, weighted, "Weighted {}: big classes count for more"),
     ):
+        title = heading.replace("count for more", "lead") if canvas.narrow else heading
         box = draw_title(canvas, box, title.format(f"{name} {decimal(average)}"))
         chart = _draw_weighted_bars(canvas, box, up, bars, weights)
         chart.line([0, 1], [average, average], INK, width=2, dash="8 5")

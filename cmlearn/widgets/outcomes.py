@@ -25,7 +25,7 @@ from cmlearn.figures.confusion import (
 )
 from cmlearn.metrics import RATIOS, ConfusionMatrix, Ratio, count_outcomes, one_of
 from cmlearn.widgets.controls import Choice, Control, Count, Slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Region, Scene
 
 Cells = tuple[str, ...]
 
@@ -49,7 +49,7 @@ def moving_records() -> Explorer:
     """Flag more or fewer of 50 records, and watch them move among the four cells."""
     shown = start = _fifty_records()
 
-    def draw(tp: int, fp: int) -> Figure:
+    def draw(tp: int, fp: int) -> Scene:
         nonlocal shown
         before = shown
         shown = replace(start, tp=tp, fp=fp, fn=start.positives - tp, tn=start.negatives - fp)
@@ -99,28 +99,49 @@ def _fifty_records() -> ConfusionMatrix:
     return count_outcomes(records.y_true == 1, records.y_pred == 1)
 
 
-def records_view(m: ConfusionMatrix, before: ConfusionMatrix) -> Figure:
+def records_view(m: ConfusionMatrix, before: ConfusionMatrix) -> Scene:
     """The records that were in another cell `before` glide to their places."""
-    canvas, left, right = side_by_side(290, 446, 268, gap=26)
+    canvas, left, right = side_by_side(290, 446, 268, gap=26, stacked=(None, 250))
     cells = draw_cells(canvas, left, CLASS_NAMES, (), STANDARD)
     for key, cell in cells.items():
         outcome, number = OUTCOMES[key], count(getattr(m, key))
-        canvas.text(cell.x + 10, cell.y + 21, f"{outcome.name} ({key.upper()})", outcome.colour)
+        name = key.upper() if canvas.narrow else f"{outcome.name} ({key.upper()})"
+        canvas.text(cell.x + 10, cell.y + 21, name, outcome.colour)
         canvas.text(cell.right - 10, cell.y + 20, number, size=22, anchor="end", bold=True)
     for key, neighbour in (("tn", "fp"), ("fp", "tn"), ("fn", "tp"), ("tp", "fn")):
         places = _places(cells[key], getattr(m, key))
         vacated = _places(cells[neighbour], getattr(before, neighbour))[getattr(m, neighbour) :]
         _draw_records(canvas, key, places, vacated[::-1])
     _draw_fraction(canvas, right, m, *RATIO_NAMES["accuracy"])
-    return canvas.figure(
+    figure = canvas.figure(
         f"{describe_matrix(m)} Accuracy {decimal(m.accuracy)}.",
         f"The model is right about {count(sum(m.hits))} of {plural(m.total, 'record')} (filled "
         f"dots); the rings are {plural(m.fp, 'false alarm')} and {plural(m.fn, 'miss', 'misses')}.",
     )
+    return Scene(figure, [_carry_record(cells, key, m) for key in cells])
+
+
+def _carry_record(cells: dict[str, Box], key: str, m: ConfusionMatrix) -> Region:
+    """A record can cross to the other cell of its row, since only its prediction can change."""
+    outcome, held = OUTCOMES[key], int(getattr(m, key))
+    cleared, flagged = ("fn", "tp") if outcome.actual else ("tn", "fp")
+    border = (cells[cleared].right + cells[flagged].x) / 2
+    return Region(
+        cells[key],
+        lambda x, _: {
+            flagged: getattr(m, flagged) + bool(held) * ((x > border) - outcome.predicted)
+        },
+        handle=tuple(_places(cells[key], held)[-1]) if held else None,
+        hint="Drag a record to another cell.",
+        keys=(flagged,) * outcome.predicted,
+        carries=outcome.colour if held else "",
+    )
 
 
 def _places(cell: Box, records: int) -> np.ndarray:
-    return np.column_stack(cell.inset(8, 46, 8).grid(records, DOTS_IN_A_ROW))
+    inside = cell.inset(8, 46, 8) if cell.width > 160 else cell.inset(4, 36, 4)
+    in_a_row = min(DOTS_IN_A_ROW, int(inside.width / (2 * DOT_RADIUS + 1)))
+    return np.column_stack(inside.grid(records, in_a_row))
 
 
 def _draw_records(canvas: Canvas, key: str, places: np.ndarray, origins: np.ndarray) -> None:
@@ -138,10 +159,10 @@ def layouts_view(layout: Layout, positive: int) -> Figure:
     m, class_names = ConfusionMatrix(tp=25, fp=10, fn=5, tn=60), ("wanted", "spam")
     if not positive:
         m, class_names = ConfusionMatrix(tp=m.tn, fp=m.fn, fn=m.fp, tn=m.tp), ("spam", "wanted")
-    canvas, left, right = side_by_side(270, 450, 240, gap=50)
+    canvas, left, right = side_by_side(270, 450, 240, gap=50, stacked=(210, 130))
     draw_matrix(canvas, left, m, class_names, layout=layout)
     order = layout.order
-    bare, meaning = right.inset(top=14).rows(1, 1)
+    bare, meaning = right.columns(1, 1, gap=8) if canvas.narrow else right.inset(top=14).rows(1, 1)
     _draw_array(canvas, bare, "What gets printed", [count(getattr(m, key)) for key in order])
     _draw_array(canvas, meaning, "What it means here", [key.upper() for key in order])
     rows = "predictions" if layout.predicted_in_rows else "actual classes"
@@ -154,7 +175,7 @@ def layouts_view(layout: Layout, positive: int) -> Figure:
 
 
 def _draw_array(canvas: Canvas, box: Box, title: str, entries: list[str]) -> None:
-    box = draw_title(canvas, box, title)._replace(width=150)
+    box = draw_title(canvas, box, title)._replace(width=min(150, box.width))
     canvas.rect(box, stroke=GRID, radius=8)
     inner = box.inset(22, 10, 22, 10)
     for edge, inwards in ((inner.x, 6), (inner.right, -6)):
@@ -166,13 +187,19 @@ def _draw_array(canvas: Canvas, box: Box, title: str, entries: list[str]) -> Non
 
 def fraction_view(m: ConfusionMatrix, title: str, ratio: Ratio) -> Figure:
     canvas, left, right = side_by_side(
-        290 + (CHIP_HEIGHT + 8) * (len(_lines(m, ratio.denominator)) - 1), 430, 274, gap=36
+        290 + (CHIP_HEIGHT + 8) * (len(_lines(m, ratio.denominator)) - 1),
+        430,
+        274,
+        gap=36,
+        stacked=(272, None),
     )
     unused = OUTCOMES.keys() - set(ratio.denominator)
     cells = draw_matrix(canvas, left._replace(height=268), m, faded=unused)
     for key in ratio.denominator:
         cell, above = cells[key], key in ratio.numerator
         role = "numerator and denominator" if above else "denominator only"
+        if canvas.narrow:
+            role = "top and bottom" if above else "bottom only"
         canvas.text(cell.centre_x, cell.y + 18, role, size=12, anchor="middle")
         if above:
             canvas.rect(cell.inset(1, 1, 1, 1), stroke=OUTCOMES[key].colour, width=3.5, radius=7)

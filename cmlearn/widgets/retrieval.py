@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
+from cmlearn.drawing.canvas import Canvas, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import INK, MUTED, SERIES
@@ -19,7 +19,8 @@ from cmlearn.figures.sweep import Sweep
 from cmlearn.figures.thresholds import draw_ranking
 from cmlearn.metrics import ConfusionMatrix, Label, threshold_counts
 from cmlearn.widgets.controls import Slider, names_of_classes, own_records, threshold_slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Scene
+from cmlearn.widgets.grips import along_axis, down_ranking
 
 QUERY = "jaguar, the animal"
 # From the best match down, each with whether it is relevant.
@@ -55,7 +56,9 @@ def search_results() -> Explorer:
     counts = threshold_counts([relevant for _, relevant in RESULTS], [-rank for rank in ranks])
     across, stops = Axis("Results shown", 0, len(RESULTS)), range(len(RESULTS) + 1)
     tradeoff = Tradeoff(across, stops, lambda shown: counts.at(-shown))
-    return Explorer(partial(search_view, tradeoff), shown=Slider("Results shown", 5, stops))
+    return Explorer(
+        partial(search_view, tradeoff), shown=Slider("Results shown", 5, stops, play=True)
+    )
 
 
 def precision_recall_tradeoff(
@@ -78,21 +81,22 @@ class Tradeoff:
         self.axis, self.stops, self.at = axis, stops, at
         self.curves = np.array([[metric(m) for metric in METRICS] for m in map(at, stops)], float).T
 
-    def draw(self, canvas: Canvas, box: Box, setting: float, shown: list[Reading]) -> None:
+    def draw(self, canvas: Canvas, box: Box, setting: float, shown: list[Reading]) -> Chart:
         chart = Chart(canvas, box, self.axis, Axis("Precision and recall"))
         chart.lines(self.stops, self.curves)
         chart.vertical(setting)
         chart.points(setting, [(name, value, colour) for name, value, _, colour in shown])
+        return chart
 
 
-def tradeoff_view(tradeoff: Tradeoff, class_names: tuple[str, str], threshold: float) -> Figure:
+def tradeoff_view(tradeoff: Tradeoff, class_names: tuple[str, str], threshold: float) -> Scene:
     m = tradeoff.at(threshold)
     canvas, left, right = side_by_side(340, 400, 316, gap=24)
     table, meters = right.rows(180, 116, gap=24)
     shown = _readings(m, "flagged records are positive", "positives are flagged")
-    tradeoff.draw(canvas, left, threshold, shown)
+    chart = tradeoff.draw(canvas, left, threshold, shown)
     draw_matrix(canvas, table, m, class_names)
-    draw_readouts(canvas, meters.inset(left=78), shown)
+    draw_readouts(canvas, meters.inset(left=0 if canvas.narrow else 78), shown)
     if m.flagged:
         caption = (
             f"A threshold of {plain(threshold)} catches {percent(m.recall)} of the positives, "
@@ -101,16 +105,18 @@ def tradeoff_view(tradeoff: Tradeoff, class_names: tuple[str, str], threshold: f
     else:
         caption = f"A threshold of {plain(threshold)} flags nothing, so precision is undefined."
     alt = f"Precision and recall against the threshold, now {plain(threshold)}."
-    return canvas.figure(f"{alt} {describe_matrix(m)} {describe_readings(shown)}", caption)
+    figure = canvas.figure(f"{alt} {describe_matrix(m)} {describe_readings(shown)}", caption)
+    return Scene(figure, [along_axis(chart, "threshold", threshold)])
 
 
-def search_view(tradeoff: Tradeoff, shown: int) -> Figure:
+def search_view(tradeoff: Tradeoff, shown: int) -> Scene:
     m = tradeoff.at(shown)
     canvas, left, right = side_by_side(424, 330, 380, gap=30)
-    _draw_results(canvas, draw_title(canvas, left, f"Made-up results for “{QUERY}”"), shown)
+    results = draw_title(canvas, left, f"Made-up results for “{QUERY}”")
+    _draw_results(canvas, results, shown)
     curves, meters = right.rows(280, 112, gap=12)
     rates = _readings(m, "results shown are relevant", "relevant results are shown")
-    tradeoff.draw(canvas, curves, shown, rates)
+    chart = tradeoff.draw(canvas, curves, shown, rates)
     draw_readouts(canvas, meters.inset(left=54, right=12), rates)
     if not shown:
         caption = "With nothing shown, recall is 0 and precision is undefined."
@@ -120,7 +126,9 @@ def search_view(tradeoff: Tradeoff, shown: int) -> Figure:
     else:
         caption = f"Result {shown} is not relevant, so precision falls and recall stays as it was."
     alt = f"{plural(shown, 'result')} of {len(RESULTS)} shown, {count(m.tp)} of them relevant."
-    return canvas.figure(f"{alt} {describe_readings(rates)}", caption)
+    figure = canvas.figure(f"{alt} {describe_readings(rates)}", caption)
+    cut = down_ranking(results, "shown", shown)
+    return Scene(figure, [cut, along_axis(chart, "shown", shown, cut.hint)])
 
 
 def _readings(m: ConfusionMatrix, *notes: str) -> list[Reading]:
@@ -138,5 +146,7 @@ def _draw_results(canvas: Canvas, box: Box, shown: int) -> None:
         canvas.text(box.x + 20, y, str(rank), MUTED, size=12, anchor="end")
         canvas.dots(box.x + 34, y, colour, hollow=relevant != (rank <= shown))
         canvas.text(box.x + 48, y, title, INK if rank <= shown else MUTED)
-        if relevant:
+        if relevant and canvas.narrow:
+            canvas.text(box.right - 6, y, "✓", colour, anchor="end", bold=True)
+        elif relevant:
             canvas.text(box.right - 6, y, "relevant", colour, size=12, anchor="end", bold=True)

@@ -15,7 +15,8 @@ from cmlearn.figures.confusion import OUTCOMES, PEOPLE, describe_matrix, draw_ma
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import ConfusionMatrix, number
 from cmlearn.widgets.controls import Slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Scene
+from cmlearn.widgets.grips import along_axis
 
 PPV, NPV = ConfusionMatrix.precision, ConfusionMatrix.npv
 PEOPLE_IN_A_ROW = 40
@@ -63,7 +64,7 @@ def people_view(prevalence: float, **test: float) -> Figure:
     expected = ConfusionMatrix.from_rates(prevalence=sick / POPULATION, total=POPULATION, **test)
     tp, tn = round(expected.tp), round(expected.tn)
     m = ConfusionMatrix(tp=tp, fp=POPULATION - sick - tn, fn=sick - tp, tn=tn)
-    canvas, left, right = side_by_side(356, 416, 300, gap=24)
+    canvas, left, right = side_by_side(356, 416, 300, gap=24, stacked=(360, None))
     rest = _draw_group(canvas, left, m, "positive", ("tp", "fp"))
     _draw_group(canvas, rest, m, "negative", ("fn", "tn"))
     table, meters = right.rows(190, 120, gap=26)
@@ -73,7 +74,7 @@ def people_view(prevalence: float, **test: float) -> Figure:
         f"{count(m.tp)} of {count(m.flagged)} who test positive are sick",
         f"{count(m.tn)} of {count(m.cleared)} who test negative are healthy",
     )
-    draw_readouts(canvas, meters.inset(left=60), shown)
+    draw_readouts(canvas, meters.inset(left=0 if canvas.narrow else 60), shown)
     caption = "Nobody tests positive, so the PPV is undefined."
     if m.flagged:
         caption = (
@@ -85,13 +86,13 @@ def people_view(prevalence: float, **test: float) -> Figure:
     return canvas.figure(f"{people}. {describe_matrix(m)} {describe_readings(shown)}", caption)
 
 
-def predictive_values_view(prevalence: float, sensitivity: float, specificity: float) -> Figure:
+def predictive_values_view(prevalence: float, sensitivity: float, specificity: float) -> Scene:
     """PPV and NPV against prevalence, with one prevalence marked."""
     test = {"sensitivity": sensitivity, "specificity": specificity}
     m, *curve = (
         ConfusionMatrix.from_rates(prevalence=p, **test) for p in [prevalence, *CURVE_PREVALENCES]
     )
-    canvas, left, right = side_by_side(340, 490, 220, gap=30)
+    canvas, left, right = side_by_side(340, 490, 220, gap=30, stacked=(300, 120))
     across = Axis("Prevalence (each step is ten times the last)", RAREST, format=percent, log=True)
     chart = Chart(canvas, left.inset(right=6), across, Axis("Chance that the result is right"))
     chart.lines(CURVE_PREVALENCES, np.array([(PPV(each), NPV(each)) for each in curve], float).T)
@@ -99,18 +100,19 @@ def predictive_values_view(prevalence: float, sensitivity: float, specificity: f
     notes = "Chance of being sick, if positive", "Chance of being healthy, if negative"
     shown = _readings(m, *notes)
     chart.points(prevalence, [(reading.name, reading.value, reading.colour) for reading in shown])
-    draw_readouts(canvas, right.inset(top=70), shown)
+    draw_readouts(canvas, right.inset(top=0 if canvas.narrow else 70), shown)
     claims = [
         f"no result is {result}"
         if value is None
         else f"{percent(value)} of {result} results are right"
         for result, (_, value, *_) in zip(("positive", "negative"), shown, strict=True)
     ]
-    return canvas.figure(
+    figure = canvas.figure(
         f"PPV and NPV against prevalence, for sensitivity {percent(sensitivity)} and specificity "
         f"{percent(specificity)}. At prevalence {percent(prevalence)}: {describe_readings(shown)}",
         f"Where {percent(prevalence)} of people are sick, {' and '.join(claims)}.",
     )
+    return Scene(figure, [along_axis(chart, "prevalence", prevalence)])
 
 
 def _readings(m: ConfusionMatrix, ppv_note: str, npv_note: str) -> list[Reading]:
@@ -126,14 +128,19 @@ def _draw_group(
     """Draw the people with one result, and give back the room under them."""
     sizes = [int(getattr(m, key)) for key in keys]
     canvas.text(box.x, box.y + 9, f"Test {result}: {count(sum(sizes))}", size=14, bold=True)
+    # On a narrow screen the key has a line of its own, and the dots are smaller.
+    drop, places, radius = (18, (5, 115), 3.2) if canvas.narrow else (0, (200, 310), 4.1)
+    box = box.inset(top=drop)
     xs, ys = box.inset(top=22).grid(sum(sizes), PEOPLE_IN_A_ROW)
     parts = (slice(sizes[0]), slice(sizes[0], None))
-    for key, size, part, x in zip(keys, sizes, parts, (box.x + 200, box.x + 310), strict=True):
+    for key, size, part, x in zip(keys, sizes, parts, np.add(box.x, places), strict=True):
         outcome = OUTCOMES[key]
         # One more dot stands beside the count, as its key. The true negatives recede.
         across, down = np.append(xs[part], x), np.append(ys[part], box.y + 9)
         opacity = 0.5 if key == "tn" else 1
-        canvas.dots(across, down, outcome.colour, radius=4.1, hollow=outcome.wrong, opacity=opacity)
+        canvas.dots(
+            across, down, outcome.colour, radius=radius, hollow=outcome.wrong, opacity=opacity
+        )
         name = f"{count(size)} {PEOPLE[outcome.actual]}"
         canvas.text(x + 10, box.y + 9, name, outcome.colour, bold=True)
     rows = math.ceil(sum(sizes) / PEOPLE_IN_A_ROW)

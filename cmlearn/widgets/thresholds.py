@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from cmlearn import datasets
 from cmlearn.checking.calling import CallResult, run_cases
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
+from cmlearn.drawing.canvas import SQUARE, Canvas, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, NEGATIVE, POSITIVE, SERIES
@@ -20,10 +20,11 @@ from cmlearn.drawing.words import count, decimal, plural
 from cmlearn.figures.curves import label_diagonal, roc_chart
 from cmlearn.figures.readouts import Reading, draw_readouts
 from cmlearn.figures.sweep import Sweep
-from cmlearn.figures.thresholds import draw_ranking, threshold_view
+from cmlearn.figures.thresholds import draw_ranking
 from cmlearn.metrics import Label, ThresholdCounts, roc_auc, roc_curve, roc_of, threshold_counts
 from cmlearn.widgets.controls import Slider, names_of_classes, own_records, threshold_slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Region, Scene
+from cmlearn.widgets.grips import along_curve, down_ranking, threshold_scene
 
 MOST_STEPS = 5000
 # Made-up scores. Each class is symmetric about 50, so that no separation gives AUC 0.5.
@@ -73,7 +74,7 @@ def threshold_explorer(
         score_name = score_name or "Radius of the nuclei"
         class_names = class_names or ("benign", "malignant")
     sweep = Sweep(*records, pos_label=pos_label, score_name=score_name or "Score")
-    draw = partial(threshold_view, sweep, class_names=class_names or names_of_classes(pos_label))
+    draw = partial(threshold_scene, sweep, class_names=class_names or names_of_classes(pos_label))
     return Explorer(draw, threshold=threshold_slider(sweep))
 
 
@@ -90,7 +91,7 @@ def roc_builder(
             f"There are {steps:,} different scores, and roc_builder steps through at most "
             f"{MOST_STEPS:,}. Use threshold_explorer, which takes any number."
         )
-    return Explorer(RocSteps(counts).view, step=Slider("Step", 0, range(steps + 1)))
+    return Explorer(RocSteps(counts).view, step=Slider("Step", 0, range(steps + 1), play=True))
 
 
 def roc_beside_reference(function: Callable[..., Any] | None = None) -> Explorer:
@@ -101,7 +102,7 @@ def roc_beside_reference(function: Callable[..., Any] | None = None) -> Explorer
     cuts = [1.0, *counts.thresholds.tolist()]
     attempt = _attempted_points(function, *records, cuts)
 
-    def draw(threshold: float) -> Figure:
+    def draw(threshold: float) -> Scene:
         if threshold not in attempt:  # It was typed.
             attempt.update(_attempted_points(function, *records, [threshold]))
         shown = sorted({*cuts, threshold}, reverse=True)
@@ -124,9 +125,11 @@ class RocSteps:
         self.fpr, self.tpr, _ = roc_of(counts)
         self.gains = np.diff(np.column_stack([counts.tp, counts.fp]), axis=0, prepend=0)
 
-    def view(self, step: int) -> Figure:
-        canvas, left, right = side_by_side(424, 310, 400, gap=30)
-        self._draw_list(canvas, draw_title(canvas, left, "Records, from the highest score"), step)
+    def view(self, step: int) -> Scene:
+        canvas, left, right = side_by_side(424, 310, 400, gap=30, stacked=(None, SQUARE))
+        cut = self._draw_list(
+            canvas, draw_title(canvas, left, "Records, from the highest score"), step
+        )
         chart = roc_chart(canvas, right, "The curve so far")
         self._draw_path(chart, step)
         tp, fp = self.gains[:step].sum(axis=0).tolist()
@@ -136,10 +139,14 @@ class RocSteps:
         found = f"{count(tp)} of {plural(self.counts.positives, 'positive')}"
         alarms = f"{count(fp)} of {plural(self.counts.negatives, 'negative')}"
         chart.label(fpr, tpr, f"FP {count(fp)}, TP {count(tp)}")
-        return canvas.figure(
+        figure = canvas.figure(
             f"ROC curve after step {step} of {len(self.gains)}: {found} and {alarms} flagged. "
             f"True positive rate {decimal(tpr)}, false positive rate {decimal(fpr)}.",
             f"{self._last_move(step)}: {found} and {alarms} are flagged.",
+        )
+        points = np.column_stack([self.fpr, self.tpr])
+        return Scene(
+            figure, [cut, along_curve(chart, "step", step, range(len(points)), points.__getitem__)]
         )
 
     def _last_move(self, step: int) -> str:
@@ -157,7 +164,7 @@ class RocSteps:
         score = plain(float(f"{self.counts.thresholds[index]:.6g}"))
         return score, records, MOVES[positives > 0, negatives > 0]
 
-    def _draw_list(self, canvas: Canvas, box: Box, step: int) -> None:
+    def _draw_list(self, canvas: Canvas, box: Box, step: int) -> Region:
         """A long list scrolls, to keep the current step in view."""
         rows = min(ROWS_SHOWN, len(self.gains))
         first = min(max(step - rows // 2, 0), len(self.gains) - rows)
@@ -168,6 +175,7 @@ class RocSteps:
             canvas.text(box.x + 92, y, records, colour, bold=index == step - 1, fit=box.width - 120)
             if taken:
                 canvas.text(box.right - 14, y, arrow, colour, size=14, anchor="middle", bold=True)
+        return down_ranking(box, "step", step, first)
 
     def _draw_path(self, chart: Chart, step: int) -> None:
         chart.line(self.fpr, self.tpr, GRID, width=2.5)
@@ -208,9 +216,9 @@ def _point(result: CallResult, threshold: float) -> Point | str:
 
 def attempt_view(
     reference: Mapping[float, Point], attempt: Mapping[float, Point | str], threshold: float
-) -> Figure:
+) -> Scene:
     """Both map thresholds to (fpr, tpr). Where an attempt gave no point, it holds the reason."""
-    canvas, left, right = side_by_side(380, 1, 1)
+    canvas, left, right = side_by_side(380, 1, 1, stacked=(SQUARE, SQUARE))
     ours = roc_chart(canvas, left, "The reference")
     theirs = roc_chart(canvas, right, "Your function")
     fpr, tpr = np.array(list(reference.values())).T
@@ -220,17 +228,19 @@ def attempt_view(
     theirs.line(fpr, tpr, GRID, width=5)
     agrees = {cut: _points_agree(attempt[cut], point) for cut, point in reference.items()}
     _draw_attempt(theirs, attempt, agrees)
+    grips = [along_curve(ours, "threshold", threshold, list(reference), reference.__getitem__)]
     given, at = attempt[threshold], f"At threshold {plain(threshold)}"
     alt = f"{at} the reference gives {_coordinates(reference[threshold])}"
     if isinstance(given, str):
         theirs.label(0.5, 0.2, "No point of yours to draw yet", MUTED, side="right")
-        return canvas.figure(f"{alt}.", given)
+        return Scene(canvas.figure(f"{alt}.", given), grips)
     _mark_point(theirs, given, YOURS, hollow=not agrees[threshold])
     alt += f" and your function gives {_coordinates(given)}"
-    if all(agrees.values()):
-        return canvas.figure(f"{alt}.", f"Your function agrees at all {len(agrees)} thresholds.")
     score = f"{sum(agrees.values())} of {len(agrees)} thresholds"
-    return canvas.figure(f"{alt}.", f"{alt}; they agree at {score}, and rings mark the rest.")
+    caption = f"{alt}; they agree at {score}, and rings mark the rest."
+    if all(agrees.values()):
+        caption = f"Your function agrees at all {len(agrees)} thresholds."
+    return Scene(canvas.figure(f"{alt}.", caption), grips)
 
 
 def _draw_attempt(
@@ -257,14 +267,14 @@ def _coordinates(point: Point) -> str:
     return f"({decimal(point[0], 2)}, {decimal(point[1], 2)})"
 
 
-def pairs_view(separation: int) -> Figure:
+def pairs_view(separation: int) -> Scene:
     positives, negatives = POSITIVES[::-1] + separation / 2, NEGATIVES[::-1] - separation / 2
     records = np.repeat([1, 0], [len(positives), len(negatives)]), np.append(positives, negatives)
     order, auc = np.sign(positives[:, None] - negatives), roc_auc(*records)
     tally = {sign: int(np.sum(order == sign)) for sign in PAIR_SHAPES}
-    canvas, left, right = side_by_side(410, 320, 390, gap=30)
+    canvas, left, right = side_by_side(410, 320, 390, gap=30, stacked=(None, SQUARE))
     scores, key, meter = left.rows(180, 96, 60, gap=24)
-    _draw_scores(canvas, scores, positives, negatives)
+    strip = _draw_scores(canvas, scores, positives, negatives)
     _draw_pair_key(canvas, key.inset(left=20), tally)
     area = Reading("AUC", auc, "The filled share of the grid")
     draw_readouts(canvas, meter.inset(20, 0, 12), [area])
@@ -274,13 +284,21 @@ def pairs_view(separation: int) -> Figure:
     worse = ": worse than guessing" if auc < 0.5 else ""
     pairs = f"{count(tally[1])} of {order.size} pairs{ties}"
     counted = f"The positive outscores the negative in {pairs}"
-    return canvas.figure(
+    figure = canvas.figure(
         f"A grid of every positive against every negative. {counted}. AUC {decimal(auc)}.",
         f"{counted}, so the area under the ROC curve (the heavy line) is {decimal(auc)}{worse}.",
     )
+    pull = Region(
+        strip.plot,
+        lambda x, _: {"separation": 2 * (strip.x_at(x) - POSITIVES.mean())},
+        handle=(float(strip.x(positives.mean())), strip.plot.bottom),
+        hint="Drag the positives by the ring under them.",
+        keys=("separation",),
+    )
+    return Scene(figure, [pull])
 
 
-def _draw_scores(canvas: Canvas, box: Box, positives: np.ndarray, negatives: np.ndarray) -> None:
+def _draw_scores(canvas: Canvas, box: Box, positives: np.ndarray, negatives: np.ndarray) -> Chart:
     chart = Chart(canvas, box, Axis("Score", 0, 100), Axis(ticks=()), "Made-up scores", left=20)
     for name, scores, height, colour in (
         ("Negatives", negatives, 0.66, NEGATIVE),
@@ -289,6 +307,7 @@ def _draw_scores(canvas: Canvas, box: Box, positives: np.ndarray, negatives: np.
         chart.dots(scores, height, colour, radius=4)
         x, y = float(chart.x(scores.mean())), float(chart.y(height)) - 18
         canvas.text(x, y, name, colour, anchor="middle", bold=True, halo=True)
+    return chart
 
 
 def _draw_pair_key(canvas: Canvas, box: Box, tally: dict[int, int]) -> None:

@@ -26,7 +26,7 @@ from cmlearn.metrics import (
     wald_interval,
     wilson_interval,
 )
-from cmlearn.widgets.controls import Choice, Slider
+from cmlearn.widgets.controls import Again, Choice, Slider
 from cmlearn.widgets.explorer import Explorer
 
 Recipe = Callable[[int, int], Interval]
@@ -52,7 +52,7 @@ def interval_coverage() -> Explorer:
         coverage_view,
         truth=Slider("True recall", 0.7, (0.5, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99), percent=True),
         positives=Slider("Positives in a test set", 100, (10, 20, 50, 200, 500, 1000)),
-        batch=Slider("Draw again", 1, range(1, 21)),
+        batch=Again("Draw again", 20),
         recipe=Choice("Recipe", {"Simple": wald_interval, "Wilson": wilson_interval}),
     )
 
@@ -76,7 +76,7 @@ def bootstrap_explorer() -> Explorer:
 
     return Explorer(
         draw,
-        resamples=Slider("Resamples", 200, RESAMPLES),
+        resamples=Slider("Resamples", 200, RESAMPLES, play=True),
         metric=Choice("Metric", {metric.title: metric for metric in METRICS}),
     )
 
@@ -87,7 +87,7 @@ def coverage_view(truth: float, positives: int, recipe: Recipe, batch: int) -> F
     intervals = np.array([recipe(successes, positives) for successes in found.tolist()])
     estimates, long_run = found / positives, _cached_coverage(recipe, truth, positives)
     caught, tests = (intervals[:, 0] <= truth) & (truth <= intervals[:, 1]), len(estimates)
-    canvas, left, right = side_by_side(360, 540, 176, gap=24)
+    canvas, left, right = side_by_side(360, 540, 176, gap=24, stacked=(300, None))
     floor = min(math.floor(10 * intervals.min()) / 10, truth - 0.4)
     up = Axis("Recall", floor, 1.1, ticks=[n / 10 for n in range(11) if n / 10 >= floor - 1e-9])
     across = Axis("Test set", 0, tests + 1)
@@ -95,8 +95,9 @@ def coverage_view(truth: float, positives: int, recipe: Recipe, batch: int) -> F
     places = np.arange(1, tests + 1)
     for shown, colour in ((caught, ACCENT), (~caught, MISS)):
         x, (lows, highs) = chart.x(places[shown]), chart.y(intervals[shown]).T
-        canvas.segments((x, lows, x, highs), colour, width=2.5)
-        chart.dots(places[shown], estimates[shown], colour, radius=3.8, hollow=colour == MISS)
+        canvas.segments((x, lows, x, highs), colour, width=1.5 if canvas.narrow else 2.5)
+        radius = 2.4 if canvas.narrow else 3.8
+        chart.dots(places[shown], estimates[shown], colour, radius=radius, hollow=colour == MISS)
     chart.line([0, tests + 1], [truth] * 2, INK, width=1.5)
     _draw_key(canvas, right.inset(top=right.height - 116), truth)
     meters = [
@@ -130,6 +131,8 @@ def bootstrap_view(m: ConfusionMatrix, metric: Metric, copies: Array, values: Ar
     canvas = Canvas(440)
     top, bottom = canvas.box.rows(176, 230, gap=14)
     title = f"Resample {resamples:,}: each dash is a record, with a dot for each time it was drawn"
+    if canvas.narrow:
+        title = f"Resample {resamples:,}: a dot for each draw"
     _draw_resample(canvas, draw_title(canvas, top, title), m, copies)
     _draw_histogram(canvas, bottom, name, values, interval)
     latest = f"{name} is {decimal(values[-1])} in this resample"
@@ -145,9 +148,9 @@ def bootstrap_view(m: ConfusionMatrix, metric: Metric, copies: Array, values: Ar
 
 def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: Array) -> None:
     plot = box.inset(left=54, right=12, bottom=42)
-    gap = 22
+    gap, radius = (26, 1.7) if canvas.narrow else (22, 5)
     pitch = (plot.width - gap * (len(LISTED) - 1)) / m.total
-    rise = min(12, plot.height / copies.max())
+    rise = min(2.4 * radius, plot.height / copies.max())
     canvas.text(box.x, plot.bottom + 14, "Test set", MUTED, size=12)
     canvas.text(box.x, plot.bottom + 32, "Drawn", size=12)
     first = 0
@@ -156,8 +159,16 @@ def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: Array) 
         records = np.arange(first, first + getattr(m, outcome))
         xs, times = plot.x + (records + 0.5) * pitch + column * gap, copies[records]
         levels = np.concatenate([np.arange(n) for n in times])
-        canvas.dots(np.repeat(xs, times), plot.bottom - 9 - rise * levels, colour, hollow=wrong)
-        canvas.segments((xs - 4.5, plot.bottom, xs + 4.5, plot.bottom), colour, width=2.5)
+        canvas.dots(
+            np.repeat(xs, times),
+            plot.bottom - 4 - radius - rise * levels,
+            colour,
+            radius=radius,
+            hollow=wrong,
+        )
+        canvas.segments(
+            (xs - 0.9 * radius, plot.bottom, xs + 0.9 * radius, plot.bottom), colour, width=2.5
+        )
         middle, label = xs.mean(), outcome.upper()
         canvas.text(middle, plot.bottom + 14, f"{len(xs)} {label}", MUTED, size=12, anchor="middle")
         drawn = f"{times.sum()} {label}"
