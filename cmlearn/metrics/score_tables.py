@@ -35,8 +35,10 @@ def top_k_accuracy(
     """
     records = validation.read_score_table(y_true, table, labels, sample_weight)
     own, scores = records.own_scores[:, np.newaxis], records.scores
-    is_later = records.actual[:, np.newaxis] < np.arange(scores.shape[1])
-    classes_ahead = kernels.row_counts((scores > own) | (is_later & (scores == own)))
+    classes_ahead = kernels.row_counts(scores > own)
+    if np.count_nonzero(tied := scores == own) > len(scores):
+        is_later = records.actual[:, np.newaxis] < np.arange(scores.shape[1])
+        classes_ahead += kernels.row_counts(tied & is_later)
     in_top = classes_ahead < validation.whole_number(k, "k", 1)
     return float(np.average(in_top, weights=records.weights))
 
