@@ -35,5 +35,6 @@ LESSONS = (
     Lesson("10-uncertainty", "Uncertainty", "Would another test set say the same?"),
     Lesson("11-detection", "Object detection", "When does a box count as right?"),
     Lesson("12-audit", "Audit", "Should this model be used?"),
+    Lesson("13-cross-validation", "Cross-validation", "How do I test a model of my own?"),
     Lesson("14-noisy-labels", "Noisy labels", "What if the labels are wrong?"),
 )

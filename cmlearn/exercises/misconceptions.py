@@ -465,6 +465,43 @@ CATALOGUE = (
         Passage(12, "Why not make them all equal?", "group_explorer"),
     ),
     Misconception(
+        "a training score taken for skill",
+        "A model can remember its training set. Only records that it has not seen test it.",
+        Passage(13, "The model flatters itself", "split_luck"),
+        forms="a small gap taken for skill; the training score mixed in",
+    ),
+    Misconception(
+        "the training and test folds confused",
+        "Each round tests on one fold, and trains on all the others.",
+        Passage(13, "One split, or k folds", "fold_explorer"),
+        forms="trained on the test fold; trained on every record; only the record itself left out",
+    ),
+    Misconception(
+        "any folds taken to do",
+        "A test fold must be new to the model in the way that the future will be.",
+        Passage(13, "Which folds?", "fold_explorer"),
+        forms="stratifying taken to stop a leak; shuffling taken to stop a leak; the wrong group "
+        "kept together",
+    ),
+    Misconception(
+        "preparing the data taken as harmless",
+        "Whatever learns from the records, or copies them, goes inside the folds.",
+        Passage(13, "Leaks before the split", "leak_explorer"),
+        forms="the test fold scaled by itself; half of the scaling still leaks",
+    ),
+    Misconception(
+        "cross-validation taken to excuse tuning",
+        "A threshold is learned too, so each round must choose its own, without the test fold.",
+        Passage(13, "Tuning inside the folds", "threshold_optimism"),
+        forms="the threshold tuned once for all the folds",
+    ),
+    Misconception(
+        "pooling and averaging confused",
+        "Pooling adds the folds' counts and divides once. Averaging gives each fold an equal say.",
+        Passage(13, "Pool, or average?", "split_luck"),
+        forms="the folds averaged instead of pooled",
+    ),
+    Misconception(
         "agreement taken for reliable labels",
         "Raters also agree by luck, on both answers, and most of all when one answer is rare.",
         Passage(14, "Agreement beyond chance", "accuracy_paradox"),

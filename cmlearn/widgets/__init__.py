@@ -2,6 +2,7 @@
 
 from cmlearn.widgets.calibration import reliability_explorer
 from cmlearn.widgets.costs import cost_explorer, threshold_optimism
+from cmlearn.widgets.cross_validation import fold_explorer, leak_explorer, split_luck
 from cmlearn.widgets.detection import detection_explorer, iou_explorer
 from cmlearn.widgets.fmeasures import fbeta_surface, mean_comparison
 from cmlearn.widgets.groups import group_explorer
@@ -28,11 +29,13 @@ __all__ = [
     "detection_explorer",
     "digit_confusions",
     "fbeta_surface",
+    "fold_explorer",
     "group_explorer",
     "interval_coverage",
     "iou_explorer",
     "judge_correction",
     "label_noise",
+    "leak_explorer",
     "matrix_layouts",
     "mean_comparison",
     "metric_explorer",
@@ -44,6 +47,7 @@ __all__ = [
     "roc_beside_reference",
     "roc_builder",
     "search_results",
+    "split_luck",
     "thousand_people",
     "threshold_explorer",
     "threshold_optimism",

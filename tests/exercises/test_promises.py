@@ -45,6 +45,9 @@ PROMISES = {
     "auc_seen_and_unseen": lambda y, _, seen: both_classes(y[seen]) and both_classes(y[~seen]),
     "reported_cost": lambda _, __, is_test: is_test.any() and not is_test.all(),
     "group_error_rates": lambda _, __, groups, group: group in groups,
+    "baseline_out_of_fold": lambda _, folds: len(set(folds)) == folds.max() + 1 > 1,
+    "scaled_test_fold": lambda train, _: len(set(train)) > 1,
+    "pooled_precision": lambda tp, fp: (tp + fp).any(),
 }
 
 
