@@ -167,11 +167,11 @@ def step_that_leaks(dice: Dice) -> Problem:
 
 
 @family(
-    "Which cost should be reported?",
+    "Which cross-validated cost is fair?",
     reveals=(_TUNED, _FLATTERY),
     hints=("For each cost, ask whether the records that it counts helped to choose anything.",),
 )
-def cost_to_report(dice: Dice) -> Problem:
+def cost_across_folds(dice: Dice) -> Problem:
     s, honest = dice.pick(STORIES), dice.whole(300, 900, 10)
     tuned, trained = honest - dice.whole(20, 60, 10), honest - dice.whole(100, 200, 10)
     ways = [
