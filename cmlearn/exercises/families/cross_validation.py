@@ -227,7 +227,7 @@ def pool_or_average(dice: Dice) -> Problem:
 
 _OUT_OF_FOLD = (
     """
-    def baseline_out_of_fold(y_true, folds):
+    def share_in_other_folds(y_true, folds):
         scores = np.zeros(len(y_true))
         for fold in np.unique(folds):
             train = y_true[folds != fold]
@@ -235,7 +235,7 @@ _OUT_OF_FOLD = (
         return scores
     """,
     """
-    def baseline_out_of_fold(y_true, folds):
+    def share_in_other_folds(y_true, folds):
         scores = []
         for fold in folds:
             train = y_true[folds != fold]
@@ -250,9 +250,9 @@ _OUT_OF_FOLD = (
     reveals=(_ROLES,),
     hints=("Follow one round. Which records does it learn from, and how many are there?",),
 )
-def mend_the_folds(dice: Dice) -> Problem:
+def share_in_other_folds(dice: Dice) -> Problem:
     exercise = FindTheBug(
-        "baseline_out_of_fold",
+        "share_in_other_folds",
         (),
         prompt="`folds` holds each record's fold. The function should give each record the share "
         "of 1s among the labels of all the other folds.",
