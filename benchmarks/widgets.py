@@ -2,6 +2,7 @@
 
 A repaint is timed from a key press on a control to the next frame that shows the new picture, in
 real JupyterLab. The first table has `interact` with matplotlib beside it; the second, every widget.
+A picture has settled once it shows the end of a fast drag, timed from the pointer's last move.
 """
 
 import tempfile
@@ -15,8 +16,9 @@ from tests.browser.chromium import chromium
 from tests.browser.lab import jupyterlab
 from tests.widgets.settings import settings
 
-MOVES = 40
-WARM_UP = 4
+MOVES = 24
+WARM_UP = 2
+DRAGS = 3
 SIZES = (1_000, 1_000_000)
 SETUP = f"""
 import sys
@@ -31,7 +33,27 @@ def records(size):
     return y_true, rng.normal(size=size) + 1.5 * y_true
 """
 PICTURE = ".cm-picture svg, .jp-RenderedImage img"
-CONTROL = ".cm-controls input, .noUi-handle"
+CONTROL = ".cm-controls input, .cm-regions [tabindex], .noUi-handle"
+# A drag lasts a fifth of a second, and its picture has settled when none follows for as long.
+WATCH_A_DRAG = """cell => {
+    let moved, painted, timer;
+    const note = () => moved = performance.now();
+    addEventListener("pointermove", note, true);
+    window.settled = new Promise(done => {
+        const finish = () => {
+            watcher.disconnect();
+            removeEventListener("pointermove", note, true);
+            done(painted ? Math.max(painted - moved, 0) : null);
+        };
+        const wait = () => { clearTimeout(timer); timer = setTimeout(finish, 200); };
+        const watcher = new MutationObserver(() => {
+            requestAnimationFrame(() => setTimeout(() => painted = performance.now()));
+            if (timer) wait();
+        });
+        watcher.observe(cell.querySelector(".cm-picture"), {childList: true});
+        addEventListener("pointerup", wait, {capture: true, once: true});
+    });
+}"""
 WATCH_FOR_A_MOVE = """(cell, selector) => {
     const picture = () => cell.querySelector(selector);
     const before = picture();
@@ -56,11 +78,29 @@ def repaint_times(notebook, call, moves=MOVES, keys=("ArrowLeft", "ArrowRight"))
     cell.locator(PICTURE).wait_for()
     times = []
     for move in range(WARM_UP + moves):
-        page.wait_for_timeout(100 + move % 17)  # at every phase of a frame
+        page.wait_for_timeout(40 + move % 17)  # at every phase of a frame
         cell.evaluate(WATCH_FOR_A_MOVE, PICTURE)
         page.keyboard.press(keys[move % 2])
         times.append(page.evaluate("window.repaint"))
     return times[WARM_UP:]
+
+
+def settling_time(notebook):
+    """The median for the widget on show, dragged in its picture, or else by its first slider."""
+    cell, page, times = notebook.cells.nth(1), notebook.page, []
+    target = cell.locator(".cm-drag" if cell.locator(".cm-drag").count() else "[type=range]").first
+    for turn in range(DRAGS if target.count() else 0):
+        target.scroll_into_view_if_needed()
+        x, y, width, height = target.bounding_box().values()
+        start, end = (0.75, 0.25) if turn % 2 else (0.25, 0.75)
+        page.mouse.move(x + start * width, y + (1 - start) * height)
+        page.mouse.down()
+        cell.evaluate(WATCH_A_DRAG)
+        page.mouse.move(x + end * width, y + (1 - end) * height, steps=12)
+        page.mouse.up()
+        times.append(page.evaluate("window.settled"))
+    times = [time for time in times if time is not None]
+    return f"{median(times):.0f}" if times else "–"
 
 
 def print_comparison(notebook):
@@ -82,22 +122,24 @@ def milliseconds(work):
 
 
 def print_every_widget(notebook):
-    print("| Widget | Repaint, ms | Build, ms | Draw, median ms | Draw, slowest ms | Picture, kB |")
-    print("|:--|--:|--:|--:|--:|--:|")
+    print("| Widget | Repaint, ms | Settle, ms | Build, ms | Draw, ms | Slowest draw, ms | kB |")
+    print("|:--|--:|--:|--:|--:|--:|--:|")
     for name in cm.widgets.__all__:
         build = getattr(cm.widgets, name)
         widget = build()
-        start, first = widget.settings, next(iter(widget.controls.values()))
+        start, controls = widget.settings, list(widget.controls.values())
+        first = next((c for c in controls if c.state()["kind"] != "hidden"), controls[0])
         at_the_top = first.value == settings(first)[-1]
         keys = ("ArrowDown", "ArrowUp") if at_the_top else ("ArrowUp", "ArrowDown")
-        repaints = repaint_times(notebook, f"cm.widgets.{name}()", 10, keys)
+        repaints = repaint_times(notebook, f"cm.widgets.{name}()", 6, keys)
         draws = [
             milliseconds(partial(widget.draw, **start | {key: value}))
             for key, control in widget.controls.items()
-            for value in settings(control, 15)
+            for value in settings(control, 9)
         ]
         print(
-            f"| `{name}` | {median(repaints):.0f} | {milliseconds(build):.0f} "
+            f"| `{name}` | {median(repaints):.0f} | {settling_time(notebook)} "
+            f"| {milliseconds(build):.0f} "
             f"| {median(draws):.1f} | {max(draws):.1f} | {len(widget.figure.html) / 1000:.0f} |"
         )
 

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from cmlearn.drawing.canvas import Figure
 from cmlearn.drawing.words import plural
 from cmlearn.figures.sweep import Sweep
-from cmlearn.figures.thresholds import threshold_view
 from cmlearn.reporting.labels import Classes
 from cmlearn.tables import Column, SeveralSheetsError, Table, parse_table
 from cmlearn.tables.table import is_number
 from cmlearn.widgets.controls import Choice, Control, Gesture, Slider, threshold_slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Scene
+from cmlearn.widgets.grips import threshold_scene
 
 Result = TypeVar("Result")
 
@@ -64,7 +64,7 @@ class FileExplorer(Explorer):
             self._kept[step] = arguments, step(*arguments)
         return self._kept[step][1]
 
-    def _draw(self, **_: object) -> Figure:
+    def _draw(self, **_: object) -> Figure | Scene:
         """The controls that depend on the file are read as they are made."""
         self.controls = {"file": self._picker}
         try:
@@ -73,7 +73,7 @@ class FileExplorer(Explorer):
             shown = str(error)
         return Figure("", "", shown) if isinstance(shown, str) else shown
 
-    def _draw_file(self) -> Figure | str:
+    def _draw_file(self) -> Scene | str:
         """The picture, or what to choose next."""
         table = self._once(_table_or_sheets, *self._picker.value)
         if isinstance(table, Choice):
@@ -95,8 +95,10 @@ class FileExplorer(Explorer):
         self.controls["threshold"] = slider
         names = dict(zip(positive.values, positive.names, strict=True))
         positive_name = names.pop(positive.value)
-        figure = threshold_view(sweep, slider.value, (", ".join(names.values()), positive_name))
-        return replace(figure, caption=" ".join([found, *notes, figure.caption]))
+        figure, regions = threshold_scene(
+            sweep, slider.value, (", ".join(names.values()), positive_name)
+        )
+        return Scene(replace(figure, caption=" ".join([found, *notes, figure.caption])), regions)
 
 
 def _table(name: str, content: bytes, sheet: str | None = None) -> Table:

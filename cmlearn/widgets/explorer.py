@@ -146,5 +146,5 @@ class Explorer(Shell):
     def still(self) -> dict[str, str]:
         if not self.figure.svg:
             return {"text/plain": repr(self)}
-        wide, phone = (self._drawn(width).figure for width in (WIDTH, PHONE))
-        return replace(wide, phone_svg=phone.svg)._repr_mimebundle_()
+        wide = self.figure if self._width == WIDTH else self._drawn(WIDTH).figure
+        return replace(wide, phone_svg=self._drawn(PHONE).figure.svg)._repr_mimebundle_()

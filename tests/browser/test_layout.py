@@ -26,6 +26,15 @@ def test_no_text_overlaps_at_any_setting(faults_in, name):
     assert faults_in(tour(getattr(cm.widgets, name)())) == []
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [300, 358])
+@pytest.mark.parametrize("name", cm.widgets.__all__)
+def test_no_text_overlaps_on_a_phone(faults_in, name, width):
+    widget = getattr(cm.widgets, name)()
+    widget.respond([{"width": width}])
+    assert faults_in(tour(widget, most=3)) == []
+
+
 @pytest.mark.parametrize("name", ["threshold_explorer", "precision_recall_tradeoff", "roc_builder"])
 def test_no_text_overlaps_with_awkward_scores(faults_in, name):
     widgets = (getattr(cm.widgets, name)(*records) for records in AWKWARD_RECORDS.values())

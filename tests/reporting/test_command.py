@@ -146,7 +146,8 @@ def test_the_full_page_is_accessible_and_fits_a_phone(run):
     with chromium() as browser:
         page = browser.new_page(color_scheme="dark", viewport={"width": 375, "height": 800})
         page.goto(Path("data-report.html").resolve().as_uri())
-        assert page.locator("figure svg").count() == 5
+        assert page.locator("figure .phone svg:visible").count() == 5
+        assert page.locator("figure .wide svg:visible").count() == 0
         checked = Axe().run(page)
         assert checked.violations_count == 0, checked.generate_report()
         assert page.evaluate("document.documentElement.scrollWidth") <= 375

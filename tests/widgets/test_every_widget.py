@@ -43,6 +43,25 @@ def test_every_setting_gives_a_small_described_picture_in_silence(build, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_on_a_phone_the_picture_fits_without_shrinking(build):
+    widget = build()
+    widget.respond([{"width": 310}])
+    assert float(elements(widget.figure, "svg")[0].get("width")) <= 310
+    assert min(float(text.get("font-size")) for text in elements(widget.figure, "text")) >= 11
+
+
+@pytest.mark.parametrize("width", [310, 760])
+def test_a_handle_that_is_grabbed_and_not_moved_stays_where_it_is(build, width):
+    widget = build()
+    widget.respond([{"width": width}])
+    for at, region in enumerate(widget.frame["regions"]):
+        if region["handle"]:
+            x, y = region["handle"]
+            widget.respond([{"region": at, "x": x, "y": y, "start": [x, y]}])
+            assert widget.frame["problem"] == ""
+            assert widget.frame["regions"][at]["handle"] == pytest.approx([x, y], abs=1)
+
+
 def test_a_number_typed_between_any_two_stops_is_drawn(build):
     widget = build()
     for name, slider in widget.controls.items():
@@ -67,6 +86,7 @@ def test_the_display_carries_a_still_that_is_the_same_every_time(build, monkeypa
     assert "application/vnd.jupyter.widget-view+json" in live
     svg = still["image/svg+xml"]
     assert ElementTree.fromstring(svg).get("aria-label") in still["text/plain"]
+    assert '<source media="(max-width:' in still["text/html"]
     assert "var(" not in svg
     assert "color-mix(" not in svg
     assert svg == build().figure.still

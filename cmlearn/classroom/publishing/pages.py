@@ -23,7 +23,7 @@ from cmlearn.classroom.publishing.feedback import feedback_page, page
 from cmlearn.classroom.publishing.markup import as_markup
 from cmlearn.classroom.results import AssignmentResults
 from cmlearn.drawing.axis import Axis, plain, round_step
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas, Figure, also_for_phones
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.words import plural
 from cmlearn.files import write_whole
@@ -138,13 +138,14 @@ def _class_page(
     )
 
 
+@also_for_phones
 def score_distribution(scores: Sequence[float], max_score: float) -> Figure:
     top = max(max_score, *scores, 1)
     step = max(1, round_step(top, MOST_BARS))
     students = np.bincount(np.floor(np.divide(scores, step) + 0.5).astype(int))
     centres = step * np.flatnonzero(students)
     tallest = int(students.max())
-    canvas = Canvas(240, width=420)  # narrow enough to be read on a phone
+    canvas = Canvas(240, width=420)
     across = Axis("Points", -step / 2, step * (math.ceil(top / step) + 0.5))
     heights = range(0, tallest + 1, max(1, math.ceil(round_step(tallest, 5))))
     chart = Chart(canvas, canvas.box, across, Axis("Students", 0, tallest * 1.2, ticks=heights))

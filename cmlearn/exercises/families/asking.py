@@ -93,7 +93,10 @@ def listed_points(points: Sequence[tuple[float, float]]) -> str:
 
 def image(figure: Figure) -> str:
     """Markdown that holds the picture itself."""
-    return f"![{figure.alt}](data:image/svg+xml;base64,{b64encode(figure.still.encode()).decode()})"
+    # Markdown has room for one picture only, so its text grows where a phone shrinks it.
+    legible = "<style>@media (max-width:366px){text{font-size:16px}}</style>"
+    svg = figure.still.replace("</svg>", f"{legible}</svg>")
+    return f"![{figure.alt}](data:image/svg+xml;base64,{b64encode(svg.encode()).decode()})"
 
 
 def percent(share: float) -> str:
