@@ -21,7 +21,7 @@ WIDTH = 760
 MARGIN = 10
 # With less room than this, panels are stacked. A page without script gets a picture PHONE wide.
 STACK_BELOW = 640
-PHONE, WIDEST_STACK = 320, 380
+PHONE, WIDEST_STACK = 296, 380
 SQUARE = 0  # as the height of a stacked panel: that of a square chart, with its title
 FONT = "Helvetica,Arial,sans-serif"
 SMALLEST_TEXT = 11
@@ -62,7 +62,8 @@ class Figure:
         """The same as an <img>, which JupyterLab shows even in a notebook that is not trusted."""
         image = f'<img src="{_address(self.svg)}" alt="{escape(self.alt)}" style="{SVG_STYLE}">'
         if self.phone_svg:
-            phone = f'media="(max-width:{STACK_BELOW}px)" srcset="{_address(self.phone_svg)}"'
+            source = f"{_address(self.phone_svg)} 0.85x"  # So it can grow to fill most phones.
+            phone = f'media="(max-width:{STACK_BELOW}px)" srcset="{source}"'
             image = f"<picture><source {phone}>{image}</picture>"
         return self._captioned(image)
 

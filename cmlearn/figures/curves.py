@@ -56,7 +56,7 @@ def roc(models: Models, *, pos_label: Label = None) -> Figure:
     require_models(models)
     height = max(380, KEY_PITCH * len(models) + 30)
     canvas, left, key = side_by_side(
-        height, 390, 220, gap=10, width=640, stacked=(282, KEY_PITCH * len(models))
+        height, 390, 220, gap=10, width=640, stacked=(258, KEY_PITCH * len(models))
     )
     chart = roc_chart(canvas, left)
     styles = cycle(zip(SERIES, DASHES, strict=True))
@@ -112,7 +112,7 @@ def pr(y_true: ArrayLike, scores: ArrayLike, *, pos_label: Label = None) -> Figu
     """One model's precision-recall curve, beside its average precision and its baseline."""
     counts = Sweep(y_true, scores, pos_label=pos_label).counts
     area = average_precision(y_true, scores, pos_label=pos_label)
-    canvas, left, right = side_by_side(380, 390, 200, gap=20, width=640, stacked=(282, 112))
+    canvas, left, right = side_by_side(380, 390, 200, gap=20, width=640, stacked=(258, 112))
     label_baseline(draw_pr(canvas, left, counts, zoom=True), counts)
     shown = [
         Reading("Average precision", area, "the tinted area", PR_COLOUR),

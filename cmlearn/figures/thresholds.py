@@ -88,7 +88,9 @@ def draw_histograms(
     canvas.text(box.x + 5, middle, "Share of the class", anchor="middle", upright=True)
     for label, (chart, name) in enumerate(zip(charts, names, strict=True)):
         _draw_bars(chart, sweep, label, threshold)
-        _name_class(chart, sweep, label, f"Actual {name}", threshold)
+        _name_class(
+            chart, sweep, label, str(name) if canvas.narrow else f"Actual {name}", threshold
+        )
     _draw_threshold(charts, threshold)
     return charts
 

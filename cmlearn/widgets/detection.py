@@ -164,7 +164,11 @@ def detection_view(label: str, threshold: float, iou_threshold: float) -> Scene:
     hits, objects = matches != UNMATCHED, len(scene.true_boxes)
     counts = _DetectionCounts(**vars(threshold_counts(hits, scene.scores)), objects=objects)
     m = counts.at(threshold)
-    canvas, frame, side = _picture_and_side(f"A made-up pond, and a made-up {label} detector")
+    canvas, frame, side = _picture_and_side(
+        f"A made-up pond and {label} detector"
+        if room() < WIDTH
+        else f"A made-up pond, and a made-up {label} detector"
+    )
     pond.draw_pond(canvas, frame)
     _draw_matches(canvas, frame, scene, matches[np.array(scene.scores) >= threshold])
     curve, meter = side.rows(300, 50, gap=10)
@@ -196,7 +200,7 @@ def _draw_matches(canvas: Canvas, frame: Box, scene: pond.OneClass, matches: np.
         box = pond.placed(corners, frame)
         canvas.rect(box, stroke=POSITIVE, width=1.5)
         if index not in matches:
-            _tag(canvas, box.x, box.bottom + 2, "FN", POSITIVE)
+            _tag(canvas, box.x, box.bottom + (-12 if canvas.narrow else 2), "FN", POSITIVE)
     for corners, score, match in zip(scene.boxes, scene.scores, matches, strict=False):
         box, hit = pond.placed(corners, frame), match != UNMATCHED
         colour = ACCENT if hit else FALSE_ALARM

@@ -38,7 +38,7 @@ def along_curve(
 
     across, up = np.array(point_at(value), dtype=float)
     handle = None if np.isnan(across + up) else (float(chart.x(across)), float(chart.y(up)))
-    hint = "Drag the ringed point along its curve."
+    hint = "Drag the ringed point along the curve."
     return Region(chart.plot, nearest, handle=handle, hint=hint, keys=(name,))
 
 

@@ -98,7 +98,7 @@ def digit_view(
 
 
 def _draw_gallery(canvas: Canvas, box: Box, images: Array) -> None:
-    shown = images[: COLUMNS * ROWS]
+    shown = images[: _abreast(box) * ROWS]
     _draw_images(canvas, box, shown)
     if not len(images):
         canvas.text(box.x, box.y + 12, "None: this model never did that.", MUTED)
@@ -107,9 +107,13 @@ def _draw_gallery(canvas: Canvas, box: Box, images: Array) -> None:
         canvas.text(box.x, box.y + ROWS * PITCH + 6, note, MUTED, size=12)
 
 
+def _abreast(box: Box) -> int:
+    return min(COLUMNS, int((box.width + PITCH - 8 * PIXEL) / PITCH))
+
+
 def _draw_images(canvas: Canvas, box: Box, images: Array) -> None:
     """In reading order, on whole pixels so that no seams show. One path serves each shade."""
-    rows, columns = np.divmod(np.arange(len(images)), COLUMNS)
+    rows, columns = np.divmod(np.arange(len(images)), _abreast(box))
     lefts, tops = round(box.x) + columns * PITCH, round(box.y) + rows * PITCH
     canvas.rects((lefts - 1.5, tops - 1.5, 8 * PIXEL + 3, 8 * PIXEL + 3), "none", stroke=GRID)
     for ink in range(1, FULL_INK + 1):

@@ -101,7 +101,7 @@ def _fifty_records() -> ConfusionMatrix:
 
 def records_view(m: ConfusionMatrix, before: ConfusionMatrix) -> Scene:
     """The records that were in another cell `before` glide to their places."""
-    canvas, left, right = side_by_side(290, 446, 268, gap=26, stacked=(None, 250))
+    canvas, left, right = side_by_side(290, 446, 268, gap=26, stacked=(300, 260))
     cells = draw_cells(canvas, left, CLASS_NAMES, (), STANDARD)
     for key, cell in cells.items():
         outcome, number = OUTCOMES[key], count(getattr(m, key))

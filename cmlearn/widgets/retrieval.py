@@ -141,11 +141,12 @@ def _readings(m: ConfusionMatrix, *notes: str) -> list[Reading]:
 
 def _draw_results(canvas: Canvas, box: Box, shown: int) -> None:
     middles = draw_ranking(canvas, box, len(RESULTS), shown)
+    fit = box.width - 54 if canvas.narrow else None
     for rank, (y, (title, relevant)) in enumerate(zip(middles, RESULTS, strict=True), start=1):
         colour = CLASS_COLOURS[relevant]
         canvas.text(box.x + 20, y, str(rank), MUTED, size=12, anchor="end")
         canvas.dots(box.x + 34, y, colour, hollow=relevant != (rank <= shown))
-        canvas.text(box.x + 48, y, title, INK if rank <= shown else MUTED)
+        canvas.text(box.x + 48, y, title, INK if rank <= shown else MUTED, fit=fit)
         if relevant and canvas.narrow:
             canvas.text(box.right - 6, y, "✓", colour, anchor="end", bold=True)
         elif relevant:

@@ -93,7 +93,8 @@ def predictive_values_view(prevalence: float, sensitivity: float, specificity: f
         ConfusionMatrix.from_rates(prevalence=p, **test) for p in [prevalence, *CURVE_PREVALENCES]
     )
     canvas, left, right = side_by_side(340, 490, 220, gap=30, stacked=(300, 120))
-    across = Axis("Prevalence (each step is ten times the last)", RAREST, format=percent, log=True)
+    scale = "log scale" if canvas.narrow else "each step is ten times the last"
+    across = Axis(f"Prevalence ({scale})", RAREST, format=percent, log=True)
     chart = Chart(canvas, left.inset(right=6), across, Axis("Chance that the result is right"))
     chart.lines(CURVE_PREVALENCES, np.array([(PPV(each), NPV(each)) for each in curve], float).T)
     chart.vertical(prevalence)

@@ -232,7 +232,8 @@ def attempt_view(
     given, at = attempt[threshold], f"At threshold {plain(threshold)}"
     alt = f"{at} the reference gives {_coordinates(reference[threshold])}"
     if isinstance(given, str):
-        theirs.label(0.5, 0.2, "No point of yours to draw yet", MUTED, side="right")
+        missing = "No point yet" if canvas.narrow else "No point of yours to draw yet"
+        theirs.label(0.5, 0.2, missing, MUTED, side="right")
         return Scene(canvas.figure(f"{alt}.", given), grips)
     _mark_point(theirs, given, YOURS, hollow=not agrees[threshold])
     alt += f" and your function gives {_coordinates(given)}"

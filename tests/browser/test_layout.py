@@ -27,7 +27,7 @@ def test_no_text_overlaps_at_any_setting(faults_in, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("width", [300, 358])
+@pytest.mark.parametrize("width", [274, 358])
 @pytest.mark.parametrize("name", cm.widgets.__all__)
 def test_no_text_overlaps_on_a_phone(faults_in, name, width):
     widget = getattr(cm.widgets, name)()
