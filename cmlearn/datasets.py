@@ -143,6 +143,26 @@ class Digits(Dataset):
     probabilities: Annotated[np.ndarray, float, "Chance of each digit, from the top half alone"]
 
 
+class DigitSearch(Dataset):
+    """Search by example. Each of the first 50 `digits` is a query, which ranks the next 200."""
+
+    credit = Digits.credit
+    y_true: Annotated[np.ndarray, int, "For each image, 1 if it is the same digit as the query"]
+    row_scores: Annotated[np.ndarray, float, "How like the query it is, by the ink in each row"]
+    pixel_scores: Annotated[np.ndarray, float, "How like the query it is, pixel by pixel"]
+
+    def __init__(self) -> None:
+        source, queries, searched = digits(), np.s_[:50, np.newaxis], np.s_[50:250]
+
+        def likeness(features: np.ndarray) -> np.ndarray:
+            distances = np.square(features[queries] - features[searched]).sum(axis=2)
+            return -distances - np.arange(distances.shape[1]) / 1000  # The earlier wins a tie.
+
+        self.y_true = (source.y_true[queries] == source.y_true[searched]).astype(int)
+        self.row_scores = likeness(source.images.sum(axis=2))
+        self.pixel_scores = likeness(source.images.reshape(len(source), -1))
+
+
 class Adult(Dataset):
     """Real people in a 1994 US census survey, each scored by two models of income."""
 
@@ -203,6 +223,11 @@ def digits() -> Digits:
     records = Digits("digits")
     records.images = records.images.reshape(-1, 8, 8)
     return records
+
+
+def digit_search() -> DigitSearch:
+    """Queries among the handwritten digits, with two rankers' scores."""
+    return DigitSearch()
 
 
 def adult() -> Adult:

@@ -37,4 +37,5 @@ LESSONS = (
     Lesson("12-audit", "Audit", "Should this model be used?"),
     Lesson("13-cross-validation", "Cross-validation", "How do I test a model of my own?"),
     Lesson("14-noisy-labels", "Noisy labels", "What if the labels are wrong?"),
+    Lesson("15-ranking", "Ranking", "Are the right records at the top of the list?"),
 )

@@ -541,6 +541,51 @@ CATALOGUE = (
         Passage(14, "An interval for the corrected rate", "judge_correction"),
         forms="more verdicts taken to cure the judge",
     ),
+    Misconception(
+        "lift not measured against chance",
+        "Lift is a list's precision divided by the prevalence, which is the precision of luck.",
+        Passage(15, "A fixed budget", "budget_explorer"),
+        forms="precision instead of lift; recall instead of lift; lift taken for a difference; "
+        "lift upside down; recall divided by the prevalence",
+    ),
+    Misconception(
+        "the ceiling on recall at k forgotten",
+        "A list of k records holds at most k positives, however good the model.",
+        Passage(15, "A fixed budget", "budget_explorer"),
+        forms="recall at k compared with the prevalence",
+    ),
+    Misconception(
+        "reciprocal rank averaged wrongly",
+        "Every query earns one over the rank of its first relevant result, or 0 if it has none.",
+        Passage(15, "The first good result", "search_by_example"),
+        forms="failed queries left out; one over the mean rank; every relevant result credited; "
+        "the last relevant result taken",
+    ),
+    Misconception(
+        "relevant results never returned left out",
+        "Average precision is a mean over all the relevant records, returned or not.",
+        Passage(15, "All the good results", "search_by_example"),
+        forms="divided by the results",
+    ),
+    Misconception(
+        "nDCG measured against the wrong ideal",
+        "nDCG divides by the DCG of the best k records, whether or not the search showed them.",
+        Passage(15, "Good, better, best", "rank_discounts"),
+        forms="DCG not compared with the ideal; the ideal made from the results shown; the ideal "
+        "not cut at k; the ideal sorted from the worst",
+    ),
+    Misconception(
+        "unjudged taken for irrelevant",
+        "A result that nobody judged may be relevant, so the true precision lies in a range.",
+        Passage(15, "Results that nobody judged", "unjudged_results"),
+        forms="unjudged results dropped",
+    ),
+    Misconception(
+        "right cells taken for right records",
+        "With several labels, most cells can be right while many records have a mistake.",
+        Passage(15, "Several labels for each record", "averaging_explorer"),
+        forms="wrong records taken for wrong cells; one right label taken for enough",
+    ),
 )
 
 _BY_MISTAKE = {

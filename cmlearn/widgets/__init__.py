@@ -10,6 +10,12 @@ from cmlearn.widgets.imbalance import accuracy_paradox, roc_beside_pr
 from cmlearn.widgets.multiclass import averaging_explorer, digit_confusions
 from cmlearn.widgets.noisy_labels import judge_correction, label_noise
 from cmlearn.widgets.outcomes import matrix_layouts, metric_explorer, moving_records
+from cmlearn.widgets.ranking import (
+    budget_explorer,
+    rank_discounts,
+    search_by_example,
+    unjudged_results,
+)
 from cmlearn.widgets.retrieval import precision_recall_tradeoff, search_results
 from cmlearn.widgets.screening import ppv_curve, thousand_people
 from cmlearn.widgets.thresholds import (
@@ -25,6 +31,7 @@ __all__ = [
     "auc_pairs",
     "averaging_explorer",
     "bootstrap_explorer",
+    "budget_explorer",
     "cost_explorer",
     "detection_explorer",
     "digit_confusions",
@@ -42,13 +49,16 @@ __all__ = [
     "moving_records",
     "ppv_curve",
     "precision_recall_tradeoff",
+    "rank_discounts",
     "reliability_explorer",
     "roc_beside_pr",
     "roc_beside_reference",
     "roc_builder",
+    "search_by_example",
     "search_results",
     "split_luck",
     "thousand_people",
     "threshold_explorer",
     "threshold_optimism",
+    "unjudged_results",
 ]

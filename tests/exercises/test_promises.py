@@ -42,6 +42,8 @@ PROMISES = {
     "iou": lambda *boxes: all(box[0] < box[2] and box[1] < box[3] for box in boxes),
     "count_detections": lambda nearest, _, n_true: nearest.max() < n_true,
     "voc_ap": lambda hits, n_true: n_true >= max(1, hits.sum()),
+    "precision_at_k": lambda _, scores, k: 1 <= k <= len(set(scores)) == len(scores),
+    "ndcg": lambda grades, k: grades.any() and 1 <= k <= len(grades),
     "auc_seen_and_unseen": lambda y, _, seen: both_classes(y[seen]) and both_classes(y[~seen]),
     "reported_cost": lambda _, __, is_test: is_test.any() and not is_test.all(),
     "group_error_rates": lambda _, __, groups, group: group in groups,
