@@ -14,8 +14,9 @@ from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, INK, MUTED, NEGATIVE, POSITIVE, SERIES
 from cmlearn.drawing.words import decimal, plural
 from cmlearn.metrics import Array, roc_auc, roc_curve
-from cmlearn.widgets.controls import Choice, Slider
+from cmlearn.widgets.controls import Again, Choice, Slider
 from cmlearn.widgets.explorer import Explorer, Region, Scene
+from cmlearn.widgets.grips import along_axis
 
 MISLEADING = SERIES[1]
 SHUFFLES = 20
@@ -79,9 +80,8 @@ def luck_view(accuracies: Array, shuffle: int, width: float) -> Scene:
         f"In shuffle {shuffle}, testing on one part in {k} gives {decimal(single[shuffle - 1])}. "
         f"Testing on each part in turn gives {decimal(mean[shuffle - 1])} on average.",
     )
-    plot = chart.plot
     return Scene(
-        figure, [Region(plot, lambda x, _: {"shuffle": (x - plot.x) / plot.width * across.high})]
+        figure, [along_axis(chart, "shuffle", shuffle, "Drag the ring to pick a shuffle.")]
     )
 
 
@@ -116,7 +116,7 @@ def fold_explorer() -> Explorer:
     return Explorer(
         draw,
         kind=Choice("Folds", {name: name for name in kinds}),
-        turn=Slider("Round", 1, range(1, ROUNDS + 1)),
+        turn=Slider("Round", 1, range(1, ROUNDS + 1), play=True),
     )
 
 
@@ -162,7 +162,13 @@ def folds_view(rounds: Rounds, turn: int, width: float) -> Scene:
         f"visits and tests on {test.sum()}. A training visit is from the future if it comes after "
         "the first test visit.",
     )
-    rows = Region(grid, lambda _, y: {"turn": (y - grid.y) / grid.height * ROUNDS + 0.5}, False)
+    rows = Region(
+        grid,
+        lambda _, y: {"turn": (y - grid.y) / grid.height * ROUNDS + 0.5},
+        drag=False,
+        hint="Tap or click a round.",
+        keys=("turn", "turn"),
+    )
     return Scene(figure, [rows])
 
 
@@ -231,7 +237,7 @@ def leak_explorer() -> Explorer:
         draw,
         step=Choice("Step", STEPS),
         features=Slider("Features of noise", 1000, (20, 50, 100, 200, 500, 2000)),
-        batch=Slider("Draw again", 1, range(1, 21)),
+        batch=Again("Draw again", 20),
     )
 
 

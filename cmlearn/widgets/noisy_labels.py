@@ -13,6 +13,7 @@ from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import ConfusionMatrix, Matrix, Metric, binary_matrix, corrected_prevalence
 from cmlearn.widgets.controls import HUNDREDTHS, Choice, Slider
 from cmlearn.widgets.explorer import Explorer, Region, Scene
+from cmlearn.widgets.grips import along_axis
 
 NOISES = HUNDREDTHS[:31]
 METRICS = (Matrix.accuracy, ConfusionMatrix.recall, ConfusionMatrix.precision, ConfusionMatrix.f1)
@@ -89,10 +90,7 @@ def noise_view(
         f"With {percent(noise)} of the labels wrong, this model scores {decimal(measured)} in "
         f"place of {decimal(real)}, and a perfect one scores {decimal(ceiling)}.",
     )
-    plot = chart.plot
-    return Scene(
-        figure, [Region(plot, lambda x, _: {"noise": across.high * (x - plot.x) / plot.width})]
-    )
+    return Scene(figure, [along_axis(chart, "noise", noise, "Drag the line by its ring.")])
 
 
 def correction_view(passed: int, judged: int, m: ConfusionMatrix, width: float) -> Scene:
@@ -130,7 +128,13 @@ def correction_view(passed: int, judged: int, m: ConfusionMatrix, width: float) 
     draw_readouts(canvas, side, meters)
     alt = f"The reported pass rate against the true one. {describe_readings(meters)} {caption}"
     plot = chart.plot
-    region = Region(plot, lambda _, y: {"reported": (plot.bottom - y) / plot.height})
+    region = Region(
+        plot,
+        lambda _, y: {"reported": (plot.bottom - y) / plot.height},
+        handle=(plot.x, float(chart.y(reported))),
+        hint="Drag the reported rate up or down by its ring.",
+        keys=("reported",),
+    )
     return Scene(canvas.figure(alt, caption), [region])
 
 
