@@ -1,5 +1,6 @@
 """The numbers in lesson 13's prose, and its cells against scikit-learn and without it."""
 
+import builtins
 import sys
 from contextlib import redirect_stdout
 from io import StringIO
@@ -15,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 
 import cmlearn as cm
 from cmlearn.syllabus import LESSONS
+from cmlearn.tutor.resuming import analyse
 from tests.lessons.notebooks import assert_prose_says, master
 
 NAME = "13-cross-validation"
@@ -114,11 +116,14 @@ def test_scikit_learn_does_the_same_work(ran):
 def test_without_scikit_learn_the_lesson_says_so_and_goes_on(monkeypatch):
     for name in [name for name in sys.modules if name.split(".")[0] == "sklearn"]:
         monkeypatch.setitem(sys.modules, name, None)
-    printed = run_lesson().printed
-    assert "is not here" in printed["find-scikit-learn"]
-    assert printed["pipeline"] == printed["tuned-threshold"] == ""
+    ran = run_lesson()
+    for cell in master(LESSON).cells:
+        if "sklearn" in cell.source:
+            assert "is not here, which is fine" in ran.printed[cell.id]
+            # A name left undefined would make a learner's kernel run the earlier cells again.
+            assert analyse(cell.id, cell.source).needs <= {*vars(ran), *dir(builtins)}
 
 
 def test_assignments_leave_scikit_learn_out():
     cells = [cell for cell in master(LESSON).cells if "sklearn" in cell.source]
-    assert [cell.metadata.tags for cell in cells] == [["self-study"]] * 3
+    assert [cell.metadata.tags for cell in cells] == [["self-study"]] * 2
