@@ -1,5 +1,6 @@
 """Write out lesson 1 with its pictures, for GitHub: python assets/first-lesson/rebuild.py"""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -14,4 +15,6 @@ NOTE = (
 
 if __name__ == "__main__":
     shutil.rmtree(HERE / "pictures", ignore_errors=True)
-    (HERE / "README.md").write_text(NOTE + transcript(LESSONS[0], HERE), encoding="utf-8")
+    # GitHub rewrites a srcset's relative path, so leave it nothing but the path.
+    page = re.sub(r'(srcset="\S+) \S+x"', r'\1"', transcript(LESSONS[0], HERE))
+    (HERE / "README.md").write_text(NOTE + page, encoding="utf-8")

@@ -2,6 +2,8 @@
 
 from cmlearn import datasets
 from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.chart import Chart
+from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, INK, MUTED
 from cmlearn.drawing.words import UNDEFINED
 from cmlearn.figures.groups import Groups, describe_groups, draw_group_rates, panel_height
@@ -44,7 +46,8 @@ def gaps(groups: Groups) -> dict[Ratio, float | None]:
 def gaps_view(groups: Groups) -> Figure:
     canvas = Canvas(panel_height(groups) + GAP_HEIGHT + 34)
     rows = [[rate] for rate in RATES] if canvas.narrow else [list(RATES)]
-    charts, strips = {}, {}
+    charts: dict[Ratio, Chart] = {}
+    strips: dict[Ratio, Box] = {}
     for box, rates in zip(canvas.stack(*[canvas.box] * len(rows)), rows, strict=True):
         charts |= draw_group_rates(canvas, box.inset(bottom=GAP_HEIGHT + 14), groups, rates)
         strip = box.inset(top=box.height - GAP_HEIGHT)
