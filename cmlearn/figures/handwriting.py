@@ -13,9 +13,13 @@ PITCH = 58
 COLUMNS = 5
 
 
+def abreast(box: Box, pitch: int = PITCH) -> int:
+    return min(COLUMNS, int((box.width + pitch - 8 * PIXEL) / pitch))
+
+
 def draw_images(canvas: Canvas, box: Box, images: Array, pitch: int = PITCH) -> None:
     """In reading order, on whole pixels so that no seams show. One path serves each shade."""
-    rows, columns = np.divmod(np.arange(len(images)), COLUMNS)
+    rows, columns = np.divmod(np.arange(len(images)), abreast(box, pitch))
     lefts, tops = round(box.x) + columns * pitch, round(box.y) + rows * pitch
     canvas.rects((lefts - 1.5, tops - 1.5, 8 * PIXEL + 3, 8 * PIXEL + 3), "none", stroke=GRID)
     for ink in range(1, FULL_INK + 1):

@@ -10,8 +10,9 @@ from cmlearn.drawing.axis import Axis, multiples
 from cmlearn.drawing.canvas import Canvas, Figure, room, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
-from cmlearn.drawing.palette import GRID, INK, MUTED
+from cmlearn.drawing.palette import INK, MUTED
 from cmlearn.drawing.words import count, decimal, percent, plural
+from cmlearn.figures.handwriting import COLUMNS, PITCH, PIXEL, abreast, draw_images
 from cmlearn.figures.multiclass import HeatMap, describe_classes
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import Array, ConfusionMatrix, Metric, MulticlassMatrix, multiclass_matrix
@@ -19,10 +20,7 @@ from cmlearn.widgets.controls import Choice, Slider
 from cmlearn.widgets.explorer import Explorer, Region, Scene
 
 AVERAGED = (ConfusionMatrix.f1, ConfusionMatrix.precision, ConfusionMatrix.recall)
-FULL_INK = 16
-PIXEL = 6
-PITCH = 58
-COLUMNS, ROWS = 5, 4
+ROWS = 4
 
 
 def digit_confusions() -> Explorer:
@@ -70,7 +68,7 @@ def digit_view(
     _draw_gallery(canvas, draw_title(canvas, gallery, f"{actual}s read as {predicted}"), in_cell)
     typical = {digit: images[y_true == digit].mean(axis=0) for digit in (actual, predicted)}
     comparison = draw_title(canvas, comparison, "To compare: the average real digit")
-    _draw_images(canvas, comparison, np.rint(list(typical.values())))
+    draw_images(canvas, comparison, np.rint(list(typical.values())))
     for place, digit in enumerate(typical):
         x, y = comparison.x + place * PITCH + 4 * PIXEL, comparison.y + PITCH + 4
         canvas.text(x, y, str(digit), anchor="middle")
@@ -98,28 +96,13 @@ def digit_view(
 
 
 def _draw_gallery(canvas: Canvas, box: Box, images: Array) -> None:
-    shown = images[: _abreast(box) * ROWS]
-    _draw_images(canvas, box, shown)
+    shown = images[: abreast(box) * ROWS]
+    draw_images(canvas, box, shown)
     if not len(images):
         canvas.text(box.x, box.y + 12, "None: this model never did that.", MUTED)
     elif len(shown) < len(images):
         note = f"The first {len(shown)} of {len(images)}"
         canvas.text(box.x, box.y + ROWS * PITCH + 6, note, MUTED, size=12)
-
-
-def _abreast(box: Box) -> int:
-    return min(COLUMNS, int((box.width + PITCH - 8 * PIXEL) / PITCH))
-
-
-def _draw_images(canvas: Canvas, box: Box, images: Array) -> None:
-    """In reading order, on whole pixels so that no seams show. One path serves each shade."""
-    rows, columns = np.divmod(np.arange(len(images)), _abreast(box))
-    lefts, tops = round(box.x) + columns * PITCH, round(box.y) + rows * PITCH
-    canvas.rects((lefts - 1.5, tops - 1.5, 8 * PIXEL + 3, 8 * PIXEL + 3), "none", stroke=GRID)
-    for ink in range(1, FULL_INK + 1):
-        image, down, across = np.nonzero(images == ink)
-        xs, ys = lefts[image] + across * PIXEL, tops[image] + down * PIXEL
-        canvas.rects((xs, ys, PIXEL, PIXEL), INK, opacity=ink / FULL_INK)
 
 
 def averaging_view(frauds: int, recall: float, metric: Metric) -> Figure:

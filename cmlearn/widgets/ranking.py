@@ -1,5 +1,6 @@
 """Widgets for ranked lists: a fixed budget, and search."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -36,7 +37,7 @@ def rank_discounts() -> Explorer:
     """Move a search's one relevant result down the list, and see what three metrics pay for it."""
     ranks = range(1, 2 * SHOWN + 1)
     scores = -np.array(ranks)
-    paying = {
+    paying: dict[str, Callable[..., float]] = {
         f"Recall at {SHOWN}": partial(metrics.recall_at_k, k=SHOWN),
         "Reciprocal rank": metrics.reciprocal_rank,
         "nDCG": metrics.ndcg,
@@ -128,12 +129,12 @@ def results_view(
     found, unjudged = labels[query, top].sum(), np.sum(~judged[query, top])
 
     canvas, left, right = side_by_side(270, 1, 1, stacked=(None, 170))
-    pitch = min(PITCH, int(left.width / COLUMNS))
-    draw_images(canvas, left.inset(left=2), images[[query]])
+    pitch = min(PITCH, int((left.width - 8 * PIXEL) / (COLUMNS - 1)))
+    draw_images(canvas, left, images[[query]])
     canvas.text(left.x + PITCH + 4, left.y + 14, f"Query {query}: more like this", bold=True)
     canvas.text(left.x + PITCH + 4, left.y + 34, "Is each the same digit?", MUTED)
     for row, results in enumerate(top.reshape(-1, COLUMNS)):
-        box = left.inset(left=2, top=80 + 88 * row)
+        box = left.inset(top=80 + 88 * row)
         draw_images(canvas, box, images[len(search) + results], pitch)
         for column, result in enumerate(results):
             word, hue = VERDICTS[labels[query, result]] if judged[query, result] else ("?", MUTED)
@@ -148,7 +149,7 @@ def results_view(
         shown.append(Reading("Reciprocal rank", metrics.reciprocal_rank(*own)))
         shown.append(Reading("Average precision", metrics.average_precision(*own)))
     draw_readouts(canvas, draw_title(canvas, right, "For this query"), shown)
-    doubt = f" The {unjudged} unjudged (?) must count as wrong." if unjudged else ""
+    doubt = f" Unjudged (?), and counted as wrong: {unjudged}." if unjudged else ""
     return canvas.figure(
         f"A handwritten digit and the top {SHOWN} results for it. {describe_readings(shown)}",
         f"Judged relevant: {found} of {SHOWN}.{doubt} Over all {len(search)} "

@@ -61,33 +61,39 @@ def score_a_budget(dice: Dice) -> Problem:
     precision, recall, prevalence = found / k, found / positives, positives / total
     bases = f"Precision is a share of the {k} checks, and recall of the {positives} positives."
     ratio = "Lift is the list's precision divided by the prevalence."
-    asked, answer, working, *mistakes = dice.form(
+    asked, answer, working, mistakes = dice.form(
         (
             f"the **precision at {k}**",
             precision,
             f"{bases} So it is {found} / {k}",
-            Mistake("recall instead of precision", recall, bases),
+            [Mistake("recall instead of precision", recall, bases)],
         ),
         (
             f"the **recall at {k}**",
             recall,
             f"{bases} So it is {found} / {positives}",
-            Mistake("precision instead of recall", precision, bases),
+            [Mistake("precision instead of recall", precision, bases)],
         ),
         (
             f"the **lift at {k}**",
             precision / prevalence,
             f"{ratio} So it is ({found} / {k}) / ({positives} / {total:,})",
-            Mistake("precision instead of lift", precision, ratio),
-            Mistake("lift taken for a difference", precision - prevalence, ratio),
-            Mistake("recall divided by the prevalence", recall / prevalence, f"{ratio} {bases}"),
+            [
+                Mistake("precision instead of lift", precision, ratio),
+                Mistake("lift taken for a difference", precision - prevalence, ratio),
+                Mistake(
+                    "recall divided by the prevalence", recall / prevalence, f"{ratio} {bases}"
+                ),
+            ],
         ),
         (
             f"the **highest recall at {k}** that any model could reach",
             k / positives,
             f"At best every check finds a positive. So it is {k} / {positives}",
-            Mistake(_CEILING, 1, f"Even a perfect model finds only {k} with {k} checks."),
-            Mistake("this model's recall", recall, "A perfect model would waste no check."),
+            [
+                Mistake(_CEILING, 1, f"Even a perfect model finds only {k} with {k} checks."),
+                Mistake("this model's recall", recall, "A perfect model would waste no check."),
+            ],
         ),
     )
     return ask_decimal(
