@@ -158,6 +158,43 @@ folds_for_the_wards = Choose(
 )
 
 
+where_to_oversample = Choose(
+    "where_to_oversample",
+    title="Where do the copies go?",
+    prompt="One payment in fifty is a fraud. A team wants to oversample, by copying the frauds "
+    "until the classes are equal. It also wants a fair cross-validated **precision**. What should "
+    "it copy, and when?\n\n"
+    "- **a.** All the frauds, before the records are cut into folds\n"
+    "- **b.** All the frauds, before the records are cut into stratified folds\n"
+    "- **c.** In each round, the frauds of the training set and of the test fold\n"
+    "- **d.** In each round, the frauds of the training set and no others",
+    options={
+        "a": Option(
+            "oversampled before the split",
+            "Copies of one fraud then fall on both sides, so the model only has to remember it.",
+        ),
+        "b": Option(
+            "stratifying taken to stop a leak",
+            "Stratifying shares the copies out evenly, so each fraud is still on both sides.",
+        ),
+        "c": Option(
+            "the test fold oversampled",
+            "No copy crosses the split, but half of each test fold is now fraud. Precision "
+            "depends on the prevalence, so it comes out far too high.",
+        ),
+        "d": Option(
+            None,
+            "The model learns from equal classes, and is tested on unseen payments in their real "
+            "mix.",
+        ),
+    },
+    hints=(
+        "Could a test record have a copy in the training set?",
+        "What happens to precision when positives become more common?",
+    ),
+)
+
+
 def _train_and_test(random: np.random.Generator) -> Iterator[Case]:
     yield {"train": np.array([1.0, 3.0]), "test": np.array([4.0, 8.0, 9.0])}
     for size, tested in product((4, 5, 9, 30), (2, 3, 7)):

@@ -487,7 +487,8 @@ CATALOGUE = (
         "preparing the data taken as harmless",
         "Whatever learns from the records, or copies them, goes inside the folds.",
         Passage(13, "Leaks before the split", "leak_explorer"),
-        forms="the test fold scaled by itself; half of the scaling still leaks",
+        forms="the test fold scaled by itself; half of the scaling still leaks; oversampled "
+        "before the split; the test fold oversampled",
     ),
     Misconception(
         "cross-validation taken to excuse tuning",
