@@ -80,7 +80,8 @@ kappa_of_raters = Calculate(
     "kappa_of_raters",
     title="Two moderators",
     prompt="In this made-up case, two moderators read the same comments and said whether each was "
-    "abusive. From the counts below, work out **Cohen's kappa** between them.",
+    "abusive. From the counts below, work out **Cohen's kappa** between them. Give at least three "
+    "decimal places, or leave the arithmetic to Python.",
     meanings=_PAIRS,
     given={"both_yes": 12, "only_first": 8, "only_second": 3, "both_no": 77},
     draw=_two_raters,
@@ -134,7 +135,8 @@ accuracy_on_paper = Calculate(
     title="The score on paper",
     prompt="A model with two classes is tested against labels of which some are wrong. The "
     "model's errors and the labels' errors are independent: neither makes the other more likely. "
-    "From the numbers below, what **accuracy** should you expect the test to report?",
+    "From the numbers below, what **accuracy** should you expect the test to report? Give at "
+    "least three decimal places, or leave the arithmetic to Python.",
     meanings={
         "true_accuracy": "the share of predictions that match the truth",
         "noise": "the share of labels that are wrong",

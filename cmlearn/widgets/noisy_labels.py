@@ -126,7 +126,7 @@ def correction_view(passed: int, judged: int, m: ConfusionMatrix, width: float) 
         Reading("Width", spread, "of the 95% interval", CEILING),
     ]
     draw_readouts(canvas, side, meters)
-    alt = f"The reported pass rate against the true one. {describe_readings(meters)} {caption}"
+    alt = f"The reported pass rate against the true one. {describe_readings(meters)}"
     plot = chart.plot
     region = Region(
         plot,

@@ -90,6 +90,7 @@ def test_scaling_and_tuning(ran):
         f"from {cm.roc_auc(ran.y, unscaled):.2f} to {cm.roc_auc(ran.y, ran.scores):.2f}",
         f"The fair cost is {m.fp + 10 * m.fn}, not {promised}.",
         f"{m.fn} misses in {m.positives} cancers, and {m.fp} false alarms in {m.negatives}",
+        f"one lump in {len(ran.y) / (m.fp + m.fn):.0f} is called wrongly",
         f"the threshold of {ran.best.threshold:.2f}",
         f"well above the {promised}",
     )

@@ -53,7 +53,7 @@ def test_votes():
         f"wrong only {stats.binom.sf(1, 3, 0.1):.1%} of the time",
         f"on {one} of our 1,200",
         f"falls from {one} to {nine}",
-        f"would leave about {1200 * stats.binom.sf(4, 9, one / 1200):.0f}.",
+        f"wrong on about {1200 * stats.binom.sf(4, 9, one / 1200):.0f} of the 1,200",
     )
 
 
@@ -71,7 +71,7 @@ def test_the_judge():
         "The first interval, {:.2f} to {:.2f}".format(*cm.wilson_interval(passed, 1000)),
         f"the panel's {REVIEWS.y_true[200:].mean():.2f}",
         "The second, {:.2f} to {:.2f}".format(*corrected),
-        "alone give {:.2f} to {:.2f}".format(*cm.wilson_interval(check.positives, 200)),
+        "a narrower interval, {:.2f} to {:.2f}".format(*cm.wilson_interval(check.positives, 200)),
         f"called {passed / 1000:.1%} of them",
         f"sensitivity was {check.recall:.2f} and its specificity {check.specificity:.2f}",
         "is {:.0%}, with a 95% interval of {:.0%} to {:.0%}".format(corrected.estimate, *corrected),
