@@ -59,7 +59,8 @@ WATCH_FOR_A_MOVE = """(cell, selector) => {
     const before = picture();
     let start;
     addEventListener("keydown", () => start = performance.now(), {capture: true, once: true});
-    window.repaint = new Promise(done => {
+    window.repaint = new Promise((done, fail) => {
+        setTimeout(() => fail("The key did not change the picture."), 20000);
         const watcher = new MutationObserver(async () => {
             if (!picture() || picture() === before) return;
             watcher.disconnect();
@@ -85,10 +86,10 @@ def repaint_times(notebook, call, moves=MOVES, keys=("ArrowLeft", "ArrowRight"))
     return times[WARM_UP:]
 
 
-def settling_time(notebook):
-    """The median for the widget on show, dragged in its picture, or else by its first slider."""
+def settling_time(notebook, selector):
+    """The median for the widget on show, if dragging across this part of it moves the picture."""
     cell, page, times = notebook.cells.nth(1), notebook.page, []
-    target = cell.locator(".cm-drag" if cell.locator(".cm-drag").count() else "[type=range]").first
+    target = cell.locator(selector).first
     for turn in range(DRAGS if target.count() else 0):
         target.scroll_into_view_if_needed()
         x, y, width, height = target.bounding_box().values()
@@ -100,7 +101,7 @@ def settling_time(notebook):
         page.mouse.up()
         times.append(page.evaluate("window.settled"))
     times = [time for time in times if time is not None]
-    return f"{median(times):.0f}" if times else "–"
+    return f"{median(times):.0f}" if times else ""
 
 
 def print_comparison(notebook):
@@ -130,15 +131,18 @@ def print_every_widget(notebook):
         start, controls = widget.settings, list(widget.controls.values())
         first = next((c for c in controls if c.state()["kind"] != "hidden"), controls[0])
         at_the_top = first.value == settings(first)[-1]
-        keys = ("ArrowDown", "ArrowUp") if at_the_top else ("ArrowUp", "ArrowDown")
+        # One stop of a fine slider can leave a picture of whole people as it was.
+        kind = "Page" if first.state().get("last", 0) > 50 else "Arrow"
+        keys = (f"{kind}Down", f"{kind}Up") if at_the_top else (f"{kind}Up", f"{kind}Down")
         repaints = repaint_times(notebook, f"cm.widgets.{name}()", 6, keys)
+        settled = settling_time(notebook, ".cm-drag") or settling_time(notebook, "[type=range]")
         draws = [
             milliseconds(partial(widget.draw, **start | {key: value}))
             for key, control in widget.controls.items()
             for value in settings(control, 9)
         ]
         print(
-            f"| `{name}` | {median(repaints):.0f} | {settling_time(notebook)} "
+            f"| `{name}` | {median(repaints):.0f} | {settled} "
             f"| {milliseconds(build):.0f} "
             f"| {median(draws):.1f} | {max(draws):.1f} | {len(widget.figure.html) / 1000:.0f} |"
         )

@@ -16,6 +16,7 @@ from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import Array
 from cmlearn.widgets.controls import Choice, Slider
 from cmlearn.widgets.explorer import Explorer, Region, Scene
+from cmlearn.widgets.grips import along_axis
 
 BUDGETS = range(1, 201)
 SNAILS_IN_A_ROW = 25
@@ -165,9 +166,4 @@ def _draw_curves(
     chart.lines(np.arange(1, curves.shape[1] + 1), curves)
     chart.vertical(setting)
     chart.points(setting, [(name, value, colour) for name, value, _, colour in shown])
-    return Region(
-        chart.plot,
-        lambda x, _: {control: chart.x_at(x)},
-        hint="Drag across the chart.",
-        keys=(control,),
-    )
+    return along_axis(chart, control, setting, "Drag the line by its ring.")
