@@ -5,10 +5,12 @@ import subprocess
 import sys
 
 import nbformat
+import pytest
 from nbgrader.api import Gradebook
 
 from cmlearn import bundled, exercises
-from tests.lessons.notebooks import cell_named, every_lesson, grading, master, read
+from cmlearn.syllabus import LESSONS
+from tests.lessons.notebooks import cell_named, grading, master, read
 
 
 def nbgrader(course, *arguments):
@@ -17,7 +19,13 @@ def nbgrader(course, *arguments):
     assert finished.returncode == 0, finished.stderr
 
 
-@every_lesson
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        pytest.param(each, marks=[pytest.mark.slow] * (each.number > 2), id=each.name)
+        for each in LESSONS
+    ],
+)
 def test_each_submission_earns_exactly_its_share(lesson, tmp_path):
     names = [exercise.name for exercise in exercises.of_lesson(lesson)]
     points = {
