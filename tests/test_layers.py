@@ -10,8 +10,8 @@ from importlinter.cli import lint_imports
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from cmlearn.runtime import PINS
 from cmlearn.website.course_wheel import LEARNERS_SIDE, REQUIREMENTS
-from cmlearn.website.runtime import PINS
 
 ROOT = Path(__file__).parents[1]
 # Imported only for a file of that kind, which is refused by name where the library is missing.

@@ -14,7 +14,7 @@ from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import find_all_files
 from sqlalchemy import make_url
-from traitlets import Bool, Float, Integer, Unicode
+from traitlets import Bool, Enum, Float, Integer, Unicode
 from traitlets.config import Config, Configurable
 from traitlets.config.loader import PyFileConfigLoader
 
@@ -34,6 +34,7 @@ class Grading(Configurable):
 
     seconds = Float(5, min=0.1, help="The time that a cell may compute or sleep.").tag(config=True)
     megabytes = Integer(1000, min=300, help="The memory that a notebook may use.").tag(config=True)
+    sandbox = Enum(["auto", "linux", "wasm"], "auto", help="What confines it.").tag(config=True)
     unconfined = Bool(False, help="Run students' code with all your rights.").tag(config=True)
     time_zone = Unicode("", help="The LMS's, if it is not this computer's.").tag(config=True)
 

@@ -103,7 +103,7 @@ def _tests(master: Master) -> list[tuple[str, str, str]]:
 def _faults(grader: Grader) -> Iterator[str]:
     """The source must run and earn every automatic point, and the blank must earn none."""
     try:
-        solved, blank = _rehearse(grader, grader.sandbox)
+        solved, blank = _rehearse(grader, lambda: grader.sandbox(fall_back=False))
     except NoConfinement:
         solved, blank = _rehearse(grader, NoSandbox)  # All this code is the instructor's own.
     errors = {each.master: each.error for each in solved.errors}

@@ -61,7 +61,13 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
         metavar=("STUDENT", "TIME"),
         help="when work was handed in, such as '2030-03-01 18:05'; STUDENT is an id, or 'rest'",
     )
-    grade.add_argument(
+    confinement = grade.add_mutually_exclusive_group()
+    confinement.add_argument(
+        "--sandbox",
+        choices=["linux", "wasm"],
+        help="what confines students' code (default: linux where it works, or else wasm)",
+    )
+    confinement.add_argument(
         "--unconfined",
         action="store_true",
         help="run students' code with no sandbox, with all of your rights",
@@ -102,7 +108,8 @@ def add_parser(commands: argparse._SubParsersAction) -> None:
 def _load_and_run(run: Callable[[argparse.Namespace], None], options: argparse.Namespace) -> None:
     from cmlearn.classroom.sandbox.linux import head_start
 
-    with head_start() if run is _grade and not options.unconfined else nullcontext():
+    may_fork = run is _grade and not options.unconfined and options.sandbox != "wasm"
+    with head_start() if may_fork else nullcontext():
         if "nbgrader" not in sys.modules:
             _import_quickly("cmlearn.classroom.commands")
         run(options)
@@ -182,6 +189,8 @@ def _grade(options: argparse.Namespace) -> None:
 
     course = Course.around(Path())
     course.settings.unconfined |= options.unconfined
+    if options.sandbox:
+        course.settings.sandbox, course.settings.unconfined = options.sandbox, False
     assignment = course.assignment_called(options.assignment)
     results, count = grade_assignment(
         course, assignment, options.source, options.roster, dict(options.handed_in)

@@ -3,7 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from cmlearn.website import contents, downloads, lite, reading, runtime
+from cmlearn import runtime
+from cmlearn.website import contents, downloads, lite, reading
 from cmlearn.website.course_wheel import course_wheel, kernel_wheels
 from cmlearn.website.destination import replacing
 

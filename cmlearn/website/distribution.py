@@ -12,7 +12,7 @@ from zipfile import ZipFile
 from deno import find_deno_bin
 from packaging.utils import parse_wheel_filename
 
-from cmlearn.website import runtime
+from cmlearn import runtime
 from cmlearn.website.course_wheel import zipped
 
 _LOCK, _STDLIB = "pyodide-lock.json", "python_stdlib.zip"

@@ -8,7 +8,7 @@ from string import Template
 
 from jupyterlite_pyodide_kernel.constants import PYODIDE_KERNEL_NPM_NAME, PYODIDE_KERNEL_PLUGIN_ID
 
-from cmlearn.website import runtime
+from cmlearn import runtime
 from cmlearn.website.distribution import assemble
 from cmlearn.workspace import PAGE_HEAD
 from cmlearn.workspace.layout import WELCOME

@@ -14,6 +14,7 @@ from cmlearn.tutor.masters import SOLUTION_MARKER
 LESSON = "01-confusion-matrix"
 CONFINED = sys.platform == "linux"
 needs_linux = pytest.mark.skipif(not CONFINED, reason="confinement needs Linux")
+SANDBOXES = [pytest.param("linux", marks=needs_linux), pytest.param("wasm", marks=pytest.mark.slow)]
 
 
 class Notebook:

@@ -13,19 +13,17 @@ from cmlearn.bundled import MASTERS
 from cmlearn.classroom.results import GradeStatus, ItemStatus
 from tests.classroom.handing_in import (
     LESSON,
+    SANDBOXES,
     Notebook,
     copy_of,
     grade,
     hand_in,
     item,
     lost,
-    needs_linux,
     solved,
     submitted,
     written_answer,
 )
-
-pytestmark = needs_linux
 
 TUTOR = [name for name, home in cmlearn._LAZY_NAMES.items() if home.startswith("cmlearn.tutor")]
 HEAD = "def accuracy(y_true, y_pred):\n    "
@@ -231,9 +229,10 @@ DAMAGED = {
 }
 
 
-@pytest.fixture(scope="module")
-def awkward(new_course, tmp_path_factory):
-    settings = ("c.Grading.seconds = 1", "c.Grading.megabytes = 400")
+@pytest.fixture(scope="module", params=SANDBOXES)
+def awkward(new_course, tmp_path_factory, request):
+    settings = ["c.Grading.seconds = 1", "c.Grading.megabytes = 400"]
+    settings += [f"c.Grading.sandbox = {request.param!r}", "c.Grading.unconfined = False"]
     course = copy_of(new_course, tmp_path_factory.mktemp("awkward") / "course", *settings)
     for student, edit in (FREE | COSTS_ACCURACY | OTHERS).items():
         hand_in(course, student, edit(solved(course)))

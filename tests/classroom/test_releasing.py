@@ -86,7 +86,7 @@ def test_a_cell_may_be_meant_to_fail_and_a_test_may_be_worth_nothing(course):
 
 
 def test_with_no_sandbox_the_instructors_notebook_runs_but_no_students(course, monkeypatch):
-    def refuse(grader):
+    def refuse(grader, **_):
         raise NoConfinement("this is a test")
 
     monkeypatch.setattr(Grader, "sandbox", refuse)

@@ -8,11 +8,11 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from cmlearn import bundled
+from cmlearn import bundled, runtime
 from cmlearn.cli import main
 from cmlearn.errors import UserError
 from cmlearn.syllabus import LESSONS
-from cmlearn.website import contents, runtime
+from cmlearn.website import contents
 from cmlearn.website.destination import INVENTORY, replacing
 from cmlearn.workspace.layout import WELCOME
 from tests.website.visiting import serving

@@ -28,9 +28,11 @@ from cmlearn.classroom.notebooks.repairs import Cell, as_released, repair
 from cmlearn.classroom.notebooks.syntax import imports
 from cmlearn.classroom.results import Submission
 from cmlearn.classroom.sandbox import MACHINE_ERROR, PACKAGE, Limits, MachineFault, Sandbox
+from cmlearn.classroom.sandbox.choosing import FirstThatConfines
 from cmlearn.classroom.sandbox.linux import LinuxSandbox
 from cmlearn.classroom.sandbox.session import Needs, Session
 from cmlearn.classroom.sandbox.unconfined import NoSandbox
+from cmlearn.classroom.sandbox.wasm import WasmSandbox
 from cmlearn.errors import UserError
 from cmlearn.files import write_whole
 
@@ -65,10 +67,16 @@ class Grader:
         for editable in course.config.Autograde.get("exclude_overwriting", {}).get(assignment, ()):
             self._supplied.pop(editable, None)
 
-    def sandbox(self) -> Sandbox:
-        if self.course.settings.unconfined:
+    def sandbox(self, *, fall_back: bool = True) -> Sandbox:
+        settings = self.course.settings
+        if settings.unconfined:
             return NoSandbox()
-        return LinuxSandbox([self.course.root, self.course.sources, Path.home()], self._limits)
+        if settings.sandbox == "wasm":
+            return WasmSandbox(self._limits)
+        linux = LinuxSandbox([self.course.root, self.course.sources, Path.home()], self._limits)
+        if settings.sandbox == "auto" and fall_back:
+            return FirstThatConfines(linux, WasmSandbox(self._limits))
+        return linux
 
     def record(self, submission: Submission) -> Record:
         return read_record(self._record_path(submission))
@@ -226,7 +234,8 @@ class Grader:
 
     def _environment(self, record: Record) -> str:
         found = [name for name in record.absent if name in sys.modules or find_spec(name)]
-        return digest(sys.version, str(self.course.settings.unconfined), *self._installed, *found)
+        sandbox = f"{self.course.settings.unconfined} {self.course.settings.sandbox}"
+        return digest(sys.version, sandbox, *self._installed, *found)
 
     @cached_property
     def _installed(self) -> list[str]:

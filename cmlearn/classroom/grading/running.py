@@ -17,7 +17,7 @@ from cmlearn.classroom.notebooks import syntax
 from cmlearn.classroom.notebooks.masters import Check, Master, MasterCell, Role, Statement, Step
 from cmlearn.classroom.notebooks.repairs import Cell
 from cmlearn.classroom.results import Hold, HoldReason, ItemStatus
-from cmlearn.classroom.sandbox import Stopped
+from cmlearn.classroom.sandbox import TOO_NARROW, Stopped
 from cmlearn.classroom.sandbox.session import Failure, Reply, Session, read_call_results, read_value
 
 # After this many cells' worth of time, the cells that a student added are run only for what they
@@ -28,6 +28,11 @@ _MAX_ANSWER_CHARACTERS = 10_000
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 _NO_LIBRARY = re.compile(r"(ModuleNotFound|Import)Error")
 _NO_ACCESS = re.compile(r"Not run|[\w.]*(OS|FileNotFound|Permission|URL|Connection)Error|.*\[Errno")
+# What fails only in the WebAssembly sandbox: 64-bit integers, processes and the like.
+_NOT_IN_WASM = re.compile(
+    rf"{TOO_NARROW}|bounds for int32|convert to C (long|ssize_t)|'int64'\) to dtype\('int32'"
+    r"|(?i:emscripten|pyodide)|start new thread"
+)
 
 
 class Run:
@@ -298,7 +303,7 @@ def _excuse(error: str) -> HoldReason | None:
     """Why an error might not have happened on the student's own computer."""
     if _NO_LIBRARY.match(error):
         return HoldReason.MISSING_LIBRARY
-    if _NO_ACCESS.match(error) or syntax.may_be_newer_syntax(error):
+    if _NO_ACCESS.match(error) or _NOT_IN_WASM.search(error) or syntax.may_be_newer_syntax(error):
         return HoldReason.NOT_RUNNABLE
     return None
 

@@ -17,6 +17,7 @@ from cmlearn.errors import UserError
 
 PACKAGE = Path(cmlearn.__file__).resolve().parent
 MAX_REPLY_BYTES = 8 * 2**20
+TOO_NARROW = "A number was too large for the 32-bit integers of the WebAssembly sandbox."
 
 # The same wherever code runs, so that a score can be repeated.
 ENVIRONMENT = {
@@ -72,19 +73,16 @@ class MachineFault(UserError):
 class NoConfinement(UserError):
     def __init__(self, reason: str) -> None:
         super().__init__(
-            f"Students' code cannot be confined on this computer ({reason}), so it was not run.\n"
-            "There are two ways forward:\n"
-            "  1. Grade on Linux 5.13 or later with Landlock and libseccomp, as current Ubuntu,\n"
-            "     Debian and Fedora have. A virtual machine will do.\n"
-            "  2. Add --unconfined to `cmlearn course grade` (for the formgrader, set\n"
-            "     c.Grading.unconfined = True in nbgrader_config.py). Students' code can then\n"
-            "     read, change and send anything that you can."
+            f"Students' code cannot be confined by Landlock here ({reason}), so it was not run.\n"
+            'Add --sandbox wasm to `cmlearn course grade`, or set c.Grading.sandbox = "auto"\n'
+            "in nbgrader_config.py. The WebAssembly sandbox does not need Landlock."
         )
 
 
 class Process(Protocol):
     pid: int
     scratch: Path  # its working folder, which is new and ends with it
+    overhead_bytes: int  # the memory that its sandbox takes, which does not count as the student's
 
     def send(self, request: bytes) -> None: ...
 

@@ -134,6 +134,8 @@ class _Template:
 
 
 class _Fork:
+    overhead_bytes = 0
+
     def __init__(self, template: _Template) -> None:
         self._template = template
         self._socket, theirs = socket.socketpair()

@@ -166,7 +166,7 @@ class Session:
         return process
 
     def _exchange(self, process: Process, request: tuple, limits: Limits) -> Reply:
-        watchdog, token = _Watchdog(process.pid, limits), secrets.token_hex(8)
+        watchdog, token = _Watchdog(process, limits), secrets.token_hex(8)
         try:
             process.send(pickle.dumps((token, *request)))
             while (data := process.receive(_TICK_SECONDS)) is None:
@@ -254,8 +254,8 @@ class _Usage(NamedTuple):
 class _Watchdog:
     """Counts the time spent computing or sleeping, but not the time spent queueing for its turn."""
 
-    def __init__(self, pid: int, limits: Limits) -> None:
-        self._pid = pid
+    def __init__(self, process: Process, limits: Limits) -> None:
+        self._pid, self._overhead = process.pid, process.overhead_bytes
         self._limits = limits
         self._last: _Usage | None = None
         self.seconds = 0.0
@@ -293,7 +293,7 @@ class _Watchdog:
         if not members:
             raise Crashed
         cpu, memory, written, queueing = zip(*members, strict=True)
-        return _Usage(sum(cpu), sum(memory), sum(written), any(queueing))
+        return _Usage(sum(cpu), sum(memory) - self._overhead, sum(written), any(queueing))
 
 
 def _usage_of(process: psutil.Process) -> _Usage:

@@ -4,10 +4,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from cmlearn import bundled
+from cmlearn import bundled, runtime
 from cmlearn.pages import render
 from cmlearn.syllabus import LESSONS
-from cmlearn.website import runtime
 from cmlearn.workspace.layout import WELCOME
 
 _SPHINX = Path(__file__).with_name("sphinx")

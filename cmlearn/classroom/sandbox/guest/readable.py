@@ -32,6 +32,10 @@ class Access(NamedTuple):
     roots: list[str]  # The few paths that hold all that is readable, and some that is not.
 
 
+def open_parts() -> list[Path]:
+    return [part for part in PACKAGE.iterdir() if part.stem in _OPEN_PARTS.split()]
+
+
 def access(private: Collection[Path]) -> Access:
     """Nothing in a `private` folder can be read, but for a Python that is installed there."""
     private = [path.resolve() for path in private]
@@ -39,7 +43,7 @@ def access(private: Collection[Path]) -> Access:
     roots = _resolved(
         *(Path(prefix, part) for prefix in prefixes for part in _IN_A_PREFIX),
         *map(Path, [*_SYSTEM.split(), *site.getsitepackages(), site.getusersitepackages()]),
-        *(part for part in PACKAGE.iterdir() if part.stem in _OPEN_PARTS.split()),
+        *open_parts(),
         DATA,
     )
     hidden = [*private, PACKAGE, *_other_copies(prefixes)]

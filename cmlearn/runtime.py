@@ -23,7 +23,7 @@ _LINES_SHOWN = 12
 
 def pyodide() -> Path:
     """The runtime, as the npm registry packs it."""
-    archive = _cache() / f"pyodide-{PYODIDE_VERSION}.tgz"
+    archive = cache() / f"pyodide-{PYODIDE_VERSION}.tgz"
     if archive.exists() and pooch.file_hash(archive) == PYODIDE_SHA256:
         return archive
     with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
@@ -44,7 +44,7 @@ def wheels() -> list[Path]:
         run(
             *(sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check"),
             *("--only-binary=:all:", *_BROWSER, "--no-deps", "--require-hashes"),
-            *("--requirement", PINS, "--dest", _cache()),
+            *("--requirement", PINS, "--dest", cache()),
             purpose="download the browser's Python packages with pip",
         )
     cached = _cached_wheels()
@@ -61,14 +61,14 @@ def run(*command: str | Path, purpose: str, folder: Path | None = None) -> None:
         raise UserError(f"Could not {purpose}:\n{last_words}")
 
 
-def _cache() -> Path:
+def cache() -> Path:
     folder = pooch.os_cache("cmlearn")
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
 def _cached_wheels() -> dict[str, Path]:
-    return {pooch.file_hash(wheel): wheel for wheel in _cache().glob("*.whl")}
+    return {pooch.file_hash(wheel): wheel for wheel in cache().glob("*.whl")}
 
 
 def _fetch_pyodide(target: Path) -> None:
