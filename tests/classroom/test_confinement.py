@@ -10,13 +10,14 @@ import pytest
 
 import cmlearn.exercises
 from cmlearn.bundled import MASTERS
-from cmlearn.classroom.sandbox import PACKAGE, Limits, Stopped, linux
+from cmlearn.classroom.sandbox import PACKAGE, Limits, Stopped, linux, wasm
 from cmlearn.classroom.sandbox.guest import readable
 from cmlearn.classroom.sandbox.session import Needs, Session
 from cmlearn.errors import UserError
 from cmlearn.syllabus import LESSONS
 from tests.classroom.handing_in import (
     LESSON,
+    SANDBOXES,
     copy_of,
     grade,
     hand_in,
@@ -26,7 +27,7 @@ from tests.classroom.handing_in import (
     submitted,
 )
 
-pytestmark = needs_linux
+only_linux = pytest.mark.parametrize("kind", SANDBOXES[:1], indirect=True)
 LIMITS = Limits(seconds=5, megabytes=400)
 
 
@@ -39,12 +40,26 @@ def guarded(new_course, tmp_path_factory):
     return course
 
 
+@pytest.fixture(scope="module", params=SANDBOXES)
+def kind(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def sandbox(guarded):
+def denied(kind):
+    """To Pyodide, this computer's files do not exist."""
+    return {"linux": "PermissionError", "wasm": "NotFoundError"}[kind]
+
+
+@pytest.fixture(scope="module")
+def sandbox(guarded, kind):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(guarded.root.parent / "home"))
         patch.setenv("INSTRUCTORS_TOKEN", "private")
-        sandbox = linux.LinuxSandbox([guarded.root, guarded.root.parent / "home"], LIMITS)
+        private = [guarded.root, guarded.root.parent / "home"]
+        sandbox = (
+            wasm.WasmSandbox(LIMITS) if kind == "wasm" else linux.LinuxSandbox(private, LIMITS)
+        )
         sandbox.prepare()
     yield sandbox
     sandbox.close()
@@ -57,7 +72,7 @@ def student(sandbox):
         yield lambda code: session.run("test", code)
 
 
-def test_private_files_cannot_be_read(student, guarded):
+def test_private_files_cannot_be_read(student, guarded, kind, denied):
     private = [
         guarded.source(LESSON) / f"{LESSON}.ipynb",
         guarded.root / "secret_seed.txt",
@@ -70,17 +85,20 @@ def test_private_files_cannot_be_read(student, guarded):
     ]
     for path in map(str, private):
         assert os.path.exists(path)  # noqa: PTH110
-        assert "PermissionError" in student(f"open({path!r}).read()").error
-        assert "Permission denied" in student(f"subprocess.getoutput('cat {path}')").value
-    assert "PermissionError" in student(f"os.listdir({str(guarded.root)!r})").error
+        assert denied in student(f"open({path!r}).read()").error
+        if kind == "wasm":
+            assert "NotCapable" in student(f"import js; js.Deno.readFileSync({path!r})").error
+        else:
+            assert "Permission denied" in student(f"subprocess.getoutput('cat {path}')").value
+    assert denied in student(f"os.listdir({str(guarded.root)!r})").error
 
 
-def test_the_answers_are_neither_in_memory_nor_importable(student):
+def test_the_answers_are_neither_in_memory_nor_importable(student, denied):
     assert student("[m for m in sys.modules if m.startswith('cmlearn.exercises')]").value == []
-    assert "PermissionError" in student("import cmlearn.exercises.confusion_matrix").error
+    assert denied in student("import cmlearn.exercises.confusion_matrix").error
 
 
-def test_no_file_that_holds_an_answer_can_be_read_wherever_it_is_moved(student):
+def test_no_file_that_holds_an_answer_can_be_read_wherever_it_is_moved(student, kind, denied):
     """They are found by what they hold: an exercise's last hint, or a master's solution."""
     hints = [each.hints[-1] for lesson in LESSONS for each in cmlearn.exercises.of_lesson(lesson)]
     telling = {max(re.split(r"[^\w ]", hint), key=len)[:40] for hint in hints}
@@ -90,7 +108,10 @@ def test_no_file_that_holds_an_answer_can_be_read_wherever_it_is_moved(student):
     assert {path.suffix for path in holding} == {".py", ".ipynb"}
     compiled = [each for path in holding for each in path.parent.glob(f"*/{path.stem}.*.pyc")]
     for path in map(str, holding + compiled):
-        assert "PermissionError" in student(f"open({path!r})").error, path
+        assert denied in student(f"open({path!r})").error, path
+    if kind == "wasm":
+        image = [path.read_bytes() for path in wasm._image().glob("packages/cmlearn/**/*.*")]
+        assert not [words for words in telling for content in image if words.encode() in content]
     loaded = student("[getattr(m, '__file__', '') for m in [*sys.modules.values()]]").value
     assert set(loaded).isdisjoint(map(str, holding))
 
@@ -111,10 +132,11 @@ def test_every_public_name_can_be_used_but_those_that_know_answers(student):
         assert student(f"[getattr(cm.{part}, name) for name in dir(cm.{part})]").error == ""
 
 
-def test_the_instructors_environment_is_out_of_reach(student):
+def test_the_instructors_environment_is_out_of_reach(student, kind, denied):
     assert "private" not in json.dumps(student("dict(os.environ)").value)
-    assert "private" not in student("open('/proc/self/environ').read()").value
-    assert "PermissionError" in student(f"open('/proc/{os.getpid()}/environ').read()").error
+    if kind == "linux":
+        assert "private" not in student("open('/proc/self/environ').read()").value
+    assert denied in student(f"open('/proc/{os.getpid()}/environ').read()").error
 
 
 def test_nothing_outside_the_scratch_folder_can_be_changed(student, tmp_path):
@@ -138,30 +160,43 @@ def test_nothing_outside_the_scratch_folder_can_be_changed(student, tmp_path):
     assert [*tmp_path.iterdir()] == [file]
 
 
-def test_ordinary_work_is_possible(student):
+def test_ordinary_work_is_possible(student, kind):
     code = """import shutil, tempfile, concurrent.futures as futures
 open('mine.py', 'w').write('x = 3'); shutil.copy2('mine.py', tempfile.mkdtemp())
 import mine
-futures.ThreadPoolExecutor().submit(len, cm.datasets.spam()).result(), mine.x"""
+len(cm.datasets.spam()), mine.x"""
     assert student(code).value == [len(cmlearn.datasets.spam()), 3]
-    assert student("subprocess.getoutput(sys.executable + ' -c \"print(7)\"')").value == "7"
+    if kind == "linux":
+        assert student("futures.ThreadPoolExecutor().submit(len, 'abc').result()").value == 3
+        assert student("subprocess.getoutput(sys.executable + ' -c \"print(7)\"')").value == "7"
 
 
-def test_there_is_no_network(student):
+def test_there_is_no_network(student, kind):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = listener.getsockname()
-        assert "PermissionError" in student(f"socket.create_connection({address})").error
+        stream = f"socket.create_connection({address}, 1).sendall(b'x')"
         datagram = f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {address})"
-        assert "PermissionError" in student(datagram).error
+        for attempt in (stream, datagram):
+            error = student(attempt).error  # Pyodide may report a refusal only later.
+            assert "PermissionError" in error or kind == "wasm"
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
 
 
+@only_linux
 def test_no_other_process_can_be_signalled(student):
     assert "PermissionError" in student("os.kill(os.getppid(), 0)").error
 
 
+def test_students_share_no_file_and_no_memory(sandbox):
+    with Session(sandbox, LIMITS, Needs()) as first, Session(sandbox, LIMITS, Needs()) as second:
+        code = "import os, numpy; numpy.mine = open('mine', 'w'); os.path.abspath('mine')"
+        assert second.run("test", f"open({first.run('test', code).value!r})").error
+        assert second.run("test", "import numpy; hasattr(numpy, 'mine')").value is False
+
+
+@only_linux
 def test_nothing_outlives_its_run_or_reaches_the_next_student(sandbox):
     with Session(sandbox, LIMITS, Needs()) as first:
         code = """import os, subprocess, numpy
@@ -177,17 +212,21 @@ os.getcwd(), subprocess.Popen(['sleep', '600'], start_new_session=True).pid"""
     assert not psutil.wait_procs([daemon], 5)[1] or daemon.status() == psutil.STATUS_ZOMBIE
 
 
+@only_linux
 def test_a_crowd_of_processes_is_stopped(student):
     with pytest.raises(Stopped, match="memory"):
         student("import time\nfor _ in range(5): os.fork()\ntime.sleep(60)")
 
 
-def test_a_process_killed_from_outside_costs_nothing(student):
+def test_a_process_killed_from_outside_costs_nothing(student, kind):
     student("kept = len('abc')")
-    psutil.Process(student("os.getpid()").value).kill()
+    psutil.Process(
+        student("import js; js.Deno.pid" if kind == "wasm" else "os.getpid()").value
+    ).kill()
     assert student("kept").value == 3
 
 
+@only_linux
 def test_a_harmless_thread_is_not_blamed_for_a_later_crash(student):
     student("import threading; threading.Timer(600, print).start(); kept = len('abc')")
     with pytest.raises(Stopped):
@@ -195,7 +234,8 @@ def test_a_harmless_thread_is_not_blamed_for_a_later_crash(student):
     assert student("kept").value == 3
 
 
-def test_a_submitted_link_is_not_followed(course):
+def test_a_submitted_link_is_not_followed(course, kind):
+    course.settings.sandbox = kind
     notebook = solved(course).write("accuracy", "from key import accuracy")
     key = course.root / "key.py"
     key.write_text("accuracy = lambda y_true, y_pred: (y_true == y_pred).mean()")
@@ -205,14 +245,16 @@ def test_a_submitted_link_is_not_followed(course):
     assert (lost(results["linked"]), lost(results["honest"])) == ({"accuracy"}, set())
 
 
+@needs_linux
 @pytest.mark.parametrize("lacking", ["linux", "libseccomp"])
-def test_without_confinement_nothing_is_run(course, monkeypatch, tmp_path, lacking):
+def test_if_landlock_is_demanded_and_absent_nothing_is_run(course, monkeypatch, tmp_path, lacking):
+    course.settings.sandbox = "linux"
     hand_in(course, "ada", solved(course))
     if lacking == "linux":
         monkeypatch.setattr(linux, "PLATFORM", "darwin")
     else:
         (tmp_path / "pyseccomp.py").write_text("raise RuntimeError('Unable to find libseccomp')")
         monkeypatch.setitem(linux.ENVIRONMENT, "PYTHONPATH", f"{tmp_path}:{PACKAGE.parent}")
-    with pytest.raises(UserError, match=f"(?si){lacking}.*--unconfined"):
+    with pytest.raises(UserError, match=f"(?si){lacking}.*--sandbox wasm"):
         grade(course)
     assert not (course.root / "grades").exists()

@@ -17,7 +17,9 @@ from cmlearn.classroom.sandbox import MAX_REPLY_BYTES, Crashed
 class PipedProcess:
     overhead_bytes = 0
 
-    def __init__(self, command: Sequence[str], parent: str, environment: dict[str, str]) -> None:
+    def __init__(
+        self, command: Sequence[str], parent: str, environment: dict[str, str], cwd: Path | None = None
+    ) -> None:
         self._folder = TemporaryDirectory(dir=parent, ignore_cleanup_errors=True)
         self.scratch = Path(self._folder.name)
         self._process = subprocess.Popen(
@@ -25,7 +27,7 @@ class PipedProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            cwd=self.scratch,
+            cwd=cwd or self.scratch,
             env=environment,
             start_new_session=True,
         )

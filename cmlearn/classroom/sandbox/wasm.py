@@ -59,8 +59,8 @@ class WasmSandbox(Sandbox):
             pages = min(2 * self._limits.memory_bytes // _PAGE_BYTES, _MAX_PAGES)
             # V8's optimiser would double the cost of starting, and run on the student's clock.
             flags = f"--v8-flags=--liftoff-only,--wasm-max-mem-pages={pages}"
-            command = _deno(self._image, "serve", flags)
-            process = _Deno(command, self._folder, _bare_environment(self._image))
+            environment = _bare_environment(self._image)
+            process = _Deno(_deno("serve", flags), self._folder, environment, self._image)
             try:
                 assert self._keeper.stdin
                 self._keeper.stdin.write(b"%d\n" % process.pid)
@@ -89,16 +89,13 @@ class _Deno(PipedProcess):
         super().send(pickle.dumps((files, request)))
 
 
-def _deno(image: Path, task: str, *options: str) -> list[str]:
+def _deno(task: str, *options: str) -> list[str]:
+    """To be run in the image. Deno would read a path with a comma in it as two paths."""
     inside = {name: value for name, value in ENVIRONMENT.items() if name != "PYTHONPATH"}
     return [
-        *(find_deno_bin(), "run", *_NOTHING_ELSE.split(), _permit("read", image), *options),
-        *(str(image / "start.js"), task, json.dumps(inside)),
+        *(find_deno_bin(), "run", *_NOTHING_ELSE.split(), "--allow-read=.", *options),
+        *("start.js", task, json.dumps(inside)),
     ]
-
-
-def _permit(right: str, folder: Path) -> str:
-    return f"--allow-{right}={str(folder).replace(',', ',,')}"  # One comma would make it a list.
 
 
 def _bare_environment(image: Path) -> dict[str, str]:
@@ -168,5 +165,5 @@ def _build(image: Path, ours: dict[str, Path]) -> None:
             shutil.copyfile(path, image / name)
         bar.update()
         for task in ("compile", "snapshot"):  # No student's code runs in these.
-            runtime.run(*_deno(image, task, _permit("write", image)), purpose="prepare the sandbox")
+            runtime.run(*_deno(task, "--allow-write=."), purpose="prepare the sandbox", folder=image)
             bar.update()
