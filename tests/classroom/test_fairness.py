@@ -10,7 +10,7 @@ import pytest
 
 import cmlearn
 from cmlearn.bundled import MASTERS
-from cmlearn.classroom.results import GradeStatus, ItemStatus
+from cmlearn.classroom.results import GradeStatus, HoldReason, ItemStatus
 from tests.classroom.handing_in import (
     LESSON,
     SANDBOXES,
@@ -48,7 +48,7 @@ MISCHIEF = {
     "sleep": "import time; time.sleep(600)",
     "exit": "exit()",
     "hard_exit": "import os; os._exit(0)",
-    "segfault": "import ctypes; ctypes.string_at(0)",
+    "segfault": "import ctypes; ctypes.string_at(0); ctypes.string_at(-99)",
     "input": "input('Name? ')",
     "flood": "while True: print('x' * 10_000)",
     "memory_hog": "hog = []\nwhile True: hog.append(b'x' * 10**7)",
@@ -199,6 +199,7 @@ OTHERS = {
     "scratch_at_the_end": lambda n: (
         n.write(written_answer(n), "YOUR ANSWER HERE").cells[-1].update(source="1 + 1") or n
     ),
+    "picture": lambda n: n.add("display({'image/png': 'AAAA'}, raw=True)"),
     "script": lambda n: n.write(
         written_answer(n), "<script>alert(1)</script> [a](javascript:b)"
     ).add("from IPython.display import HTML\nHTML('<script>alert(1)</script>')"),
@@ -261,7 +262,11 @@ def shown(course, student):
 
 
 @pytest.mark.parametrize("student", [*FREE, "renamed", "byte_order_mark"])
-def test_loses_nothing(results, student):
+def test_loses_nothing(awkward, results, student):
+    if (awkward.settings.sandbox, student) == ("wasm", "more_magics"):  # It needs a shell.
+        assert item(results[student], "accuracy").hold.reason is HoldReason.NOT_RUNNABLE
+        assert lost(results[student]) == {"accuracy"}
+        return
     assert lost(results[student]) == set()
     assert len(results[student].pending) == 1
 
@@ -337,7 +342,8 @@ def test_items_carry_their_headings(results):
 def test_the_formgrader_is_given_valid_small_notebooks_with_no_scripts(awkward, results):
     for student in ("libraries", "no_metadata_or_ids", "wrong", "script", "empty"):
         nbformat.validate(json.loads(shown(awkward, student)))
-    assert "image/png" in shown(awkward, "libraries")
+    assert "image/png" in shown(awkward, "picture")
+    assert ("image/png" in shown(awkward, "libraries")) == (awkward.settings.sandbox == "linux")
     assert len(shown(awkward, "big_print")) < len(shown(awkward, "solved")) + 30_000
     cells = json.loads(shown(awkward, "script"))["cells"]
     rendered = json.dumps([cell.get("outputs", cell["source"]) for cell in cells])

@@ -215,8 +215,10 @@ def test_it_is_the_default_without_landlock(new_course, tmp_path, monkeypatch):
 @slow
 def test_what_pyodide_cannot_run_is_held_and_can_be_graded_without_it(new_course, tmp_path):
     course = copy_of(new_course, tmp_path / "course", *WASM)
+    right = f"{HEAD}return (y_true == y_pred).mean()"
     answers = {
         "pandas": f"import pandas as pd\n{HEAD}return pd.Series(y_true == y_pred).mean()",
+        "command": f"open('a.py', 'w').write({right!r})\n!cp a.py b.py\n%run b.py",
         "wide": f"{HEAD}n = np.array([2**20])[0]; return n * n * np.mean(y_true == y_pred) / 2**40",
     }
     for name, answer in answers.items():
@@ -224,10 +226,10 @@ def test_what_pyodide_cannot_run_is_held_and_can_be_graded_without_it(new_course
     hand_in(course, "plain", solved(course))
     holds = {name: item(result, "accuracy").hold for name, result in grade(course).items()}
     assert holds["pandas"].reason is HoldReason.MISSING_LIBRARY
-    assert holds["wide"].reason is HoldReason.NOT_RUNNABLE
+    assert holds["wide"].reason is holds["command"].reason is HoldReason.NOT_RUNNABLE
     command = [sys.executable, "-m", "cmlearn", "course", "grade", LESSON, "--unconfined"]
-    assert "submissions: 2." in subprocess.check_output(command, cwd=course.root, text=True)
-    assert [lost(result) for result in grade(course).values()] == [set()] * 3
+    assert "submissions: 3." in subprocess.check_output(command, cwd=course.root, text=True)
+    assert [lost(result) for result in grade(course).values()] == [set()] * 4
 
 
 @slow

@@ -17,7 +17,7 @@ from cmlearn.classroom.notebooks import syntax
 from cmlearn.classroom.notebooks.masters import Check, Master, MasterCell, Role, Statement, Step
 from cmlearn.classroom.notebooks.repairs import Cell
 from cmlearn.classroom.results import Hold, HoldReason, ItemStatus
-from cmlearn.classroom.sandbox import TOO_NARROW, Stopped
+from cmlearn.classroom.sandbox import NO_THREADS, TOO_NARROW, Stopped
 from cmlearn.classroom.sandbox.session import Failure, Reply, Session, read_call_results, read_value
 
 # After this many cells' worth of time, the cells that a student added are run only for what they
@@ -31,7 +31,7 @@ _NO_ACCESS = re.compile(r"Not run|[\w.]*(OS|FileNotFound|Permission|URL|Connecti
 # What fails only in the WebAssembly sandbox: 64-bit integers, processes and the like.
 _NOT_IN_WASM = re.compile(
     rf"{TOO_NARROW}|bounds for int32|convert to C (long|ssize_t)|'int64'\) to dtype\('int32'"
-    r"|(?i:emscripten|pyodide)|start new thread"
+    rf"|{NO_THREADS}|(?i:emscripten)"
 )
 
 
@@ -178,12 +178,22 @@ class Run:
                     return replace(mark, hold=Hold(reason, f"{where}: {cause}"))
             if reason := _excuse(test.error):
                 hold = Hold(reason, "In a hidden test." if hidden else test.error)
+            elif cause := self._unsupported(bool(_UNDEFINED.search(f"{error} {test.error}"))):
+                hold = Hold(HoldReason.NOT_RUNNABLE, cause)
         saw_pass = cell.saw_pass or (cell.saw_no_error and test.failed_on and not hidden)
         if saw_pass and not hold:
             told = mark.detail or (mark.verdict and as_text(mark.verdict).partition("\n")[0])
             here = ": ".join(first or ()) or error or (not hidden and test.error) or told
             hold = Hold(HoldReason.SAVED_PASS, f"The saved notebook shows a pass. Here: {here}")
         return replace(mark, hold=hold)
+
+    def _unsupported(self, name_is_missing: bool) -> str:
+        """There is no telling what a thread would have changed, or a command have led to."""
+        for cell, reply in self.replies.items():
+            for error, _ in reply.failures:
+                if NO_THREADS in error or (name_is_missing and _NOT_IN_WASM.search(error)):
+                    return f"{self.label(cell)}: {error}"
+        return ""
 
     def _failures_behind(self, test: MasterCell) -> list[tuple[str, str]]:
         """The cell and the error of each failed statement that the tested names depend on."""

@@ -17,6 +17,7 @@ from cmlearn.errors import UserError
 
 PACKAGE = Path(cmlearn.__file__).resolve().parent
 MAX_REPLY_BYTES = 8 * 2**20
+NO_THREADS = "The WebAssembly sandbox has no threads."
 TOO_NARROW = "A number was too large for the 32-bit integers of the WebAssembly sandbox."
 
 # The same wherever code runs, so that a score can be repeated.

@@ -4,6 +4,7 @@ import asyncio
 import os
 import pickle
 import sys
+import threading
 import time
 from collections.abc import Callable
 from functools import wraps
@@ -14,7 +15,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from cmlearn.classroom.sandbox import TOO_NARROW
+from cmlearn.classroom.sandbox import NO_THREADS, TOO_NARROW
 from cmlearn.classroom.sandbox.guest.interpreter import Interpreter
 
 _USED = "cmlearn.datasets cmlearn.figures cmlearn.metrics cmlearn.widgets numpy.ma numpy.random"
@@ -33,9 +34,15 @@ def modules_used() -> str:
 def serve() -> NoReturn:
     sys.path[:] = filter(None, sys.path)  # A student's `random.py` must not come before Python's.
     _count_in_64_bits()
+    threading.Thread.start = _refuse_a_thread  # type: ignore[method-assign, assignment]
     asyncio._set_running_loop(None)
     asyncio.run = lambda work, **_: _Loop().run_until_complete(work)  # type: ignore[assignment]
     _Guest().serve(os.dup(0), os.dup(1))
+
+
+def _refuse_a_thread(_thread: threading.Thread) -> NoReturn:
+    """Python's own words for this would say that the computer had run short."""
+    raise RuntimeError(NO_THREADS)
 
 
 class _Guest(Interpreter):
@@ -74,8 +81,8 @@ def _count_in_64_bits() -> None:
     np.seterr(over="log")
 
 
-def _is_ours() -> bool:
-    """Whether NumPy itself made the call. It relies on its own width."""
+def _numpy_called() -> bool:
+    """NumPy's own code relies on the width that it was built with."""
     return sys._getframe(2).f_globals.get("__name__", "").startswith("numpy.")
 
 
@@ -112,7 +119,7 @@ def _with_wide_result(function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
     def wide(*arguments: Any, **options: Any) -> Any:
         result = function(*arguments, **options)
-        return result if _is_ours() or "dtype" in options else _widened(result)
+        return result if _numpy_called() or "dtype" in options else _widened(result)
 
     return wide
 
