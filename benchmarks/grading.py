@@ -151,8 +151,13 @@ def row(label: str, size: int, cost: Cost) -> None:
     )
 
 
-def compare(blank: Course, assignment: str, size: int, stock_size: int, large: int) -> None:
-    folder, grade = blank.root.parent, ("cmlearn", "course", "grade", assignment)
+def compare(
+    blank: Course, assignment: str, size: int, stock_size: int, large: int, sandbox: str
+) -> None:
+    folder, grade = (
+        blank.root.parent,
+        ("cmlearn", "course", "grade", assignment, "--sandbox", sandbox),
+    )
     print("| Command | Submissions | Seconds | Seconds each | CPU seconds | Peak MB |")
     print("|:--|--:|--:|--:|--:|--:|")
     ours = with_class(blank, assignment, size, folder / "ours")
@@ -188,6 +193,7 @@ def main() -> None:
     parser.add_argument("--submissions", type=int, default=100)
     parser.add_argument("--stock", type=int, default=10, help="how many stock nbgrader grades")
     parser.add_argument("--large", type=int, default=0, help="the size of a further, large class")
+    parser.add_argument("--sandbox", choices=["linux", "wasm"], default="linux")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         create_course(Path(folder, "blank"), (lessons[options.lesson],))
@@ -198,7 +204,7 @@ def main() -> None:
             with chdir(blank.root):
                 compose(blank, assignment, [each.name for each in questions], exam=False)
         stock_size = min(options.stock, options.submissions)
-        compare(blank, assignment, options.submissions, stock_size, options.large)
+        compare(blank, assignment, options.submissions, stock_size, options.large, options.sandbox)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,11 @@ class PipedProcess:
     overhead_bytes = 0
 
     def __init__(
-        self, command: Sequence[str], parent: str, environment: dict[str, str], cwd: Path | None = None
+        self,
+        command: Sequence[str],
+        parent: str,
+        environment: dict[str, str],
+        cwd: Path | None = None,
     ) -> None:
         self._folder = TemporaryDirectory(dir=parent, ignore_cleanup_errors=True)
         self.scratch = Path(self._folder.name)

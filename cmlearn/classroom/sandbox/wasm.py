@@ -165,5 +165,7 @@ def _build(image: Path, ours: dict[str, Path]) -> None:
             shutil.copyfile(path, image / name)
         bar.update()
         for task in ("compile", "snapshot"):  # No student's code runs in these.
-            runtime.run(*_deno(task, "--allow-write=."), purpose="prepare the sandbox", folder=image)
+            runtime.run(
+                *_deno(task, "--allow-write=."), purpose="prepare the sandbox", folder=image
+            )
             bar.update()
