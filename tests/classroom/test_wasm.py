@@ -196,7 +196,7 @@ run.run("cell", "while True: pass")"""
 )
 def test_a_product_of_counts_is_right_or_an_error_but_never_wrong(student, count):
     reply = student(f"yes = np.ones(1000, bool); n = {count}; n * n * n * n, n ** 4")
-    stays_narrow = count.startswith(("sum", "yes.cumsum", "np.array")) or "@" in count
+    stays_narrow = count.startswith(("yes.cumsum", "np.array")) or "@" in count
     assert "32-bit" in reply.error if stays_narrow else reply.value == [10**12] * 2
 
 

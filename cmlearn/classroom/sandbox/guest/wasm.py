@@ -1,6 +1,7 @@
 """The guest in Pyodide, which is made to behave as Python does on a student's own computer."""
 
 import asyncio
+import builtins
 import os
 import pickle
 import sys
@@ -77,6 +78,7 @@ def _count_in_64_bits() -> None:
         setattr(np, name, _on_narrow_index(getattr(np, name), position))
     for name in _COUNTING.split():
         setattr(np, name, _with_wide_result(getattr(np, name)))
+    builtins.sum = _with_wide_result(sum)
     np.seterrcall(SimpleNamespace(write=_refuse_overflow))
     np.seterr(over="log")
 
