@@ -20,6 +20,7 @@ from cmlearn.classroom.sandbox import NO_THREADS, TOO_NARROW
 from cmlearn.classroom.sandbox.guest.interpreter import Interpreter
 
 _USED = "cmlearn.datasets cmlearn.figures cmlearn.metrics cmlearn.widgets numpy.ma numpy.random"
+_LIBRARIES = ("numpy.", "cmlearn.")
 _COUNTING = "count_nonzero bincount unique searchsorted argsort histogram arange"
 # These refuse 64-bit integers in the argument at this position.
 _INDEXING = {"bincount": 0, "repeat": 1, "take": 1}
@@ -72,20 +73,26 @@ def _count_in_64_bits() -> None:
     """NumPy's default integer has 32 bits here, which the product of four counts can overflow."""
     methods: Any = import_module("numpy._core._methods")
     for name in ("sum", "prod", "cumsum", "cumprod"):
-        setattr(np, name, _on_wide_input(getattr(np, name)))
+        setattr(np, name, _for_students(_on_wide_input(getattr(np, name))))
     methods.umr_sum, methods.umr_prod = map(_on_wide_input, (methods.umr_sum, methods.umr_prod))
     for name, position in _INDEXING.items():
         setattr(np, name, _on_narrow_index(getattr(np, name), position))
     for name in _COUNTING.split():
-        setattr(np, name, _with_wide_result(getattr(np, name)))
+        setattr(np, name, _for_students(_with_wide_result(getattr(np, name))))
     builtins.sum = _with_wide_result(sum)
     np.seterrcall(SimpleNamespace(write=_refuse_overflow))
     np.seterr(over="log")
 
 
-def _numpy_called() -> bool:
-    """NumPy's own code relies on the width that it was built with."""
-    return sys._getframe(2).f_globals.get("__name__", "").startswith("numpy.")
+def _for_students(wide: Callable[..., Any]) -> Callable[..., Any]:
+    """NumPy and cmlearn use such results as indices, which must stay narrow."""
+
+    @wraps(plain := wide.__wrapped__)  # type: ignore[attr-defined]
+    def either(*arguments: Any, **options: Any) -> Any:
+        is_library = sys._getframe(1).f_globals.get("__name__", "").startswith(_LIBRARIES)
+        return (plain if is_library else wide)(*arguments, **options)
+
+    return either
 
 
 def _widened(value: Any) -> Any:
@@ -121,7 +128,7 @@ def _with_wide_result(function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
     def wide(*arguments: Any, **options: Any) -> Any:
         result = function(*arguments, **options)
-        return result if _numpy_called() or "dtype" in options else _widened(result)
+        return result if "dtype" in options else _widened(result)
 
     return wide
 
