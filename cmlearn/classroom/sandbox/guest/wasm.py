@@ -38,7 +38,7 @@ def serve() -> NoReturn:
     _count_in_64_bits()
     threading.Thread.start = _refuse_a_thread  # type: ignore[method-assign, assignment]
     asyncio._set_running_loop(None)
-    asyncio.run = lambda work, **_: _Loop().run_until_complete(work)  # type: ignore[assignment]
+    asyncio.run = lambda work, **_: _Loop().run_until_complete(work)
     _Guest().serve(os.dup(0), os.dup(1))
 
 
@@ -118,7 +118,7 @@ def _on_narrow_index(function: Callable[..., Any], position: int) -> Callable[..
     def narrow(*arguments: Any, **options: Any) -> Any:
         given = list(arguments)
         if len(given) > position and (index := np.asarray(given[position])).dtype == np.int64:
-            given[position] = index.astype(np.intp, casting="same_value")  # type: ignore[call-overload]
+            given[position] = index.astype(np.intp, casting="same_value")
         return function(*given, **options)
 
     return narrow
