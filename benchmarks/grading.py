@@ -182,6 +182,8 @@ def compare(
         f"nbgrader takes {whole_class:.0f} s ({how}), which is {whole_class / first.seconds:.1f} "
         f"times as long, with no feedback. Tests agree in {agreeing} of {len(expected)} cells."
     )
+    for cell in (cell for cell in expected if found[cell] != expected[cell]):
+        print(f"Only {'stock nbgrader' if expected[cell] else 'cmlearn'} passes {cell}.")
     sys.exit(agreeing != len(expected))
 
 

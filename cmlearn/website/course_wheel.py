@@ -20,7 +20,7 @@ LEARNERS_SIDE = {
 # What those parts need. Colab's own versions must meet these, or pip would replace them.
 REQUIREMENTS = (
     *("anywidget>=0.9.18", "drawsvg>=2.4", "fsrs>=6", "ipython>=7.34", "ipywidgets>=7.7.1"),
-    *("jinja2>=3.1", "markdown-it-py>=3", "numpy>=2.0", "python-calamine>=0.12", "traitlets>=5.7"),
+    *("jinja2>=3.1", "markdown-it-py>=3", "numpy>=2.1", "python-calamine>=0.12", "traitlets>=5.7"),
 )
 
 
