@@ -77,6 +77,16 @@ def open_paper(student_id: object, edition: str, packed: str) -> "Paper":
     return paper
 
 
+class NoPoints:
+    """Shows as nothing. Without it, stock nbgrader would give a blank answer full points."""
+
+    def __repr__(self) -> str:
+        return "0"
+
+    def _repr_html_(self) -> str:
+        return "<span></span>"
+
+
 class Paper:
     def __init__(self, variant: Variant, contents: dict[str, Any]) -> None:
         self._variant, self._assignment = variant, contents["assignment"]
@@ -104,17 +114,18 @@ class Paper:
         markdown = question["prompt"] + ("" if says_how else f"\n\n*{how}*")
         tutor._show(f"{self._variant.line(SHOWN)}\n{markdown}", {"text/markdown": markdown})
 
-    def check(self, name: str, answer: object) -> None:
+    def check(self, name: str, answer: object) -> NoPoints | None:
         """In an exam, this confirms only that the answer has the right form."""
         if answer is ... or answer is None:
             # An error here would stop Run All in Colab, with the other questions still unseen.
             _say([f"Not answered yet. Replace the dots in `{name}`, and run both cells."])
-            return
+            return NoPoints()
         if not (exercise := self._exercise(name)):
             self._note(name, answer)
-            return
+            return None
         try:
             tutor.check(exercise, answer)
+            return None
         except CheckFailed as failure:
             advice = f'Stuck? Run paper.hint("{name}") in a new cell.'
             raise CheckFailed(str(failure), failure.verdict, tutor._GREY.format(advice)) from None

@@ -3,12 +3,15 @@
 import json
 import shutil
 
+import nbformat
 import pytest
+from nbgrader.utils import get_partial_grade
 
 from cmlearn.classroom.commands import grade_assignment, release_assignment
 from cmlearn.classroom.composing import compose
 from cmlearn.classroom.publishing.overview import summary
 from cmlearn.classroom.results import GradeStatus, HoldReason
+from cmlearn.tutor.paper import NoPoints
 from tests.classroom.handing_in import copy_of, grade, item, source
 from tests.classroom.sitting import Sitter
 
@@ -202,3 +205,8 @@ def test_a_question_that_was_added_later_or_a_lost_key_waits(course):
     shutil.rmtree(course.state)
     results = grade(course, "exam")
     assert (len(results["ada"].pending), results["bob"].score) == (3, 4)
+
+
+def test_stock_nbgrader_reads_a_blank_answers_result_as_no_points():
+    result = nbformat.v4.new_output("execute_result", {"text/plain": repr(NoPoints())})
+    assert get_partial_grade(result, max_points=2) == 0
