@@ -252,7 +252,9 @@ def test_what_a_lesson_supplies_is_no_sign_and_its_pasted_solutions_are(lesson):
         return StudentResult(Submission(Student(name), Path("submitted")), items)
 
     students = [student(name, lambda cell: hidden.sub("x = 1", cell.source)) for name in "ab"]
-    students.append(student("c", lambda cell: public[cell.name] * (cell.kind == "code")))
+    # Lesson 13's functions are one line each, as anybody might write them. Its essay is a sign.
+    pasted = "markdown" if lesson.name == "13-cross-validation" else "code"
+    students.append(student("c", lambda cell: public[cell.name] * (cell.kind == pasted)))
     signs = copying.signs_of_copying(AssignmentResults(lesson.name, 1, students), handout, public)
     assert [(sign.kind, sign.students) for sign in signs] == [
         ("The public solutions", [Student("c")])
