@@ -25,6 +25,7 @@ PHONE, WIDEST_STACK = 296, 380
 SQUARE = 0  # as the height of a stacked panel: that of a square chart, with its title
 FONT = "Helvetica,Arial,sans-serif"
 SMALLEST_TEXT = 11
+FINGER = 44  # the height of anything to tap
 DASHED = "5 4"
 # Line breaks, and what XML cannot hold.
 UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -13,6 +13,7 @@ from cmlearn.metrics import ConfusionMatrix, Interval, Label, Ratio, share_inter
 Groups = Mapping[Label, ConfusionMatrix]
 
 MOST_GROUPS = 20
+DOT_DROP = 9  # from the middle of its row
 AXIS_LABELS: dict[Ratio, str] = {
     ConfusionMatrix.flagged_share: "Share of the group flagged (selection rate)",
     ConfusionMatrix.precision: "Share of flags that are right",
@@ -88,9 +89,9 @@ def _draw_rate(chart: Chart, y: float, m: ConfusionMatrix, rate: Ratio) -> None:
         canvas.text(plot.right - 4, y - 9, note, MUTED, size=12, anchor="end", halo=True)
     if interval := _interval(m, rate):
         low, high = chart.x(interval).tolist()
-        canvas.rect(Box(low, y + 4, high - low, 10), ACCENT, opacity=0.5, radius=2)
+        canvas.rect(Box(low, y + DOT_DROP - 5, high - low, 10), ACCENT, opacity=0.5, radius=2)
     if value is not None:
-        canvas.dots(chart.x(value), y + 9, ACCENT, radius=4)
+        canvas.dots(chart.x(value), y + DOT_DROP, ACCENT, radius=4)
 
 
 def describe_groups(groups: Groups, rates: Sequence[Ratio]) -> str:

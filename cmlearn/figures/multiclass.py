@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from cmlearn.drawing.canvas import MARGIN, WIDTH, Canvas, Figure, also_for_phones, room
+from cmlearn.drawing.canvas import FINGER, MARGIN, WIDTH, Canvas, Figure, also_for_phones, room
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED, SERIES
 from cmlearn.drawing.words import count, plural
@@ -99,15 +99,31 @@ class HeatMap:
     def _names_upright(self, cell: float) -> bool:
         return self._name_width > cell - 4
 
-    def draw(self, canvas: Canvas, box: Box, selected: tuple[int, int] | None = None) -> Box:
-        """Square cells across the box, with a ring at `selected`. Returns where the cells lie."""
-        side = box.width - self.left
+    @property
+    def height_for_fingers(self) -> float:
+        return self.top(np.inf) + FINGER * len(self.names) + KEY_HEIGHT
+
+    def draw(
+        self,
+        canvas: Canvas,
+        box: Box,
+        selected: tuple[int, int] | None = None,
+        *,
+        for_fingers: bool = False,
+    ) -> Box:
+        """Square cells across the box, with a ring at `selected`. Returns where the cells lie.
+
+        `for_fingers` makes them as wide as they can be and a finger tall, like a phone's keys.
+        """
+        left = self._name_width + 6 if for_fingers else self.left
+        side = box.width - left
         cell = side / len(self.names)
-        grid = Box(box.x + self.left, box.y + self.top(cell), side, side)
+        tall = FINGER if for_fingers else cell
+        grid = Box(box.x + left, box.y + self.top(cell), side, tall * len(self.names))
         numbered = self.numbers_fit(cell)
 
         def place(row: int, column: int) -> Box:
-            return Box(grid.x + column * cell, grid.y + row * cell, cell, cell)
+            return Box(grid.x + column * cell, grid.y + row * tall, cell, tall)
 
         for (row, column), number in self._numbers.items():
             at, value = place(row, column), self.values[row, column]
@@ -116,12 +132,19 @@ class HeatMap:
             if numbered or np.isnan(value):
                 size = SIZE if cell < 60 or len(number) > 6 else 15
                 canvas.text(at.centre_x, at.centre_y, number, size=size, anchor="middle")
-        rules = np.arange(len(self.names) + 1) * cell
-        canvas.segments((grid.x + rules, grid.y, grid.x + rules, grid.bottom), GRID)
-        canvas.segments((grid.x, grid.y + rules, grid.right, grid.y + rules), GRID)
+        rules = np.arange(len(self.names) + 1)
+        xs, ys = grid.x + rules * cell, grid.y + rules * tall
+        canvas.segments((xs, grid.y, xs, grid.bottom), GRID)
+        canvas.segments((grid.x, ys, grid.right, ys), GRID)
         if selected:
             canvas.rect(place(*selected), stroke=INK, width=2.5, radius=3)
-        self._draw_headings(canvas, box, grid, cell)
+        canvas.text(grid.centre_x, box.y + 7, "Predicted", anchor="middle", bold=True)
+        if for_fingers:
+            canvas.text(box.x, box.y + 7, "↓ Actual", bold=True)
+        else:
+            middle = grid.centre_y
+            canvas.text(box.x + 7, middle, "Actual", anchor="middle", bold=True, upright=True)
+        self._draw_names(canvas, grid, cell, tall)
         if not numbered:
             self._draw_key(canvas, Box(grid.x, grid.bottom + 12, side, 16))
         return grid
@@ -130,13 +153,11 @@ class HeatMap:
         """By the root, or a few mistakes would vanish beside a full diagonal."""
         return 0.07 + 0.48 * (value / self._largest) ** 0.5
 
-    def _draw_headings(self, canvas: Canvas, box: Box, grid: Box, cell: float) -> None:
-        canvas.text(grid.centre_x, box.y + 7, "Predicted", anchor="middle", bold=True)
-        canvas.text(box.x + 7, grid.centre_y, "Actual", anchor="middle", bold=True, upright=True)
+    def _draw_names(self, canvas: Canvas, grid: Box, cell: float, tall: float) -> None:
         upright = self._names_upright(cell)
         anchor, above = ("start", grid.y - 6) if upright else ("middle", grid.y - 11)
         for index, name in enumerate(self.names):
-            x, y = grid.x + (index + 0.5) * cell, grid.y + (index + 0.5) * cell
+            x, y = grid.x + (index + 0.5) * cell, grid.y + (index + 0.5) * tall
             canvas.text(grid.x - 6, y, name, size=SIZE, anchor="end", fit=self._longest)
             canvas.text(
                 x, above, name, size=SIZE, anchor=anchor, upright=upright, fit=self._longest

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.drawing.axis import Axis, plain
-from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
+from cmlearn.drawing.canvas import FINGER, Canvas, side_by_side
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, MUTED
@@ -16,6 +16,7 @@ from cmlearn.figures.costs import COST_AXIS, policy
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import (
     Array,
+    CalibrationCurve,
     Costs,
     Label,
     brier_score,
@@ -28,10 +29,13 @@ from cmlearn.metrics import (
     threshold_counts,
 )
 from cmlearn.widgets.controls import Slider, own_records
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Region, Scene
+from cmlearn.widgets.grips import along_curve
 
 BOLDNESS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.2, 1.4, 1.6, 1.8, 2, 2.5, 3, 3.5, 4)
 LEANS = (0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10)
+# The scores by which the curve is held. Boldness never moves 0.5, so that one sets the lean.
+HELD_AT = {"lean": (0.5, LEANS), "boldness": (0.7, BOLDNESS)}
 
 COSTS = Costs(fp_cost=4, fn_cost=1)
 THRESHOLDS = np.arange(51) / 50
@@ -73,9 +77,7 @@ def _calibrated_records() -> tuple[Array, Array]:
     return place < positives, positives / 50
 
 
-def reliability_view(
-    y_true: Array, given: Array, auc: float, bins: int, **bending: float
-) -> Figure:
+def reliability_view(y_true: Array, given: Array, auc: float, bins: int, **bending: float) -> Scene:
     """It marks the bin whose gap, squared and counted once a record, is largest."""
     scores = bend(given, **bending)
     curve = calibration_curve(y_true, scores, n_bins=bins)
@@ -96,11 +98,29 @@ def reliability_view(
     ]
     draw_readouts(canvas, meters.inset(right=12), metrics)
     decision = _draw_costs(canvas, costs, y_true, scores)
-    return canvas.figure(
+    figure = canvas.figure(
         f"Reliability diagram: {describe_reliability(curve)} "
         f"{describe_readings(metrics)} {decision}",
         f"In the marked bin of {plural(curve.counts[worst], 'record')}, the scores promise that "
         f"{percent(score)} are positive, and {percent(share)} really are.",
+    )
+    return Scene(figure, [_hold_curve(chart, curve, bending, name) for name in HELD_AT])
+
+
+def _hold_curve(
+    chart: Chart, curve: CalibrationCurve, bending: dict[str, float], name: str
+) -> Region:
+    """Bending changes no label, so a point of the curve moves only sideways."""
+    given, stops = HELD_AT[name]
+
+    def score_at(setting: float) -> float:
+        return bend(np.array(given), **bending | {name: setting}).item()
+
+    share = np.interp(score_at(bending[name]), curve.prob_pred, curve.prob_true)
+    hint = "Drag a ring sideways: the lower one for the lean, the upper one for boldness."
+    grip = along_curve(chart, name, bending[name], stops, lambda at: (score_at(at), share), hint)
+    return grip._replace(
+        box=chart.plot._replace(y=float(chart.y(share)) - FINGER / 2, height=FINGER)
     )
 
 

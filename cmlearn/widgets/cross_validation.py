@@ -8,7 +8,7 @@ import numpy as np
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import FINGER, STACK_BELOW, Canvas, Figure
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, INK, MUTED, NEGATIVE, POSITIVE, SERIES
@@ -121,9 +121,10 @@ def fold_explorer() -> Explorer:
 
 
 def folds_view(rounds: Rounds, turn: int, width: float) -> Scene:
-    canvas = Canvas(346, width)
+    height = ROUNDS * (FINGER if width < STACK_BELOW else 32)
+    canvas = Canvas(218 + height, width)
     box = draw_title(canvas, canvas.box, "Twenty visits, earliest first")
-    grid = Box(box.x + 18, box.y + 36, box.width - 20, 32 * ROUNDS)
+    grid = Box(box.x + 18, box.y + 36, box.width - 20, height)
     pitch = grid.width / len(PATIENTS)
     xs = grid.x + (np.arange(len(PATIENTS)) + 0.5) * pitch
     for x, patient in zip(xs.tolist(), PATIENTS.tolist(), strict=True):
@@ -236,7 +237,7 @@ def leak_explorer() -> Explorer:
     return Explorer(
         draw,
         step=Choice("Step", STEPS),
-        features=Slider("Features of noise", 1000, (20, 50, 100, 200, 500, 2000)),
+        features=Slider("Features of noise", 1000, (20, 50, 100, 200, 500, 2000), play=True),
         batch=Again("Draw again", 20),
     )
 

@@ -1,15 +1,21 @@
 """The widget for comparing error rates across groups."""
 
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
 from cmlearn import datasets
-from cmlearn.drawing.canvas import Canvas, Figure
+from cmlearn.drawing.canvas import Canvas
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import ACCENT, INK, MUTED
 from cmlearn.drawing.words import UNDEFINED
-from cmlearn.figures.groups import Groups, describe_groups, draw_group_rates, panel_height
-from cmlearn.metrics import ConfusionMatrix, Ratio, threshold_counts
+from cmlearn.figures.groups import DOT_DROP, Groups, describe_groups, draw_group_rates, panel_height
+from cmlearn.metrics import ConfusionMatrix, Ratio, ThresholdCounts, threshold_counts
 from cmlearn.widgets.controls import HUNDREDTHS, Slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Region, Scene
+from cmlearn.widgets.grips import along_track
 
 CLOSE = 0.02
 GAP_HEIGHT = 34
@@ -28,7 +34,7 @@ def group_explorer() -> Explorer:
         for rows in (validation & (people.sex == sex) for sex in ("Female", "Male"))
     )
     return Explorer(
-        lambda women, men: gaps_view({"Women": of_women.at(women), "Men": of_men.at(men)}),
+        lambda **thresholds: gaps_view({"women": of_women, "men": of_men}, thresholds),
         women=Slider("Threshold, women", 0.25, HUNDREDTHS),
         men=Slider("Threshold, men", 0.25, HUNDREDTHS),
     )
@@ -43,7 +49,8 @@ def gaps(groups: Groups) -> dict[Ratio, float | None]:
     }
 
 
-def gaps_view(groups: Groups) -> Figure:
+def gaps_view(counts: Mapping[str, ThresholdCounts], thresholds: Mapping[str, float]) -> Scene:
+    groups: Groups = {name.title(): each.at(thresholds[name]) for name, each in counts.items()}
     canvas = Canvas(panel_height(groups) + GAP_HEIGHT + 34)
     rows = [[rate] for rate in RATES] if canvas.narrow else [list(RATES)]
     charts: dict[Ratio, Chart] = {}
@@ -67,11 +74,25 @@ def gaps_view(groups: Groups) -> Figure:
         words = _percentage_points(gap) + (": closed" if is_closed else "")
         canvas.text(badge.centre_x, badge.centre_y, words, INK, anchor="middle", bold=True)
     listed = [f"{rate.title.lower()} {_percentage_points(gap)}" for rate, gap in apart.items()]
-    return canvas.figure(
+    figure = canvas.figure(
         f"{describe_groups(groups, RATES)} Gaps: {', '.join(listed)}.",
         f"These thresholds close {len(closed)} of the {len(apart)} gaps to within "
         f"{100 * CLOSE:g} percentage points.",
     )
+
+    def grip(rate: Ratio, row: int, name: str) -> Region:
+        chart = charts[rate]
+        strip = chart.plot.rows(*[1] * len(counts), gap=0)[row]
+
+        def pixels_of(cuts: Sequence[float]) -> ArrayLike:
+            xs = chart.x([rate.of(counts[name].at(cut)) for cut in cuts])
+            return xs, np.full_like(xs, strip.centre_y + DOT_DROP)
+
+        hint = "Drag a ringed rate, and its group's threshold follows."
+        return along_track(strip, name, thresholds[name], HUNDREDTHS, pixels_of, hint)
+
+    # Precision can rise and fall with the threshold, so it cannot be dragged to one.
+    return Scene(figure, [grip(rate, *each) for rate in RATES[:2] for each in enumerate(counts)])
 
 
 def _percentage_points(gap: float | None) -> str:

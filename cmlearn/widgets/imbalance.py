@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cmlearn.drawing.axis import multiples
-from cmlearn.drawing.canvas import SQUARE, Canvas, Figure
+from cmlearn.drawing.canvas import SQUARE, Canvas
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import MUTED, NEGATIVE, POSITIVE
@@ -26,9 +26,10 @@ from cmlearn.metrics import (
 )
 from cmlearn.widgets.controls import Slider
 from cmlearn.widgets.explorer import Explorer, Region, Scene
-from cmlearn.widgets.grips import along_curve
+from cmlearn.widgets.grips import along_curve, through_dots
 
 PAYMENTS = 500
+FRAUD_SHARES = multiples(0.02, 1, 25)
 # Sensitivity and specificity. At each stop of the slider they give whole numbers of payments.
 RIVALS = {"Clear everything": (0, 1), "Toss a coin": (0.5, 0.5), "Fraud detector": (0.8, 0.9)}
 METRICS = (Matrix.accuracy, Matrix.balanced_accuracy, Matrix.kappa, ConfusionMatrix.mcc)
@@ -59,7 +60,7 @@ class Traffic(NamedTuple):
 
 def accuracy_paradox() -> Explorer:
     """Make fraud rarer, and watch accuracy come to prefer a model that does nothing."""
-    slider = Slider("Share of fraud", 0.5, multiples(0.02, 1, 25), percent=True)
+    slider = Slider("Share of fraud", 0.5, FRAUD_SHARES, percent=True)
     return Explorer(rivals_view, prevalence=slider)
 
 
@@ -86,7 +87,7 @@ def _traffic(prevalence: float) -> Traffic:
     )
 
 
-def rivals_view(prevalence: float) -> Figure:
+def rivals_view(prevalence: float) -> Scene:
     """Models side by side on the same payments: a dot for each payment, then four metrics."""
     tested = partial(ConfusionMatrix.from_rates, prevalence=prevalence, total=PAYMENTS)
     models = {name: tested(sensitivity=tpr, specificity=tnr) for name, (tpr, tnr) in RIVALS.items()}
@@ -96,7 +97,7 @@ def rivals_view(prevalence: float) -> Figure:
         key, *panels.columns(*[1] * len(models)), heights=[36, *[350] * len(models)]
     )
     _draw_key(canvas, key)
-    described = []
+    described, grips = [], []
     for box, (name, m) in zip(boxes, models.items(), strict=True):
         dots, meters = (
             draw_title(canvas, box, name).inset(top=-6).rows(150 if canvas.narrow else 208, 160)
@@ -104,17 +105,18 @@ def rivals_view(prevalence: float) -> Figure:
         alarms = plural(round(m.fp, 6), "false alarm")
         outcome = f"{count(m.tp)} of {count(m.positives)} caught, {alarms}"
         canvas.text(dots.x, dots.y + 6, outcome, MUTED, size=12, fit=dots.width)
-        _draw_payments(canvas, dots.inset(top=22), m)
+        grips.append(_draw_payments(canvas, dots.inset(top=22), m, prevalence))
         shown = [Reading(metric.title, metric(m)) for metric in METRICS]
         draw_readouts(canvas, meters, shown)
         described.append(f"{name}: {outcome}. {describe_readings(shown)}")
     name, m = max(models.items(), key=lambda model: model[1].accuracy)
-    return canvas.figure(
+    figure = canvas.figure(
         " ".join(described),
         f"When {percent(m.prevalence)} of payments are fraud, accuracy prefers “{name}”, which "
         f"scores {percent(m.accuracy)} and catches {count(m.tp)} of the "
         f"{count(m.positives)} frauds.",
     )
+    return Scene(figure, grips)
 
 
 def _draw_key(canvas: Canvas, box: Box) -> None:
@@ -127,13 +129,18 @@ def _draw_key(canvas: Canvas, box: Box) -> None:
         canvas.text(place.x + 16, place.centre_y, meaning, outcome.colour)
 
 
-def _draw_payments(canvas: Canvas, box: Box, m: ConfusionMatrix) -> None:
+def _draw_payments(canvas: Canvas, box: Box, m: ConfusionMatrix, prevalence: float) -> Region:
     ends = np.rint(np.cumsum([getattr(m, cell) for cell in PAYMENT_OUTCOMES])).astype(int)
     cells = np.repeat(list(PAYMENT_OUTCOMES), np.diff(ends, prepend=0))
-    xs, ys = box.grid(len(cells), int(box.width / 8.3) if canvas.narrow else DOTS_IN_A_ROW)
+    in_a_row = int(box.width / 8.3) if canvas.narrow else DOTS_IN_A_ROW
+    xs, ys = box.grid(len(cells), in_a_row)
     for cell, outcome in OUTCOMES.items():
         here = cells == cell
         canvas.dots(xs[here], ys[here], outcome.colour, radius=3.7, hollow=outcome.wrong)
+    hint = "Drag the last fraud by its ring."
+    return through_dots(
+        box, in_a_row, "prevalence", prevalence, FRAUD_SHARES, lambda share: share * PAYMENTS, hint
+    )
 
 
 def roc_and_pr_view(prevalence: float, threshold: float) -> Scene:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from cmlearn import datasets
 from cmlearn.drawing.axis import Axis, multiples
-from cmlearn.drawing.canvas import Canvas, Figure, room, side_by_side
+from cmlearn.drawing.canvas import Canvas, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import INK, MUTED
@@ -18,9 +18,11 @@ from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import Array, ConfusionMatrix, Metric, MulticlassMatrix, multiclass_matrix
 from cmlearn.widgets.controls import Choice, Slider
 from cmlearn.widgets.explorer import Explorer, Region, Scene
+from cmlearn.widgets.grips import along_curve
 
 AVERAGED = (ConfusionMatrix.f1, ConfusionMatrix.precision, ConfusionMatrix.recall)
 ROWS = 4
+FRAUDS, RECALLS = range(10, 201, 10), multiples(0.1, 0, 10)
 
 
 def digit_confusions() -> Explorer:
@@ -40,8 +42,8 @@ def averaging_explorer() -> Explorer:
     """Change one class's size and recall, and see which averages notice."""
     return Explorer(
         averaging_view,
-        frauds=Slider("Fraud messages", 10, range(10, 201, 10)),
-        recall=Slider("Fraud found", 0.2, multiples(0.1, 0, 10), percent=True),
+        frauds=Slider("Fraud messages", 10, FRAUDS),
+        recall=Slider("Fraud found", 0.2, RECALLS, percent=True),
         metric=Choice("Metric", {metric.title: metric for metric in AVERAGED}),
     )
 
@@ -59,10 +61,11 @@ def digit_view(
 ) -> Scene:
     images, y_true, y_pred = digits.images, digits.y_true, getattr(digits, model)
     m = multiclass_matrix(y_true, y_pred)
+    heat_map = HeatMap(m, normalise)
     canvas, left, right = side_by_side(
-        440, 410, COLUMNS * PITCH, gap=40, stacked=(room() + 14, None)
+        440, 410, COLUMNS * PITCH, gap=40, stacked=(heat_map.height_for_fingers, None)
     )
-    grid = HeatMap(m, normalise).draw(canvas, left, selected=(actual, predicted))
+    grid = heat_map.draw(canvas, left, selected=(actual, predicted), for_fingers=canvas.narrow)
     in_cell = images[(y_true == actual) & (y_pred == predicted)]
     gallery, comparison = right.rows(290, 110, gap=20)
     _draw_gallery(canvas, draw_title(canvas, gallery, f"{actual}s read as {predicted}"), in_cell)
@@ -80,19 +83,14 @@ def digit_view(
         f"{count(m.actual_totals[actual])} real {actual}s (its row), and {percent(of_column)} of "
         f"the {count(m.predicted_totals[predicted])} images read as {predicted} (its column).",
     )
-    side = grid.width / len(m.labels)
+    digits_shown = len(m.labels)
 
     def cell_at(x: float, y: float) -> dict[str, float]:
-        return {"predicted": (x - grid.x) // side, "actual": (y - grid.y) // side}
+        across, down = (x - grid.x) / grid.width, (y - grid.y) / grid.height
+        return {"predicted": int(across * digits_shown), "actual": int(down * digits_shown)}
 
-    return Scene(
-        figure,
-        [
-            Region(
-                grid, cell_at, drag=False, hint="Tap or click a cell.", keys=("predicted", "actual")
-            )
-        ],
-    )
+    hint, keys = "Tap or click a cell.", ("predicted", "actual")
+    return Scene(figure, [Region(grid, cell_at, drag=False, hint=hint, keys=keys)])
 
 
 def _draw_gallery(canvas: Canvas, box: Box, images: Array) -> None:
@@ -105,7 +103,7 @@ def _draw_gallery(canvas: Canvas, box: Box, images: Array) -> None:
         canvas.text(box.x, box.y + ROWS * PITCH + 6, note, MUTED, size=12)
 
 
-def averaging_view(frauds: int, recall: float, metric: Metric) -> Figure:
+def averaging_view(frauds: int, recall: float, metric: Metric) -> Scene:
     """A class's 0/0 counts as 0, as it does in the library's averages."""
     m, name = help_desk(frauds, recall), metric.title
     values, macro, weighted, micro = (
@@ -123,6 +121,7 @@ def averaging_view(frauds: int, recall: float, metric: Metric) -> Figure:
     upper, lower = right.rows(1, 1, gap=14)
     bars = dict(zip(map(str, m.labels), values, strict=True))
     up = Axis(name, 0, 1.15, ticks=(0, 0.5, 1))
+    charts = []
     for box, weights, average, heading in (
         (upper, np.ones(len(bars)), macro, "Macro {}: every class counts alike"),
         (lower, m.actual_totals, weighted, "Weighted {}: big classes count for more"),
@@ -131,15 +130,26 @@ def averaging_view(frauds: int, recall: float, metric: Metric) -> Figure:
         box = draw_title(canvas, box, title.format(f"{name} {decimal(average)}"))
         chart = _draw_weighted_bars(canvas, box, up, bars, weights)
         chart.line([0, 1], [average, average], INK, width=2, dash="8 5")
+        charts.append(chart)
     readings = [Reading(f"{name} of {label}", value) for label, value in bars.items()]
     readings += [Reading("macro", macro), Reading("weighted", weighted), *pooled]
     weakest = int(values.argmin())
-    return canvas.figure(
+    figure = canvas.figure(
         f"{describe_classes(m)} {describe_readings(readings)}",
         f"The weakest class, {m.labels[weakest]}, scores {decimal(values[weakest])} and has "
         f"{percent(1 / len(bars))} of the say in the macro average, against "
         f"{percent(m.actual_totals[weakest] / m.total)} in the weighted one.",
     )
+
+    def top(found: float) -> tuple[float, float]:
+        return 0.96, help_desk(frauds, found).average(metric, None, zero_division=0)[-1]
+
+    def edge(messages: int) -> tuple[float, float]:
+        return 1 - messages / (m.total - frauds + messages), 0
+
+    hint = "Drag the fraud bar by a ring: up to find more, or left to make fraud commoner."
+    taller = along_curve(charts[0], "recall", recall, RECALLS, top, hint)
+    return Scene(figure, [taller, along_curve(charts[1], "frauds", frauds, FRAUDS, edge, hint)])
 
 
 def _draw_weighted_bars(

@@ -13,7 +13,7 @@ from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import ConfusionMatrix, Matrix, Metric, binary_matrix, corrected_prevalence
 from cmlearn.widgets.controls import HUNDREDTHS, Choice, Slider
 from cmlearn.widgets.explorer import Explorer, Region, Scene
-from cmlearn.widgets.grips import along_axis
+from cmlearn.widgets.grips import OFF_THE_TICKS, along_axis
 
 NOISES = HUNDREDTHS[:31]
 METRICS = (Matrix.accuracy, ConfusionMatrix.recall, ConfusionMatrix.precision, ConfusionMatrix.f1)
@@ -131,7 +131,7 @@ def correction_view(passed: int, judged: int, m: ConfusionMatrix, width: float) 
     region = Region(
         plot,
         lambda _, y: {"reported": (plot.bottom - y) / plot.height},
-        handle=(plot.x, float(chart.y(reported))),
+        handle=(plot.x + OFF_THE_TICKS, float(chart.y(reported))),
         hint="Drag the reported rate up or down by its ring.",
         keys=("reported",),
     )

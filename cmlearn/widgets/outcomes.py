@@ -1,5 +1,6 @@
 """Widgets for the four outcomes, and the metrics that are fractions of them."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial, reduce
@@ -7,7 +8,7 @@ from functools import partial, reduce
 import numpy as np
 
 from cmlearn import datasets
-from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
+from cmlearn.drawing.canvas import Canvas, side_by_side
 from cmlearn.drawing.chart import draw_title
 from cmlearn.drawing.geometry import Box, text_width
 from cmlearn.drawing.palette import ACCENT, GRID, INK, MUTED
@@ -39,6 +40,13 @@ RATIO_NAMES = {ratio.name: (ratio.title, ratio) for ratio in RATIOS} | {
     "sensitivity": ("Sensitivity", ConfusionMatrix.recall),
     "ppv": ("PPV", ConfusionMatrix.precision),
 }
+# What is in each of the OUTCOMES while spam is the positive class.
+EMAILS = (
+    "wanted emails let through",
+    "wanted emails blocked",
+    "spams let through",
+    "spams blocked",
+)
 CORNERS = ("top left", "top right", "bottom left", "bottom right")
 DOTS_IN_A_ROW = 10
 DOT_RADIUS = 6
@@ -65,7 +73,10 @@ def moving_records() -> Explorer:
 def matrix_layouts() -> Explorer:
     """The same records under rival layouts, and with either class as the positive one."""
     positive = Choice("Positive class", {"spam": 1, "wanted": 0})
-    return Explorer(layouts_view, layout=Choice("Layout", LAYOUTS), positive=positive)
+    followed = Slider("Followed", 1, range(len(EMAILS)), hidden=True)
+    return Explorer(
+        layouts_view, layout=Choice("Layout", LAYOUTS), positive=positive, followed=followed
+    )
 
 
 def metric_explorer(
@@ -88,7 +99,7 @@ def metric_explorer(
     if len(names) > 1:
         controls["metric"] = Choice("Metric", {RATIO_NAMES[name][0]: name for name in names})
 
-    def draw(metric: str = names[0], **counts: float) -> Figure:
+    def draw(metric: str = names[0], **counts: float) -> Scene:
         return fraction_view(replace(start, **counts), *RATIO_NAMES[metric])
 
     return Explorer(draw, **controls)
@@ -154,38 +165,56 @@ def _draw_records(canvas: Canvas, key: str, places: np.ndarray, origins: np.ndar
         dots(x, y, class_="cm-arriving", style=start)
 
 
-def layouts_view(layout: Layout, positive: int) -> Figure:
+def layouts_view(layout: Layout, positive: int, followed: int) -> Scene:
+    """`followed` is the place in EMAILS of those that are ringed wherever they go."""
     # Four different counts, so that each can be followed from one layout to the next.
     m, class_names = ConfusionMatrix(tp=25, fp=10, fn=5, tn=60), ("wanted", "spam")
     if not positive:
         m, class_names = ConfusionMatrix(tp=m.tn, fp=m.fn, fn=m.fp, tn=m.tp), ("spam", "wanted")
     canvas, left, right = side_by_side(270, 450, 240, gap=50, stacked=(210, 130))
-    draw_matrix(canvas, left, m, class_names, layout=layout)
-    order = layout.order
+    cells = draw_matrix(canvas, left, m, class_names, layout=layout)
+    keys = list(OUTCOMES)[:: 1 if positive else -1]
+    order, ringed = layout.order, keys[followed]
+    canvas.rect(cells[ringed].inset(-3, -3, -3, -3), stroke=INK, width=2, radius=11)
+    corner = order.index(ringed)
     bare, meaning = right.columns(1, 1, gap=8) if canvas.narrow else right.inset(top=14).rows(1, 1)
-    _draw_array(canvas, bare, "What gets printed", [count(getattr(m, key)) for key in order])
-    _draw_array(canvas, meaning, "What it means here", [key.upper() for key in order])
+    numbers = [count(getattr(m, key)) for key in order]
+    _draw_array(canvas, bare, "What gets printed", numbers, corner)
+    _draw_array(canvas, meaning, "What it means here", [key.upper() for key in order], corner)
     rows = "predictions" if layout.predicted_in_rows else "actual classes"
-    return canvas.figure(
+    figure = canvas.figure(
         f"{describe_matrix(m)} In reading order: {', '.join(map(str.upper, order))}.",
         f"With “{class_names[1]}” as the positive class and the {rows} in rows, the "
-        f"{count(m.tp)} true positives are at the {CORNERS[order.index('tp')]} and the "
-        f"{count(m.fp)} false positives at the {CORNERS[order.index('fp')]}.",
+        f"{numbers[corner]} {EMAILS[followed]} are {OUTCOMES[ringed].name.lower()}s, at the "
+        f"{CORNERS[corner]}.",
     )
+    grid = reduce(Box.around, cells.values())
+
+    def cell_at(x: float, y: float) -> dict[str, int]:
+        return {"followed": keys.index(_nearest_cell(cells, x, y))}
+
+    hint = "Tap or click a cell to follow its emails."
+    return Scene(figure, [Region(grid, cell_at, drag=False, hint=hint, keys=("followed",))])
 
 
-def _draw_array(canvas: Canvas, box: Box, title: str, entries: list[str]) -> None:
+def _nearest_cell(cells: dict[str, Box], x: float, y: float) -> str:
+    return min(cells, key=lambda key: math.dist((x, y), (cells[key].centre_x, cells[key].centre_y)))
+
+
+def _draw_array(canvas: Canvas, box: Box, title: str, entries: list[str], ringed: int) -> None:
     box = draw_title(canvas, box, title)._replace(width=min(150, box.width))
     canvas.rect(box, stroke=GRID, radius=8)
     inner = box.inset(22, 10, 22, 10)
     for edge, inwards in ((inner.x, 6), (inner.right, -6)):
         xs = [edge + inwards, edge, edge, edge + inwards]
         canvas.line(xs, [inner.y, inner.y, inner.bottom, inner.bottom], MUTED)
-    for cell, entry in zip(inner.cells(2, 2, gap=0, row_gap=0), entries, strict=True):
+    cells = inner.cells(2, 2, gap=0, row_gap=0)
+    canvas.rect(cells[ringed].inset(6, 3, 6, 3), stroke=INK, radius=6)
+    for cell, entry in zip(cells, entries, strict=True):
         canvas.text(cell.centre_x, cell.centre_y, entry, size=18, anchor="middle")
 
 
-def fraction_view(m: ConfusionMatrix, title: str, ratio: Ratio) -> Figure:
+def fraction_view(m: ConfusionMatrix, title: str, ratio: Ratio) -> Scene:
     canvas, left, right = side_by_side(
         290 + (CHIP_HEIGHT + 8) * (len(_lines(m, ratio.denominator)) - 1),
         430,
@@ -212,9 +241,31 @@ def fraction_view(m: ConfusionMatrix, title: str, ratio: Ratio) -> Figure:
     reason = f"{counted} make up {part} of the {whole} {ratio.among}"
     if value is None:
         reason = f"there are no {ratio.among} to divide by"
-    return canvas.figure(
+    figure = canvas.figure(
         f"{describe_matrix(m)} {title} is {formula}: {decimal(value)}.",
         f"{title} is {decimal(value)}: {reason}.",
+    )
+    return Scene(figure, [_move_record(cells, key, m) for key in cells])
+
+
+def _move_record(cells: dict[str, Box], key: str, m: ConfusionMatrix) -> Region:
+    """The counts are the learner's to invent, so a record can go to any cell."""
+    cell, moved = cells[key], min(getattr(m, key), 1)
+
+    def dropped_at(x: float, y: float) -> dict[str, float]:
+        counts = {each: getattr(m, each) for each in cells}
+        if (target := _nearest_cell(cells, x, y)) != key:
+            counts[key] -= moved
+            counts[target] += moved
+        return counts
+
+    return Region(
+        cell,
+        dropped_at,
+        handle=(cell.right - 16, cell.bottom - 16) if moved else None,
+        hint="Drag a ring to move a record to another cell.",
+        keys=(key,),
+        carries=OUTCOMES[key].colour if moved else "",
     )
 
 

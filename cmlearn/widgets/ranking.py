@@ -7,9 +7,10 @@ import numpy as np
 
 from cmlearn import datasets, metrics
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import Figure, side_by_side
+from cmlearn.drawing.canvas import Canvas, side_by_side
 from cmlearn.drawing.chart import Chart, draw_title
-from cmlearn.drawing.palette import MUTED, NEGATIVE, POSITIVE, SERIES
+from cmlearn.drawing.geometry import Box
+from cmlearn.drawing.palette import ACCENT, MUTED, NEGATIVE, POSITIVE, SERIES
 from cmlearn.drawing.words import decimal, percent
 from cmlearn.figures.handwriting import COLUMNS, PITCH, PIXEL, draw_images
 from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
@@ -120,7 +121,7 @@ def results_view(
     query: int,
     ranker: str,
     pooled: tuple[str, ...] = (),
-) -> Figure:
+) -> Scene:
     """Only the top results of the `pooled` rankers are judged, or every image if there are none."""
     judged = np.full(search.y_true.shape, not pooled)
     for each in pooled:
@@ -129,7 +130,11 @@ def results_view(
     top = np.argsort(-scores[query])[:SHOWN]
     found, unjudged = labels[query, top].sum(), np.sum(~judged[query, top])
 
-    canvas, left, right = side_by_side(270, 1, 1, stacked=(None, 170))
+    canvas = Canvas(420)
+    upper, lower = canvas.box.rows(134, 250)
+    upper, left, right = canvas.stack(upper, *lower.columns(1, 1), heights=(None, 236, 150))
+    precisions = [metrics.precision_at_k(*own, SHOWN) for own in zip(labels, scores, strict=True)]
+    region = _draw_queries(canvas, upper, np.array(precisions), query)
     pitch = min(PITCH, int((left.width - 8 * PIXEL) / (COLUMNS - 1)))
     draw_images(canvas, left, images[[query]])
     canvas.text(left.x + PITCH + 4, left.y + 14, f"Query {query}: more like this", bold=True)
@@ -143,7 +148,7 @@ def results_view(
             canvas.text(x, box.y + PITCH + 4, words, hue, anchor="middle", bold=word == "yes")
 
     own = labels[query], scores[query]
-    shown = [Reading(f"Precision at {SHOWN}", metrics.precision_at_k(*own, SHOWN))]
+    shown = [Reading(f"Precision at {SHOWN}", precisions[query])]
     if pooled:
         shown.append(Reading("Share unjudged", unjudged / SHOWN, colour=MUTED))
     else:
@@ -151,12 +156,24 @@ def results_view(
         shown.append(Reading("Average precision", metrics.average_precision(*own)))
     draw_readouts(canvas, draw_title(canvas, right, "For this query"), shown)
     doubt = f" Unjudged (?), and counted as wrong: {unjudged}." if unjudged else ""
-    return canvas.figure(
+    figure = canvas.figure(
         f"A handwritten digit and the top {SHOWN} results for it. {describe_readings(shown)}",
         f"Judged relevant: {found} of {SHOWN}.{doubt} Over all {len(search)} "
         f"queries, this ranker's precision at {SHOWN} is "
         f"{decimal(metrics.precision_at_k(labels, scores, SHOWN))}.",
     )
+    return Scene(figure, [region])
+
+
+def _draw_queries(canvas: Canvas, box: Box, precisions: Array, query: int) -> Region:
+    """A bar for each query, along which one is picked."""
+    across, up = Axis("Query", -0.5, len(precisions) - 0.5), Axis(ticks=(0, 1))
+    chart = Chart(canvas, box, across, up, f"Precision at {SHOWN}, query by query", left=26)
+    queries = np.arange(len(precisions))
+    for some, hue in ((queries != query, MUTED), (queries == query, ACCENT)):
+        lefts, rights = chart.x(queries[some] - 0.25), chart.x(queries[some] + 0.25)
+        chart.pixel_bars(lefts, rights, precisions[some], hue, hollow=hue == MUTED)
+    return along_axis(chart, "query", query, "Drag the ring to pick a query.")
 
 
 def _draw_curves(

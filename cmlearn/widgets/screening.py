@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import Canvas, Figure, side_by_side
+from cmlearn.drawing.canvas import Canvas, side_by_side
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import SERIES
@@ -16,7 +16,7 @@ from cmlearn.figures.readouts import Reading, describe_readings, draw_readouts
 from cmlearn.metrics import ConfusionMatrix, number
 from cmlearn.widgets.controls import Slider
 from cmlearn.widgets.explorer import Explorer, Scene
-from cmlearn.widgets.grips import along_axis
+from cmlearn.widgets.grips import along_axis, through_dots
 
 PPV, NPV = ConfusionMatrix.precision, ConfusionMatrix.npv
 PEOPLE_IN_A_ROW = 40
@@ -37,6 +37,7 @@ def thousand_people(
 ) -> Explorer:
     """Test 1,000 people, and see who is among those with a positive result."""
     sliders = _sliders(prevalence, sensitivity, specificity, (0, *PREVALENCES, 1))
+    sliders["prevalence"].play = True
     return Explorer(people_view, **sliders)
 
 
@@ -58,12 +59,20 @@ def _sliders(
     }
 
 
-def people_view(prevalence: float, **test: float) -> Figure:
-    """A dot for each of a thousand whole people, grouped by their test's result."""
+def whole_people(prevalence: float, **test: float) -> ConfusionMatrix:
     sick = round(POPULATION * prevalence)
     expected = ConfusionMatrix.from_rates(prevalence=sick / POPULATION, total=POPULATION, **test)
     tp, tn = round(expected.tp), round(expected.tn)
-    m = ConfusionMatrix(tp=tp, fp=POPULATION - sick - tn, fn=sick - tp, tn=tn)
+    return ConfusionMatrix(tp=tp, fp=POPULATION - sick - tn, fn=sick - tp, tn=tn)
+
+
+def people_view(prevalence: float, sensitivity: float, specificity: float) -> Scene:
+    """A dot for each of a thousand whole people, grouped by their test's result."""
+
+    def tested(specificity: float) -> ConfusionMatrix:
+        return whole_people(prevalence, sensitivity=sensitivity, specificity=specificity)
+
+    m = tested(specificity)
     canvas, left, right = side_by_side(356, 416, 300, gap=24, stacked=(360, None))
     rest = _draw_group(canvas, left, m, "positive", ("tp", "fp"))
     _draw_group(canvas, rest, m, "negative", ("fn", "tn"))
@@ -83,7 +92,17 @@ def people_view(prevalence: float, **test: float) -> Figure:
             f"{percent(m.precision)} of the time."
         )
     people = plural(m.total, "person", "people")
-    return canvas.figure(f"{people}. {describe_matrix(m)} {describe_readings(shown)}", caption)
+    figure = canvas.figure(f"{people}. {describe_matrix(m)} {describe_readings(shown)}", caption)
+    last_positive = through_dots(
+        _under_heading(canvas, left),
+        PEOPLE_IN_A_ROW,
+        "specificity",
+        specificity,
+        RATES,
+        lambda rate: tested(rate).flagged,
+        "Drag the ring to make more or fewer healthy people test positive.",
+    )
+    return Scene(figure, [last_positive])
 
 
 def predictive_values_view(prevalence: float, sensitivity: float, specificity: float) -> Scene:
@@ -123,6 +142,10 @@ def _readings(m: ConfusionMatrix, ppv_note: str, npv_note: str) -> list[Reading]
     ]
 
 
+def _under_heading(canvas: Canvas, box: Box) -> Box:
+    return box.inset(top=40 if canvas.narrow else 22)
+
+
 def _draw_group(
     canvas: Canvas, box: Box, m: ConfusionMatrix, result: str, keys: tuple[str, str]
 ) -> Box:
@@ -131,8 +154,8 @@ def _draw_group(
     canvas.text(box.x, box.y + 9, f"Test {result}: {count(sum(sizes))}", size=14, bold=True)
     # On a narrow screen the key has a line of its own, and the dots are smaller.
     drop, places, radius = (18, (5, 115), 3.2) if canvas.narrow else (0, (200, 310), 4.1)
+    xs, ys = _under_heading(canvas, box).grid(sum(sizes), PEOPLE_IN_A_ROW)
     box = box.inset(top=drop)
-    xs, ys = box.inset(top=22).grid(sum(sizes), PEOPLE_IN_A_ROW)
     parts = (slice(sizes[0]), slice(sizes[0], None))
     for key, size, part, x in zip(keys, sizes, parts, np.add(box.x, places), strict=True):
         outcome = OUTCOMES[key]

@@ -27,7 +27,8 @@ from cmlearn.metrics import (
     wilson_interval,
 )
 from cmlearn.widgets.controls import Again, Choice, Slider
-from cmlearn.widgets.explorer import Explorer
+from cmlearn.widgets.explorer import Explorer, Scene
+from cmlearn.widgets.grips import along_axis
 
 Recipe = Callable[[int, int], Interval]
 
@@ -52,6 +53,7 @@ def interval_coverage() -> Explorer:
         coverage_view,
         truth=Slider("True recall", 0.7, (0.5, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99), percent=True),
         positives=Slider("Positives in a test set", 100, (10, 20, 50, 200, 500, 1000)),
+        tests=Slider("Test sets", TEST_SETS, range(1, TEST_SETS + 1), play=True),
         batch=Again("Draw again", 20),
         recipe=Choice("Recipe", {"Simple": wald_interval, "Wilson": wilson_interval}),
     )
@@ -81,16 +83,17 @@ def bootstrap_explorer() -> Explorer:
     )
 
 
-def coverage_view(truth: float, positives: int, recipe: Recipe, batch: int) -> Figure:
+def coverage_view(truth: float, positives: int, recipe: Recipe, batch: int, tests: int) -> Scene:
     """One bar a test set, beside the share of all possible test sets that would catch."""
     found = np.random.default_rng([SEED, batch]).binomial(positives, truth, TEST_SETS)
     intervals = np.array([recipe(successes, positives) for successes in found.tolist()])
-    estimates, long_run = found / positives, _cached_coverage(recipe, truth, positives)
-    caught, tests = (intervals[:, 0] <= truth) & (truth <= intervals[:, 1]), len(estimates)
-    canvas, left, right = side_by_side(360, 540, 176, gap=24, stacked=(300, None))
     floor = min(math.floor(10 * intervals.min()) / 10, truth - 0.4)
+    estimates, intervals = found[:tests] / positives, intervals[:tests]
+    caught = (intervals[:, 0] <= truth) & (truth <= intervals[:, 1])
+    long_run = _cached_coverage(recipe, truth, positives)
+    canvas, left, right = side_by_side(360, 540, 176, gap=24, stacked=(300, 246))
     up = Axis("Recall", floor, 1.1, ticks=[n / 10 for n in range(11) if n / 10 >= floor - 1e-9])
-    across = Axis("Test set", 0, tests + 1)
+    across = Axis("Test set", 0, TEST_SETS + 1)
     chart = Chart(canvas, left, across, up, "One made-up model, many test sets")
     places = np.arange(1, tests + 1)
     for shown, colour in ((caught, ACCENT), (~caught, MISS)):
@@ -98,19 +101,24 @@ def coverage_view(truth: float, positives: int, recipe: Recipe, batch: int) -> F
         canvas.segments((x, lows, x, highs), colour, width=1.5 if canvas.narrow else 2.5)
         radius = 2.4 if canvas.narrow else 3.8
         chart.dots(places[shown], estimates[shown], colour, radius=radius, hollow=colour == MISS)
-    chart.line([0, tests + 1], [truth] * 2, INK, width=1.5)
-    _draw_key(canvas, right.inset(top=right.height - 116), truth)
+    chart.line([0, TEST_SETS + 1], [truth] * 2, INK, width=1.5)
+    key, readouts = right.inset(top=right.height - 116), right.inset(top=30, bottom=120)
+    if canvas.narrow:
+        key, readouts = right.inset(top=-16), right.inset(top=76)
+    _draw_key(canvas, key, truth)
     meters = [
-        Reading("Caught here", caught.mean(), f"{caught.sum()} of {tests} test sets"),
+        Reading("Caught here", caught.mean(), f"{caught.sum()} of {plural(tests, 'test set')}"),
         Reading("Coverage", long_run, "in the long run; 0.95 promised"),
         Reading("Width", np.diff(intervals).mean(), "of the average bar", MUTED),
     ]
-    draw_readouts(canvas, right.inset(top=30, bottom=120), meters)
-    return canvas.figure(
-        f"{tests} intervals for a true recall of {percent(truth)}. {describe_readings(meters)}",
-        f"The true recall is missed by {tests - caught.sum()} of these {tests} intervals; in the "
+    draw_readouts(canvas, readouts, meters)
+    drawn = plural(tests, "interval")
+    figure = canvas.figure(
+        f"{drawn} for a true recall of {percent(truth)}. {describe_readings(meters)}",
+        f"The true recall is missed by {tests - caught.sum()} of the {drawn}; in the "
         f"long run this recipe catches it {percent(long_run)} of the time.",
     )
+    return Scene(figure, [along_axis(chart, "tests", tests, "Drag the ring for fewer test sets.")])
 
 
 def _draw_key(canvas: Canvas, box: Box, truth: float) -> None:
@@ -129,7 +137,7 @@ def bootstrap_view(m: ConfusionMatrix, metric: Metric, copies: Array, values: Ar
     middle = Interval(*np.quantile(values, [0.025, 0.975]).tolist())
     interval = middle if resamples >= FEWEST_FOR_AN_INTERVAL else None
     canvas = Canvas(440)
-    top, bottom = canvas.box.rows(176, 230, gap=14)
+    top, bottom = canvas.stack(*canvas.box.rows(176, 230, gap=14), heights=(230, None))
     title = f"Resample {resamples:,}: each dash is a record, with a dot for each time it was drawn"
     if canvas.narrow:
         title = f"Resample {resamples:,}: a dot for each draw"
@@ -147,16 +155,26 @@ def bootstrap_view(m: ConfusionMatrix, metric: Metric, copies: Array, values: Ar
 
 
 def _draw_resample(canvas: Canvas, box: Box, m: ConfusionMatrix, copies: Array) -> None:
-    plot = box.inset(left=54, right=12, bottom=42)
-    gap, radius = (26, 1.7) if canvas.narrow else (22, 5)
-    pitch = (plot.width - gap * (len(LISTED) - 1)) / m.total
+    """On a narrow screen it takes two lines, of 25 records each."""
+    lines = [LISTED[:1], LISTED[1:]] if canvas.narrow else [LISTED]
+    for line, outcomes in zip(box.rows(*[1] * len(lines), gap=6), lines, strict=True):
+        sizes = {outcome: getattr(m, outcome) for outcome in outcomes}
+        _draw_records(canvas, line, sizes, copies)
+        copies = copies[sum(sizes.values()) :]
+
+
+def _draw_records(canvas: Canvas, box: Box, sizes: dict[str, int], copies: Array) -> None:
+    plot = box.inset(left=54, right=0 if canvas.narrow else 12, bottom=42)
+    gap = 16 if canvas.narrow else 22
+    pitch = (plot.width - gap * (len(sizes) - 1)) / sum(sizes.values())
+    radius = min(5, 0.45 * pitch)
     rise = min(2.4 * radius, plot.height / copies.max())
     canvas.text(box.x, plot.bottom + 14, "Test set", MUTED, size=12)
     canvas.text(box.x, plot.bottom + 32, "Drawn", size=12)
     first = 0
-    for column, outcome in enumerate(LISTED):
+    for column, (outcome, size) in enumerate(sizes.items()):
         colour, wrong = OUTCOMES[outcome].colour, OUTCOMES[outcome].wrong
-        records = np.arange(first, first + getattr(m, outcome))
+        records = np.arange(first, first + size)
         xs, times = plot.x + (records + 0.5) * pitch + column * gap, copies[records]
         levels = np.concatenate([np.arange(n) for n in times])
         canvas.dots(

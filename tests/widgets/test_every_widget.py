@@ -62,6 +62,27 @@ def test_a_handle_that_is_grabbed_and_not_moved_stays_where_it_is(build, width):
             assert widget.frame["regions"][at]["handle"] == pytest.approx([x, y], abs=1)
 
 
+@pytest.mark.parametrize("width", [310, 760])
+def test_every_region_answers_the_pointer_and_the_keys(build, width):
+    widget = build()
+    widget.respond([{"width": width}])
+    regions = widget.frame["regions"]
+    assert regions or any(control.get("play") for control in widget.frame["controls"])
+    start = {name: control.value for name, control in widget.controls.items()}
+    assert {key for region in regions for key in region["keys"]} <= set(start)
+    assert bool(regions) == any(region["keys"] and region["hint"] for region in regions)
+    for at, region in enumerate(regions):
+        left, top, across, down = region["box"]
+        pictures = set()
+        for x, y in ((-0.3, -0.3), (0.5, 0.5), (0.9, 0.1), (1.3, 1.3)):
+            set_to(widget, **start)
+            point = {"x": left + x * across, "y": top + y * down, "start": [left, top]}
+            widget.respond([{"region": at, **point}])
+            assert widget.frame["problem"] == ""
+            pictures.add(widget.figure.alt + widget.figure.caption)
+        assert len(pictures) > 1, region["hint"]
+
+
 def test_a_number_typed_between_any_two_stops_is_drawn(build):
     widget = build()
     for name, slider in widget.controls.items():
