@@ -16,6 +16,7 @@ from cmlearn.website.course_wheel import LEARNERS_SIDE, REQUIREMENTS
 ROOT = Path(__file__).parents[1]
 # Imported only for a file of that kind, which is refused by name where the library is missing.
 OPTIONAL = {"pyarrow"}
+NOT_ON_WINDOWS = {"fcntl", "grp", "pty", "pwd", "pyseccomp", "resource", "termios", "tty"}
 
 
 def test_imports_point_down():
@@ -41,3 +42,14 @@ def test_the_browser_has_and_the_wheel_requires_all_that_the_learners_side_impor
         if not (is_shipped(imported) or imported in available)
     ]
     assert missing == []
+
+
+def test_no_module_that_pytest_collects_needs_unix(pytestconfig):
+    """One failed import, in the search for doctests, stops the whole suite on Windows."""
+    graph = grimp.build_graph("cmlearn", include_external_packages=True, cache_dir=None)
+    needing = {
+        f"{module.replace('.', '/')}.py"
+        for name in NOT_ON_WINDOWS & graph.modules
+        for module in graph.find_modules_that_directly_import(name)
+    }
+    assert needing and needing <= set(pytestconfig.getoption("ignore"))
