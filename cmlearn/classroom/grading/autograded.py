@@ -32,6 +32,18 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+# As a Figure saves it. All that a student can choose in it is digits and base 64.
+_FOR_A_PHONE = re.compile(
+    r'<source media="\(max-width:[0-9]+px\)" '
+    r'srcset="data:image/svg\+xml;base64,[A-Za-z0-9+/=]+ [0-9.]+x">'
+)
+# nbgrader's pages lack this, so a phone would lay them out 980 pixels wide and shrink them.
+_PHONES_WIDTH = (
+    '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    "<style>@media (max-width:640px){.container,.panel-body{padding-inline:3px!important}"
+    "pre{white-space:pre-wrap!important}div.nbgrader_cell .panel-heading{height:auto;overflow:auto}"
+    "td,th{padding:2px 6px}picture img{max-width:100%;color-scheme:light}}</style>"
+)
 _SAVED = "As saved in the student's notebook, and not made by the grader:\n"
 
 
@@ -75,16 +87,24 @@ def _of_code(cell: Cell, reply: Reply) -> Iterator[dict[str, Any]]:
 def _as_saved(cell: SubmittedCell, text_too: bool) -> Iterator[dict[str, Any]]:
     text, room = "", MAX_PICTURE_CHARACTERS
     for shown in cell.shown():
-        picture = pictures_in(shown)
-        if not picture and (svg := shown.get("image/svg+xml")):  # As an image, it runs no script.
-            source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
-            picture = {"text/html": f'<img alt="A saved picture" src="{source}">'}
+        picture = pictures_in(shown) or _saved_drawing(shown)
         if not picture:
             text += shown.get("text/plain", "")
         elif (room := room - sum(map(len, picture.values()))) > 0:
             yield _display(picture)
     if text and text_too:
         yield _stream(text[:MAX_TEXT_CHARACTERS])
+
+
+def _saved_drawing(shown: Mapping[str, str]) -> dict[str, str]:
+    """As an image, an SVG runs no script. Of the saved HTML, only a phone's picture is kept."""
+    if not (svg := shown.get("image/svg+xml")):
+        return {}
+    source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+    image = f'<img alt="A saved picture" src="{source}">'
+    if phone := _FOR_A_PHONE.search(shown.get("text/html", "")):
+        image = f"{_PHONES_WIDTH}<picture>{phone[0]}{image}</picture>"
+    return {"text/html": image}
 
 
 def _of_test(mark: Mark) -> Iterator[dict[str, Any]]:

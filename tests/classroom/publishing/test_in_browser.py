@@ -1,7 +1,9 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from nbgrader.apps import NbGraderAPI
 from playwright.sync_api import expect
 
+import cmlearn as cm
 from cmlearn.classroom.publishing.pages import publish
 from tests.browser.chromium import chromium
 from tests.classroom.handing_in import LESSON, grade, hand_in, solved
@@ -47,3 +49,27 @@ def test_a_feedback_page_opened_from_a_file_shows_the_work_and_runs_nothing(cour
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         checked = Axe().run(page)
         assert checked.violations_count == 0, checked.generate_report()
+
+
+@pytest.mark.slow
+def test_a_saved_figure_keeps_its_size_on_a_phone_and_runs_nothing(course, monkeypatch):
+    saved = cm.figures.roc({"mine": ([0, 1], [0.2, 0.7])})._repr_mimebundle_()
+    script = "document.title='mine'"
+    forged = f'<source media="(max-width:640px)" srcset="x" onerror="{script}">'
+    saved["text/html"] = f"<script>{script}</script>{forged}{saved['text/html']}"
+    notebook = solved(course).add("import no_such_plotter")
+    cell = next(each for each in notebook.cells if "no_such_plotter" in each["source"])
+    cell["outputs"] = [{"output_type": "display_data", "data": saved, "metadata": {}}]
+    hand_in(course, "ada", notebook)
+    grade(course)
+    monkeypatch.chdir(course.root)
+    assert NbGraderAPI(config=course.config).generate_feedback(LESSON)["success"]
+    path = course.root / "feedback" / "ada" / LESSON / f"{LESSON}.html"
+    assert script not in path.read_text(encoding="utf-8")
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 390, "height": 800}, is_mobile=True)
+        page.route("http*://**", lambda route: route.abort())  # nbgrader's page asks for MathJax.
+        page.goto(path.as_uri())
+        widths = "image => [image.width, image.naturalWidth]"
+        shown, whole = page.get_by_alt_text("A saved picture").evaluate(widths)
+        assert shown == whole < 390 == page.evaluate("document.documentElement.scrollWidth")
