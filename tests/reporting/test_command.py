@@ -151,3 +151,5 @@ def test_the_full_page_is_accessible_and_fits_a_phone(run):
         checked = Axe().run(page)
         assert checked.violations_count == 0, checked.generate_report()
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        hidden = "all => all.map(table => table.scrollWidth - table.clientWidth)"
+        assert set(page.locator(".scrolling").evaluate_all(hidden)) == {0}
