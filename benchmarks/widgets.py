@@ -1,10 +1,12 @@
 """Time the widgets: python -m benchmarks.widgets
 
 A repaint is timed from a key press on a control to the next frame that shows the new picture, in
-real JupyterLab. The first table has `interact` with matplotlib beside it; the second, every widget.
+JupyterLab with the settings of `cmlearn start`. The first table has `interact` with matplotlib
+beside it; the second, every widget.
 A picture has settled once it shows the end of a fast drag, timed from the pointer's last move.
 """
 
+import os
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -12,6 +14,7 @@ from statistics import median, quantiles
 from time import process_time
 
 import cmlearn as cm
+from cmlearn.workspace.lab import SETTINGS
 from tests.browser.chromium import chromium
 from tests.browser.lab import jupyterlab
 from tests.widgets.settings import settings
@@ -149,6 +152,7 @@ def print_every_widget(notebook):
 
 
 if __name__ == "__main__":
+    os.environ["JUPYTER_CONFIG_PATH"] = str(SETTINGS)
     with tempfile.TemporaryDirectory() as folder, jupyterlab(folder) as lab, chromium() as browser:
         lab.write("timing.ipynb", SETUP, "")
         with lab.open(browser, "timing.ipynb") as notebook:

@@ -5,15 +5,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import quote
 
 from ipykernel.kernelspec import write_kernel_spec
 from jinja2 import ChoiceLoader, DictLoader, Environment
 from jupyter_server.serverapp import ServerApp
+from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from jupyterlab.labapp import LabApp
 
 from cmlearn.tutor.journal import STATE
 from cmlearn.workspace import PAGE_HEAD
+
+SETTINGS = Path(__file__).with_name("jupyter")
+
+
+class PromptConnection(ZMQChannelsWebsocketConnection):
+    """During a drag, Nagle's algorithm would hold each frame 40 ms behind the kernel's "busy"."""
+
+    def connect(self) -> Any:
+        self.websocket_handler.set_nodelay(True)
+        return super().connect()
 
 
 @contextmanager
@@ -24,7 +36,7 @@ def lab_server(notebook: Path) -> Iterator[ServerApp]:
         kernel = Path(data, "kernels", "python3")
         write_kernel_spec(kernel, extra_arguments=["--ext=cmlearn.tutor.resuming"])
         _search_first("JUPYTER_PATH", Path(data))
-        _search_first("JUPYTER_CONFIG_PATH", Path(__file__).with_name("jupyter"))
+        _search_first("JUPYTER_CONFIG_PATH", SETTINGS)
         server = LabApp.initialize_server(
             [
                 f"--ServerApp.root_dir={notebook.parent}",
