@@ -1,5 +1,6 @@
 """An IPython extension for the site's kernels, which makes up for what JupyterLite lacks."""
 
+import sys
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -73,6 +74,8 @@ def load_ipython_extension(shell: Any) -> None:
         if next(visits) == 0:
             shell.starting_dir = str(Path.cwd())
 
+    # The learner's folder goes last, since an import that looks there asks for each of its files.
+    sys.path.sort(key=lambda folder: folder == "")
     go_on_after_expected_errors(shell)
     cap_output(shell, pyodide_kernel.stdout_stream, pyodide_kernel.stderr_stream)
     shell.Completer.use_jedi = False  # The site leaves Jedi out.
