@@ -1,18 +1,16 @@
 """Time the metrics beside their peers, on the same arrays in the same run.
 
-    python benchmarks/library.py [--full] [SECTION ...]
+    python -m benchmarks.library [--full] [SECTION ...]
 
 Prints Markdown. Each time is the best wall-clock time of repeated calls, with input validation on.
-The peers are scikit-learn, SciPy, scors and rapidstats (which needs pyarrow). `--full` goes up to
-10 million rows.
+The peers are scikit-learn, SciPy, scors, rapidstats (which needs pyarrow), faster-coco-eval and
+hotcoco. `--full` goes up to 10 million rows.
 """
 
 import argparse
-import time
 import tracemalloc
 from functools import partial
 from itertools import product
-from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
@@ -23,94 +21,37 @@ import scors
 from sklearn import metrics as sk
 
 import cmlearn as cm
+from benchmarks.practical_metrics import detection, large_bootstraps, tables
+from benchmarks.timing import heading, made_up, ms, race, row, seconds, versus
 from cmlearn.metrics._internal import kernels as tuned
 
 MILLION = 1_000_000
 PREVALENCES = {"balanced": 0.5, "rare": 0.01}
-SECONDS_OF_REPEATS = 0.15
-SLOW_SECONDS = 1.5
 
-# The work, our function, scikit-learn's, and the speed-up aimed for.
+# The work, our function and scikit-learn's.
 OF_LABELS = [
-    ("Confusion matrix", cm.confusion_matrix, sk.confusion_matrix, 10),
-    ("Precision", cm.precision, partial(sk.precision_score, zero_division=0), 10),
-    ("Recall", cm.recall, sk.recall_score, 10),
-    ("F1", cm.f1, sk.f1_score, 10),
+    ("Confusion matrix", cm.confusion_matrix, sk.confusion_matrix),
+    ("Precision", cm.precision, partial(sk.precision_score, zero_division=0)),
+    ("Recall", cm.recall, sk.recall_score),
+    ("F1", cm.f1, sk.f1_score),
 ]
 OF_SCORES = [
-    ("ROC AUC", cm.roc_auc, sk.roc_auc_score, 10),
-    ("ROC curve", cm.roc_curve, sk.roc_curve, 5),
-    ("PR curve", cm.pr_curve, sk.precision_recall_curve, 5),
-    ("Average precision", cm.average_precision, sk.average_precision_score, 5),
+    ("ROC AUC", cm.roc_auc, sk.roc_auc_score),
+    ("ROC curve", cm.roc_curve, sk.roc_curve),
+    ("PR curve", cm.pr_curve, sk.precision_recall_curve),
+    ("Average precision", cm.average_precision, sk.average_precision_score),
 ]
-
-
-class Records(NamedTuple):
-    y: np.ndarray
-    predicted: np.ndarray
-    distinct: np.ndarray
-    tied: np.ndarray
-
-
-def made_up(rows, prevalence=0.5, seed=0):
-    """int64 labels and float64 scores with an AUC near 0.85. Tied scores have two decimals."""
-    rng = np.random.default_rng(seed)
-    y = rng.permutation(np.arange(rows) < max(2, rows * prevalence)).astype(np.int64)
-    scores = 1 / (1 + np.exp(0.75 - 1.5 * y - rng.normal(size=rows)))
-    return Records(y, (scores >= 0.5).astype(np.int64), scores, scores.round(2))
-
-
-def seconds(function, *arguments, **options):
-    """The best of several calls: at least three, unless they are slow, as a first call is noisy."""
-    times, spent = [], 0
-    while spent < (SECONDS_OF_REPEATS if len(times) >= 3 else SLOW_SECONDS):
-        before = time.perf_counter()
-        function(*arguments, **options)
-        times.append(time.perf_counter() - before)
-        spent += times[-1]
-    return min(times)
-
-
-def peak_bytes(function, *arguments):
-    tracemalloc.start()
-    function(*arguments)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def heading(title, *columns):
-    print(f"\n### {title}\n")
-    row(*columns)
-    row(*["---"] * len(columns))
-
-
-def ms(duration):
-    return f"{duration * 1000:,.0f} ms" if duration >= 0.1 else f"{duration * 1000:.3g} ms"
-
-
-def versus(ours, theirs, target):
-    return f"{theirs / ours:.1f}x ({ms(ours)})" + (" **miss**" if theirs / ours < target else "")
-
-
-def race(ours, theirs, target, *arguments, **options):
-    times = [seconds(function, *arguments, **options) for function in (ours, theirs)]
-    return versus(*times, target)
 
 
 def core(sizes):
     columns = [f"{rows:,} rows" for rows in sizes]
-    heading("Speed-up over scikit-learn (and our time)", "Work", "Data", "Target", *columns)
+    heading("Speed-up over scikit-learn (and our time)", "Work", "Data", *columns)
     for balance, prevalence in PREVALENCES.items():
         data = [made_up(rows, prevalence) for rows in sizes]
         cases = [*product(OF_LABELS, ["predicted"]), *product(OF_SCORES, ["distinct", "tied"])]
-        for (work, ours, theirs, target), kind in cases:
-            cells = [race(ours, theirs, target, each.y, getattr(each, kind)) for each in data]
-            row(work, f"{balance}, {kind}".removesuffix(", predicted"), f"{target}x", *cells)
+        for (work, ours, theirs), kind in cases:
+            cells = [race(ours, theirs, each.y, getattr(each, kind)) for each in data]
+            row(work, f"{balance}, {kind}".removesuffix(", predicted"), *cells)
 
 
 def other_inputs(rows):
@@ -145,26 +86,30 @@ def other_inputs(rows):
 def inputs(sizes):
     # scikit-learn takes several seconds a call on a million text labels.
     sizes = [100, 10_000, max(sizes) // 10]
-    heading("Other input: target 2x scikit-learn", "Work", *(f"{rows:,} rows" for rows in sizes))
+    heading(
+        "Other input: speed-up over scikit-learn", "Work", *(f"{rows:,} rows" for rows in sizes)
+    )
     cases = [other_inputs(rows) for rows in sizes]
     for work in cases[0]:
         by_size = [each[work] for each in cases]
-        row(work, *(race(ours, peer, 2, *args, **options) for ours, peer, args, options in by_size))
+        row(work, *(race(ours, peer, *args, **options) for ours, peer, args, options in by_size))
 
 
 def compiled(sizes):
-    heading("Compiled peers: target 2x the faster", "Work", "Rows", "rapidstats", "scors", "Ours")
+    heading(
+        "Compiled peers: speed-up over the faster", "Work", "Rows", "rapidstats", "scors", "Ours"
+    )
     large = [rows for rows in sizes if rows >= MILLION]
     for rows, (balance, prevalence) in product(large, PREVALENCES.items()):
         y, predicted, distinct, tied = made_up(rows, prevalence)
         for kind in ("int64", "bool"):
             pair = y.astype(kind), predicted.astype(kind)
             peer = seconds(rapidstats.metrics.confusion_matrix, *pair)
-            ours = versus(seconds(cm.confusion_matrix, *pair), peer, 2)
+            ours = versus(seconds(cm.confusion_matrix, *pair), peer)
             row(f"Matrix, {balance}, {kind}", f"{rows:,}", ms(peer), "has none", ours)
         for kind, scores in {"distinct": distinct, "tied": tied}.items():
             peers = [seconds(auc, y, scores) for auc in (rapidstats.metrics.roc_auc, scors.roc_auc)]
-            ours = versus(seconds(cm.roc_auc, y, scores), min(peers), 2)
+            ours = versus(seconds(cm.roc_auc, y, scores), min(peers))
             row(f"AUC, {balance}, {kind}", f"{rows:,}", *map(ms, peers), ours)
 
 
@@ -202,24 +147,32 @@ def kernels(sizes):
     data = [made_up(MILLION, prevalence) for prevalence in PREVALENCES.values()]
     cases = [kernel_cases(each.y, scores) for each in data for scores in (each.distinct, each.tied)]
     for kernel in cases[0]:
-        races = (race(kernel, each[kernel][1], 0, *each[kernel][0]) for each in cases)
+        races = (race(kernel, each[kernel][1], *each[kernel][0]) for each in cases)
         row(f"`{kernel.__name__}`", *races)
     # This one also shortens the arithmetic that follows it, so all of average precision is timed.
     pairs = [(each.y, scores) for each in data for scores in (each.distinct, each.tied)]
     ours = [seconds(cm.average_precision, *pair) for pair in pairs]
     with patch.object(tuned, "counts_at_positives", tuned.counts_from_the_top):
         plain = [seconds(cm.average_precision, *pair) for pair in pairs]
-    row("`counts_at_positives`", *map(partial(versus, target=0), ours, plain))
+    row("`counts_at_positives`", *map(versus, ours, plain))
 
 
 def bootstrap(sizes):
-    title = "Bootstrap of F1, 2,000 resamples: target 100x"
+    title = "Bootstrap of F1, 2,000 resamples"
     heading(title, "Rows", "SciPy over scikit-learn", "`bootstrap_interval`")
     for rows in (100, 10_000):
         pair = made_up(rows)[:2]
         options = {"paired": True, "vectorized": False, "method": "percentile"}
         peer = seconds(scipy.stats.bootstrap, pair, sk.f1_score, n_resamples=2000, **options)
-        row(f"{rows:,}", ms(peer), versus(seconds(cm.bootstrap_interval, cm.f1, *pair), peer, 100))
+        row(f"{rows:,}", ms(peer), versus(seconds(cm.bootstrap_interval, cm.f1, *pair), peer))
+
+
+def peak_bytes(function, *arguments):
+    tracemalloc.start()
+    function(*arguments)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def memory(sizes):
@@ -228,10 +181,10 @@ def memory(sizes):
     weighted = {"sample_weight": distinct[::-1].copy()}
     kinds = [(OF_LABELS, "", predicted), (OF_SCORES, "", distinct), (OF_SCORES, ", tied", tied)]
     for (works, kind, values), options in product(kinds, [{}, weighted]):
-        for work, *functions, _ in works:
+        for work, *functions in works:
             ours, theirs = (peak_bytes(partial(f, **options), y, values) / 1e6 for f in functions)
             name = work + kind + (", weighted" if options else "")
-            row(name, f"{ours:.1f} MB" + (" **miss**" if ours > theirs else ""), f"{theirs:.1f} MB")
+            row(name, f"{ours:.1f} MB", f"{theirs:.1f} MB")
 
 
 def made_up_scenes(boxes):
@@ -288,7 +241,8 @@ def rest(sizes):
     print("\nBoxes: 10 and 1,000 in one image, or 10 and 10,000 for `mean_average_precision`.")
 
 
-SECTIONS = {run.__name__: run for run in (core, inputs, compiled, kernels, bootstrap, memory, rest)}
+RACES = (core, inputs, tables, compiled, detection, bootstrap, large_bootstraps, kernels)
+SECTIONS = {run.__name__: run for run in (*RACES, memory, rest)}
 
 
 def main():

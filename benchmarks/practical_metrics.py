@@ -1,9 +1,4 @@
-"""Time tables of scores, rankings, bootstraps and COCO's mAP beside their peers, in the same run.
-
-    python -m benchmarks.practical_metrics
-
-The peers are scikit-learn, rapidstats, faster-coco-eval and hotcoco. The data are made up.
-"""
+"""Sections of `benchmarks.library`: tables of scores, rankings, large bootstraps and COCO's mAP."""
 
 import contextlib
 import io
@@ -16,7 +11,7 @@ import rapidstats
 from sklearn import metrics as sk
 
 import cmlearn as cm
-from benchmarks.library import heading, made_up, ms, race, row, seconds, versus
+from benchmarks.timing import heading, made_up, ms, race, row, seconds, versus
 
 
 def table_cases(rows):
@@ -45,21 +40,21 @@ def table_cases(rows):
     }
 
 
-def tables():
+def tables(sizes):
     sizes = (100, 10_000, 300_000)
     heading("Ten columns: speed-up over scikit-learn", "Work", *(f"{n:,} rows" for n in sizes))
     cases = list(map(table_cases, sizes))
     for work in cases[0]:
         by_size = [each[work] for each in cases]
-        row(work, *(race(ours, peer, 5, *args, **options) for ours, peer, args, options in by_size))
+        row(work, *(race(ours, peer, *args, **options) for ours, peer, args, options in by_size))
 
 
-def bootstraps():
+def large_bootstraps(sizes):
     heading("Bootstraps of 100,000 rows", "Work", "Peer", "Ours")
     y, _, scores, _ = made_up(100_000)
     peer = seconds(rapidstats.Bootstrap(iterations=1000, seed=0).roc_auc, y, scores)
     ours = seconds(cm.bootstrap_interval, cm.roc_auc, y, scores, resamples=1000)
-    row("AUC, 1,000 resamples", f"rapidstats, {ms(peer)}", versus(ours, peer, 5))
+    row("AUC, 1,000 resamples", f"rapidstats, {ms(peer)}", versus(ours, peer))
     rng = np.random.default_rng(0)
     actual, guess = rng.integers(1000, size=(2, 100_000))
     predicted = np.where(rng.random(100_000) < 0.75, actual, guess)
@@ -109,7 +104,7 @@ def coco_map(library, evaluator, truths, detections):
     return evaluate
 
 
-def detection():
+def detection(sizes):
     heading("COCO mAP of 175,000 detections", "Peer", "Its time", "Ours")
     data = made_up_detections()
     ours = partial(cm.mean_average_precision, *data)
@@ -119,10 +114,4 @@ def detection():
     }
     for name, peer in peers.items():
         assert abs(peer() - ours()) < 1e-9
-        row(name, ms(theirs := seconds(peer)), versus(seconds(ours), theirs, 0))
-
-
-if __name__ == "__main__":
-    tables()
-    bootstraps()
-    detection()
+        row(name, ms(theirs := seconds(peer)), versus(seconds(ours), theirs))

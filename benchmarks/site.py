@@ -3,7 +3,8 @@
 TABLE is `speed` or `masters`; the default is both. The exit status is 1 if a master has a fault.
 A page is timed to its load event.
 A live widget is timed from following a link to lesson 1 with an empty cache, through its cells, to
-the first widget's answer to a key press. A repaint is timed as in `benchmarks.widgets`.
+the first widget's answer to a key press. A repaint and the next problem of practice are timed as in
+`benchmarks.widgets`.
 """
 
 import sys
@@ -38,6 +39,18 @@ def seconds_to_a_live_widget(visit, view):
     return perf_counter() - start
 
 
+def next_problem_times(visit):
+    cell, page = visit.cells.nth(1), visit.page
+    visit.run(cell, "cm.practice(list(range(1, 16)), count=31, seed=0)")
+    for _ in range(30):
+        cell.get_by_role("button", name="Show solution").click()
+        cell.get_by_role("button", name="Next").wait_for()
+        page.wait_for_timeout(300)
+        cell.evaluate(WATCH_FOR_A_MOVE, ".cm-round fieldset > *")
+        page.keyboard.press("Enter")
+        yield page.evaluate("window.repaint")
+
+
 def print_speed_table(browser, url, site):
     print(f"| On a first visit | Seconds, median of {VISITS} | Fetched, MB |\n|:--|--:|--:|")
     for name, measure, where in (
@@ -56,13 +69,15 @@ def print_speed_table(browser, url, site):
         visit.add_and_run("")
         visit.run(visit.cells.first, "import cmlearn as cm")
         repaints = repaint_times(visit, "cm.widgets.threshold_explorer()")
+        problems = list(next_problem_times(visit))
     print(f"\nThe site holds {size(site) / 1e6:.1f} MB.")
-    slow = quantiles(repaints, n=10)[-1]
-    print(f"A repaint takes {median(repaints):.0f} ms (90th percentile {slow:.0f} ms).\n")
+    for name, times in (("A repaint", repaints), ("The next problem", problems)):
+        slow = quantiles(times, n=10)[-1]
+        print(f"{name} takes {median(times):.0f} ms (90th percentile {slow:.0f} ms).")
 
 
 def print_masters_table(browser, url):
-    print("| Master | Checks | Seconds, with the kernel's start | Faults |\n|:--|--:|--:|:--|")
+    print("\n| Master | Checks | Seconds, with the kernel's start | Faults |\n|:--|--:|--:|:--|")
     all_faults = []
     with visiting(browser, url) as visit:
         visit.arrive()

@@ -1,6 +1,6 @@
 """Quick forms of plain NumPy expressions. The input has been checked already.
 
-Each is tested against its plain form, and `benchmarks/library.py kernels` shows what it gains.
+Each is tested against its plain form, and `benchmarks.library kernels` shows what it gains.
 NumPy sorts values several times quicker than it sorts records by value (`argsort`), so the scores
 of each class are sorted apart and then compared.
 """
