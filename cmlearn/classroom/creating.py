@@ -3,8 +3,7 @@
 import ast
 import re
 import secrets
-import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from string import Template
@@ -20,6 +19,7 @@ from cmlearn.classroom.course import CONFIG, SEED, Course, check_path
 from cmlearn.classroom.gradebook.database import create_gradebook, guarded
 from cmlearn.classroom.grading.credit import Shares
 from cmlearn.classroom.notebooks.masters import stub_config
+from cmlearn.classroom.notebooks.own_code import own_files
 from cmlearn.classroom.notebooks.parsing import SELF_STUDY, START_ASSIGNMENT
 from cmlearn.classroom.notebooks.syntax import bound, parse
 from cmlearn.classroom.releasing import hand_out, release
@@ -45,9 +45,9 @@ def renew_course(folder: Path, old_folder: Path) -> None:
     old = Course.around(old_folder)
     config = (old.root / CONFIG).read_text(encoding="utf-8")
     config = _COURSE_ID.sub(lambda line: line[1] + _course_id(folder), config)
-    with _new_course(
-        folder, config, beside=[*old.root.glob("*.py"), *old.root.glob("partial_credit.json")]
-    ) as course:
+    kept = [*own_files(old.root), *old.root.glob("partial_credit.json")]
+    beside = {path.relative_to(old.root): path for path in kept if path.is_relative_to(old.root)}
+    with _new_course(folder, config, beside) as course:
         for path in old.files_in(old.sources).values():
             if not any(part.startswith(".") for part in path.relative_to(old.sources).parts):
                 write_whole(course.sources / path.relative_to(old.sources), path.read_bytes())
@@ -63,7 +63,7 @@ def renew_course(folder: Path, old_folder: Path) -> None:
 
 
 @contextmanager
-def _new_course(folder: Path, config: str, beside: Iterable[Path] = ()) -> Iterator[Course]:
+def _new_course(folder: Path, config: str, beside: Mapping[Path, Path] = {}) -> Iterator[Course]:
     """It is built aside and then moved in, so that an interruption leaves no half of a course."""
     folder = folder.resolve()
     check_path(folder)
@@ -72,8 +72,8 @@ def _new_course(folder: Path, config: str, beside: Iterable[Path] = ()) -> Itera
             raise UserError(f"{folder} already has {name}, so nothing was changed. Name a new one.")
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".new-", dir=folder) as draft:
-        for path in beside:
-            shutil.copy(path, draft)
+        for place, path in beside.items():
+            write_whole(draft / place, path.read_bytes())
         course = _empty_course(Path(draft), config)
         with guarded(course):
             yield course

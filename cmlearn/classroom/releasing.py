@@ -20,6 +20,7 @@ from cmlearn.classroom.course import Course, check_path, digest, log
 from cmlearn.classroom.gradebook.database import create_gradebook
 from cmlearn.classroom.grading.grader import Grader, Rehearsal
 from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role
+from cmlearn.classroom.notebooks.own_code import own_files
 from cmlearn.classroom.notebooks.papers import as_answer, questions_in
 from cmlearn.classroom.notebooks.syntax import syntax_error
 from cmlearn.classroom.results import ItemStatus
@@ -217,7 +218,6 @@ def _stamp(course: Course, assignment: str) -> Path:
 def _version(course: Course, assignment: str) -> list[str]:
     """Digests of the source, and of the gradebook's tests if any: a restored one has old ones."""
     files = course.files_in(course.source(assignment))
-    modules = sorted(course.root.glob("*.py"))  # the configuration, and any declared exercises
     with course.gradebook() as gradebook:
         tests = sorted(
             f"{notebook.name} {cell.name} {cell.checksum}"
@@ -226,4 +226,5 @@ def _version(course: Course, assignment: str) -> list[str]:
             for notebook in each.notebooks
             for cell in notebook.source_cells
         )
-    return [digest(*files, *files.values(), *modules), *([digest(*tests)] if tests else [])]
+    source = digest(*files, *files.values(), *own_files(course.root))
+    return [source, *([digest(*tests)] if tests else [])]

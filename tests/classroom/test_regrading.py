@@ -1,6 +1,7 @@
 """Grading again, after a change, a mark, a kill or beside another run."""
 
 import csv
+import shutil
 import subprocess
 import sys
 import time
@@ -9,6 +10,8 @@ from datetime import datetime
 import pytest
 
 from cmlearn.classroom.commands import export_grades, grade_assignment, release_assignment
+from cmlearn.classroom.composing import compose
+from cmlearn.classroom.creating import renew_course
 from cmlearn.classroom.publishing.overview import summary
 from cmlearn.classroom.results import GradeStatus, ItemStatus
 from cmlearn.errors import UserError
@@ -24,6 +27,7 @@ from tests.classroom.handing_in import (
     submitted,
     written_answer,
 )
+from tests.classroom.sitting import Sitter
 
 COMMAND = [sys.executable, "-m", "cmlearn", "course", "grade", LESSON]
 
@@ -106,6 +110,36 @@ def test_a_correction_to_the_instructors_module_changes_the_score(course, module
     assert grade_assignment(course, LESSON).newly_graded == 0
     key.write_text("inputs = [3, 4]")
     assert lost(grade(course)["ada"]) == {"f"}
+
+
+def test_a_correction_to_a_file_that_own_exercises_read_changes_the_score(course, tmp_path):
+    """One file is read as the module loads, and the other only when cases are drawn."""
+    (data := course.root / "data").mkdir()
+    (data / "factor.txt").write_text("2")
+    (data / "inputs.txt").write_text("1 2 3")
+    (course.root / "my_exercises.py").write_text(
+        "from pathlib import Path\n"
+        "import numpy as np\n"
+        "from cmlearn.checking.functions import Implement\n"
+        "DATA = Path(__file__).parent / 'data'\n"
+        "factor = float((DATA / 'factor.txt').read_text())\n"
+        "cases = lambda random: [{'x': float(x)} for x in np.loadtxt(DATA / 'inputs.txt')]\n"
+        "f = Implement('f', hints=(), prompt='Scale.', reference=lambda x: factor * x, cases=cases)"
+    )
+    compose(course, "quiz", ["f"], exam=False)
+    Sitter(course, "quiz", "ada").write("f", "f = lambda x: min(2 * x, 6)").hand_in("ada")
+    assert grade(course, "quiz")["ada"].score == 2
+    (course.root / "roster.csv").write_text("id\nada")
+    assert grade_assignment(course, "quiz").newly_graded == 0
+    for inputs, factor, score in [("1 2 30", "2", 0), ("1 2", "2", 2), ("1 2", "3", 0)]:
+        (data / "inputs.txt").write_text(inputs)
+        (data / "factor.txt").write_text(factor)
+        assert grade(course, "quiz")["ada"].score == score
+
+    shutil.rmtree(course.source(LESSON))
+    renew_course(tmp_path / "next", course.root)
+    assert (tmp_path / "next/data/inputs.txt").read_text() == "1 2"
+    assert not (tmp_path / "next/roster.csv").exists()
 
 
 def test_a_marked_answer_that_changes_keeps_its_mark_and_asks_for_another_look(course):

@@ -23,6 +23,7 @@ from cmlearn.classroom.grading.drawn import OwnPaper
 from cmlearn.classroom.grading.records import Record, read_record, write_json, write_record
 from cmlearn.classroom.grading.running import Run
 from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role, read_masters
+from cmlearn.classroom.notebooks.own_code import own_files
 from cmlearn.classroom.notebooks.parsing import UnreadableNotebook, read_cells
 from cmlearn.classroom.notebooks.repairs import Cell, as_released, repair
 from cmlearn.classroom.notebooks.syntax import imports
@@ -219,13 +220,11 @@ class Grader:
             for cell in json.loads((source / master.file_name).read_bytes())["cells"]
         ]
         tests = [cell.source for master in self.masters for cell in master.cells]
-        modules = {path for master in self.masters for path in master.modules}
-        code = sorted({*self.course.root.glob("*.py"), *modules})
         data = sorted(path for path in DATA.rglob("*") if path.is_file())
         secret = self.course.seed_for("version")
         return digest(
             json.dumps([cells, tests, secret, self._limits, list(self._supplied)]),
-            *code,
+            *own_files(self.course.root),
             *(path for each in self.masters if each.keys for path in each.keys.files.values()),
             *sorted(PACKAGE.rglob("*.py")),
             *data,

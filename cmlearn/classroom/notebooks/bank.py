@@ -16,6 +16,8 @@ from cmlearn.checking.functions import Implement
 from cmlearn.checking.problems import Dice, Family, Problem, choice_problem
 from cmlearn.checking.values import Calculate, Choose
 from cmlearn.checking.written import Written
+from cmlearn.classroom.course import digest
+from cmlearn.classroom.notebooks.own_code import own_files, run_own
 from cmlearn.errors import UserError
 from cmlearn.exercises import families
 from cmlearn.syllabus import LESSONS, Lesson
@@ -94,8 +96,8 @@ def _shuffled(choice: Choose, dice: Dice) -> Problem:
 
 def bank(root: Path | None = None) -> dict[str, Entry]:
     """In the course's order, and then those of the course in the folder `root`."""
-    path = root / OWN if root else None
-    return _bank(path, path.read_bytes() if path and path.exists() else b"")
+    path = root / OWN if root and (root / OWN).exists() else None
+    return _bank(path, digest(*own_files(path.parent)) if path else "")
 
 
 def find(name: str, root: Path) -> Entry:
@@ -107,7 +109,7 @@ def find(name: str, root: Path) -> Entry:
 
 
 @lru_cache(maxsize=4)
-def _bank(path: Path | None, own_code: bytes) -> dict[str, Entry]:
+def _bank(path: Path | None, _version: str) -> dict[str, Entry]:
     entries = {
         declared.name: Entry(declared, lesson)
         for lesson in LESSONS
@@ -115,7 +117,8 @@ def _bank(path: Path | None, own_code: bytes) -> dict[str, Entry]:
     }
     names: dict[str, Any] = {"__name__": Path(OWN).stem, "__file__": str(path)}
     try:
-        exec(compile(own_code, str(path), "exec"), names)
+        if path:
+            run_own(compile(path.read_bytes(), path, "exec"), names, path.parent)
     except Exception as error:
         raise UserError(f"There is a mistake in {path}: {error!r}") from error
     for each in (v for v in names.values() if isinstance(v, Exercise | Family | Written)):

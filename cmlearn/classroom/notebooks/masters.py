@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -27,6 +27,7 @@ from cmlearn.checking.exercise import Exercise
 from cmlearn.checking.values import Numbers, ValueExercise
 from cmlearn.checking.verdict import Status, Verdict
 from cmlearn.classroom.course import Course
+from cmlearn.classroom.notebooks.own_code import run_own
 from cmlearn.classroom.notebooks.papers import EDITION, Keys, questions_in
 from cmlearn.classroom.notebooks.parsing import (
     SubmittedCell,
@@ -79,9 +80,8 @@ Step = Check | Statement
 
 class _Context(NamedTuple):
     earlier: Sequence[ast.stmt]  # the instructor's own notebook, above the test
-    import_from: Sequence[Path]
-    seed_for: Callable[..., int]
-    modules: set[Path]  # the instructor's own that have been imported
+    course: Course
+    folder: Path  # that notebook's
 
 
 class Role(Enum):
@@ -119,7 +119,6 @@ class Master:
     metadata: dict
     texts: set[str]  # of every cell of every release, tidied
     imports: list[str]  # the statements that bind names, such as `cm`, that nothing else binds
-    modules: set[Path]  # the instructor's own, from which its tests import
     keys: Keys | None  # to its drawn questions
 
     @property
@@ -163,7 +162,7 @@ def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCel
         if edition := EDITION.search(cell.released):
             keys, cell.source = Keys(course, assignment, edition[1]), _IDLE_PAPER
     earlier: list[ast.stmt] = []
-    context = _Context(earlier, [course.source(assignment), course.root], course.seed_for, set())
+    context = _Context(earlier, course, course.source(assignment))
     answer = None
     for node in _load(course.source(assignment) / f"{name}.ipynb").cells:
         code = _IDLE_PAPER if "draft_paper(" in node.source else node.source
@@ -178,7 +177,7 @@ def _read(course: Course, assignment: str, name: str, saved: dict[str, SourceCel
     _set_questions(cells, course.files_in(course.release(assignment)))
     texts = _set_versions(cells, _earlier_cells(course, assignment, f"{name}.ipynb"))
     imports = _lasting_imports(cells, earlier)
-    return Master(name, cells, released.metadata, texts, imports, context.modules, keys)
+    return Master(name, cells, released.metadata, texts, imports, keys)
 
 
 def _name(node: NotebookNode) -> str:
@@ -328,31 +327,38 @@ def _declaration(call: ast.Call) -> list[ast.expr]:
 def _run(statements: list[ast.stmt], context: _Context) -> dict[str, Any]:
     namespace = {"cm": cmlearn}
     search_path, modules = sys.path[:], set(sys.modules)
-    sys.path[:0] = map(str, context.import_from)
+    folders = context.folder, context.course.root
+    sys.path[:0] = map(str, folders)
     try:
         with redirect_stdout(None):
-            exec(compile(ast.Module(statements, []), "<source>", "exec"), namespace)
+            _evaluate(ast.Module(statements, []), namespace, context)
     finally:
         sys.path[:] = search_path
         # The formgrader lives on, and must see the next correction to the instructor's module.
         for name in set(sys.modules) - modules:
             path = Path(getattr(sys.modules[name], "__file__", None) or "")
-            places = (folder.joinpath(*name.split(".")) for folder in context.import_from)
+            places = (folder.joinpath(*name.split(".")) for folder in folders)
             if any(place in (path.parent, path.parent / path.stem) for place in places):
-                context.modules.add(path)
                 del sys.modules[name]
     return namespace
 
 
+def _evaluate(tree: ast.Module | ast.Expression, names: dict[str, Any], context: _Context) -> Any:
+    code = compile(tree, context.folder, "exec" if isinstance(tree, ast.Module) else "eval")
+    return run_own(code, names, context.course.root)
+
+
 def _check(call: ast.Call, hidden: bool, namespace: dict[str, Any], context: _Context) -> Check:
+    seed_for = context.course.seed_for
     if ast.unparse(call.func) == "paper.check":
         name = ast.literal_eval(call.args[0])
-        return Check(OnPaper(name, ()), ast.unparse(call.args[1]), context.seed_for("cases", name))
+        return Check(OnPaper(name, ()), ast.unparse(call.args[1]), seed_for("cases", name))
 
     def build(exercise: str | Exercise, *, seed: int = 0, given: Numbers | None = None) -> Check:
         exercise = exercises.resolve(exercise, given)
-        seed = context.seed_for("cases", exercise.name, seed) if hidden else seed
+        seed = seed_for("cases", exercise.name, seed) if hidden else seed
         return Check(exercise, ast.unparse(call.args[1]), seed)
 
-    exercise, *options = (eval(ast.unparse(part), namespace) for part in _declaration(call))
+    parts = map(ast.Expression, _declaration(call))
+    exercise, *options = (_evaluate(part, namespace, context) for part in parts)
     return build(exercise, **{str(k.arg): v for k, v in zip(call.keywords, options, strict=True)})
