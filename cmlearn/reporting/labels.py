@@ -27,6 +27,12 @@ _SYMBOL = 2  # In a label of up to this many letters, case often has a meaning.
 Spellings = Literal["keep", "merge"] | None
 
 
+class SpellingsError(UserError):
+    def __init__(self, problem: str) -> None:
+        self.problem = problem
+        super().__init__(f"{problem} Say which with --spellings merge or --spellings keep.")
+
+
 def _key(cell: str) -> str:
     """
     >>> _key(" Not  Spam "), _key("1,0")
@@ -82,6 +88,7 @@ class Classes:
         self._refuse_bad_cells()
         keys, first = set(self.names), self._columns[0]
         if two_only and len({self._keys[cell] for cell in self._counts[0]}) == 1:
+            self._merge_spellings(alone=True)
             raise UserError(
                 f"{first.source}, column {first.name!r} holds only one class. Scores can be "
                 "judged only on records of both."
@@ -139,19 +146,17 @@ class Classes:
         label = {cell: meaning[key] for cell, key in self._keys.items()}.__getitem__
         return [np.fromiter(map(label, c.cells), dtype, len(c.cells)) for c in self._columns]
 
-    def _merge_spellings(self, *, two_needed: bool = False) -> None:
+    def _merge_spellings(self, *, two_needed: bool = False, alone: bool = False) -> None:
         """Notes each class that has several spellings, and refuses any that may be two classes."""
         varied = [key for key, spellings in self._spellings.items() if len(spellings) > 1]
         for key in varied:
             # Scores need two classes, which settles Spam and spam, but not a lone symbol like CO.
             needed = two_needed and (len(key) > _SYMBOL or len(varied) == 2)
             settled = self._was_told or needed or key in _YES | _NO | _MISSING
-            if not settled and self._may_be_two(key):
-                raise self._error(
-                    key,
-                    f"is one of the spellings {quoted(sorted(self._spellings[key]))}, which may be "
-                    "one class or several. Say which with --spellings merge or --spellings keep.",
-                )
+            if not settled and (alone or self._may_be_two(key)):
+                spellings = quoted(sorted(self._spellings[key]))
+                doubt = f"is one of the spellings {spellings}, which may be one class or several."
+                raise SpellingsError(str(self._error(key, doubt)))
             self._note_merge({key})
 
     def _note_merge(self, keys: set[str]) -> None:

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 from cmlearn.drawing.canvas import Figure
 from cmlearn.drawing.words import plural
+from cmlearn.errors import UserError
 from cmlearn.figures.sweep import Sweep
-from cmlearn.reporting.labels import Classes
+from cmlearn.reporting.labels import Classes, Spellings, SpellingsError
 from cmlearn.tables import Column, SeveralSheetsError, Table, parse_table
 from cmlearn.tables.table import is_number
 from cmlearn.widgets.controls import Choice, Control, Gesture, Slider, threshold_slider
@@ -83,15 +84,22 @@ class FileExplorer(Explorer):
             table = self._once(_table, *self._picker.value, table.value)
         truth, score = self._once(_column_choices, table)
         self.controls |= {"truth": truth, "score": score}
-        if truth.value is not None:
-            self.controls["positive"] = positive = self._once(_class_choice, table, truth.value)
         found = " ".join([f"{table.source}: {plural(len(table), 'record')}.", *table.notes])
+        spellings = None
+        if truth.value is not None:
+            if doubt := self._once(_doubt_of_spellings, table, truth.value):
+                problem, self.controls["spellings"] = doubt
+                if not (spellings := doubt[1].value):
+                    return f"{problem} Say which."
+            positive = self._once(_class_choice, table, truth.value, spellings)
+            self.controls["positive"] = positive
         for control in self.controls.values():
             if control.value is None:
                 return f"{found} Choose the {control.label.lower()}."
         if truth.value == score.value:
             return f"{found} Choose different columns for the true labels and the scores."
-        sweep, slider, notes = self._once(_sweep, table, truth.value, score.value, positive.value)
+        choices = truth.value, score.value, positive.value, spellings
+        sweep, slider, notes = self._once(_sweep, table, *choices)
         self.controls["threshold"] = slider
         names = dict(zip(positive.values, positive.names, strict=True))
         positive_name = names.pop(positive.value)
@@ -128,14 +136,27 @@ def _column_choices(table: Table) -> tuple[Choice, Choice]:
     return _choice("True labels", columns, truth), _choice("Scores", columns, score)
 
 
-def _class_choice(table: Table, truth: int) -> Choice:
-    classes = Classes(table.at(truth))
+def _doubt_of_spellings(table: Table, truth: int) -> tuple[str, Choice] | None:
+    try:
+        Classes(table.at(truth)).labels(None, two_only=True)
+    except SpellingsError as doubt:
+        options = {"One class": "merge", "Separate classes": "keep"}
+        return doubt.problem, _choice("Spellings", options, None)
+    except UserError:
+        pass  # Any other is told once the choices are made.
+    return None
+
+
+def _class_choice(table: Table, truth: int, spellings: Spellings) -> Choice:
+    classes = Classes(table.at(truth), spellings=spellings)
     options = {name or "(blank)": key for key, name in classes.names.items()}
     return _choice("Positive class", options, classes.yes)
 
 
-def _sweep(table: Table, truth: int, score: int, positive: str) -> tuple[Sweep, Slider, list[str]]:
-    classes = Classes(table.at(truth))
+def _sweep(
+    table: Table, truth: int, score: int, positive: str, spellings: Spellings
+) -> tuple[Sweep, Slider, list[str]]:
+    classes = Classes(table.at(truth), spellings=spellings)
     (y_true,), label = classes.labels(positive, two_only=True)
     sweep = Sweep(y_true == label, table.at(score).numbers(), score_name=table.header[score])
     return sweep, threshold_slider(sweep), classes.notes

@@ -57,6 +57,19 @@ def test_other_files_wait_for_each_choice():
     assert "different columns" in widget.figure.caption
 
 
+@pytest.mark.parametrize(
+    ("others", "answer", "positives"), [("", "Separate classes", 5), ("Fe,0.1\n", "One class", 10)]
+)
+def test_spellings_that_may_be_two_classes_wait_for_a_choice(others, answer, positives):
+    widget = upload(explore_file(), "label,score\n" + "CO,0.9\nCo,0.8\n" * 5 + others)
+    assert widget.figure.caption.endswith(
+        "'CO', 'Co', which may be one class or several. Say which."
+    )
+    choose(widget, spellings=answer)
+    choose(widget, positive="CO")
+    assert f"{positives} true positives, 0 false negatives" in widget.figure.alt
+
+
 def test_without_a_header_every_row_is_a_record():
     widget = upload(explore_file(), "1,0.9\n0,0.6\n0,0.1\n")
     assert COUNTED in widget.figure.alt
