@@ -52,6 +52,8 @@ def found(y_true, y_pred):
         ("roc_auc", lambda t, s: np.mean(s[t == 1][:, None] > s[t == 0]), 75),
         ("brier_score", lambda t, s: np.sum((t - s) ** 2), 25),
         ("brier_score", lambda t, s: np.mean(abs(t - s)), 25),
+        ("corrected_rate", lambda reported, *_: reported, 0),
+        ("corrected_rate", lambda r, found, clear: (r + clear - 1) / (found + clear - 1), 75),
         ("line_accuracy", 94.5, 50),
         ("line_accuracy", 0.055, 25),
         ("line_accuracy", 0.9, 0),

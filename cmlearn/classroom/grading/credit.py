@@ -47,9 +47,10 @@ KINDS = {
 _EDGE = re.compile(
     r"0/0 is not handled|ties are mishandled|`>` instead of `>=`|exactly (enough|0\.5) .*"
     r"|(both edges|the wrong edge) .*|flagging nothing never tried"
+    r"|a tie counted as a majority|a rate outside 0 to 1"
 )
 _SLIP = re.compile(
-    r"a percentage|rounding|close but not exact|the right values in the wrong order"
+    r"a percentage|rounding|close but not exact|the .* in the wrong order"
     r"|missing brackets|the (first|last) record is skipped|the guard against 0/0 is too wide"
     r"|one is added to the denominator|the total is one too few|one trial too few"
     r"|`(\* 2|else|return|~)` .*|only \w+ is mended"
@@ -61,7 +62,8 @@ _SUBSTITUTE = re.compile(
     r"|the arithmetic mean|only the (first|last) .*|every record in the bin|beta is fixed at 2"
     r"|lesson 6's average precision|the wrong (numerator|denominator)|the classes averaged"
     r"|true negatives are counted|only the positives scored|P\(positive .*|the division is missing"
-    r"|the break-even formula .*|totals compared, not records"
+    r"|the break-even formula .*|totals compared, not records|the reported rate left uncorrected"
+    r"|right cells taken for right records"
 )
 _REVERSED = ("the fraction upside down", "one minus the answer")
 _NO_WORK = ("the library did the work", "not a function", "always the same answer")
