@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from cmlearn.checking.problems import Family
 from cmlearn.checking.written import Written
+from cmlearn.classroom.collecting.submitted import Submitted
 from cmlearn.classroom.course import Course, log
 from cmlearn.classroom.gradebook.database import guarded
 from cmlearn.classroom.notebooks import bank
@@ -23,6 +24,7 @@ from cmlearn.classroom.notebooks.papers import MOST_VERSIONS, POINTS, refuse_if_
 from cmlearn.classroom.notebooks.parsing import START_ASSIGNMENT
 from cmlearn.classroom.releasing import release
 from cmlearn.errors import UserError
+from cmlearn.tables.table import quoted
 from cmlearn.tutor.masters import cells_of
 
 READY_EXAMS = {
@@ -78,6 +80,11 @@ def compose(course: Course, assignment: str, wanted: Sequence[str], exam: bool) 
             "Name its exercises, which `cmlearn course exercises` lists. "
             f"Only {' and '.join(READY_EXAMS)} come ready."
         )
+    if wanted and assignment in READY_EXAMS and wanted[0] not in READY_EXAMS and not exam:
+        raise UserError(
+            f"To add to the ready {assignment}, name it first: `cmlearn course new {assignment} "
+            f"{assignment} {' '.join(wanted)}`. For an exam of these alone, add --exam."
+        )
     if ready := READY_EXAMS.get(wanted[0] if wanted else assignment):
         wanted, exam = [*ready.split(), *wanted[1:]], True
     questions = list(_questions(course, wanted, exam))
@@ -85,6 +92,12 @@ def compose(course: Course, assignment: str, wanted: Sequence[str], exam: bool) 
         folder = course.source(assignment)
         if assignment.casefold() in (each.name.casefold() for each in course.sources.glob("*")):
             raise UserError(f"{folder} exists already. Edit it there, or choose another name.")
+        if sat := Submitted(course, assignment).receipts():
+            raise UserError(
+                f"Work was handed in for an earlier {assignment}, and would be graded as this one. "
+                f"Choose another name, or move it away: {course.submitted(assignment, '*')}, "
+                f"from {quoted([each.student.id for each in sat], most=5)}."
+            )
         try:
             folder.mkdir(parents=True)
             nbformat.write(_notebook(assignment, questions, exam), folder / f"{assignment}.ipynb")

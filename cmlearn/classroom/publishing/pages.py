@@ -14,7 +14,7 @@ import numpy as np
 
 from cmlearn.checking.verdict import prose
 from cmlearn.classroom.collecting import SECRET, TIMESTAMP
-from cmlearn.classroom.course import Course
+from cmlearn.classroom.course import Course, digest
 from cmlearn.classroom.notebooks.parsing import UnreadableNotebook, read_cells
 from cmlearn.classroom.publishing import overview, standing
 from cmlearn.classroom.publishing.copying import Sign, signs_of_copying
@@ -34,7 +34,10 @@ MOST_BARS = 30
 
 
 class Published:
-    """Where an assignment's results go. Staff keep an exam's feedback until it is returned."""
+    """Where an assignment's results go. Staff keep an exam's feedback until it is returned.
+
+    That lapses with a new paper or new work, since somebody may have yet to sit it.
+    """
 
     def __init__(self, course: Course, results: AssignmentResults) -> None:
         assignment = results.assignment
@@ -44,7 +47,9 @@ class Published:
         self.copying = course.grades / "copying" / f"{assignment}.html"
         self._unreturned = course.grades / "unreturned" / assignment
         self._returned = course.state / "returned" / assignment
-        self.is_withheld = results.is_exam and not self._returned.exists()
+        self._sitting = _sitting(course, results) if results.is_exam else b""
+        returned = self._returned.read_bytes() if self._returned.exists() else b""
+        self.is_withheld = results.is_exam and returned != self._sitting
 
     def feedback(self, student: str) -> Path:
         if self.is_withheld:
@@ -52,12 +57,18 @@ class Published:
         return self._course.feedback(self._name, student) / f"{self._name}.html"
 
     def note_returned(self) -> None:
-        write_whole(self._returned, b"")
+        write_whole(self._returned, self._sitting)
         shutil.rmtree(self._unreturned, ignore_errors=True)
 
     def link(self, path: Path) -> str:
         """From the class page."""
         return quote(Path(os.path.relpath(path, self._course.grades)).as_posix(), errors="replace")
+
+
+def _sitting(course: Course, results: AssignmentResults) -> bytes:
+    papers = sorted(course.release(results.assignment).glob("*.ipynb"))
+    work = (path for each in results.students for path in each.submission.notebooks.values())
+    return digest(*papers, *work).encode()
 
 
 def publish(
