@@ -150,6 +150,8 @@ class ItemResult:
     credit: str = ""  # Why a wrong answer earned part of the points.
     ticked: Sequence[str] = ()  # The rows of its rubric that the marker found in it.
     drawn: Drawn | None = None
+    # The folder, notebook and cell that hold the answer's pictures, which would fill the memory.
+    shown_in: tuple[Path, str, str] | None = None
 
 
 class GradeStatus(StrEnum):

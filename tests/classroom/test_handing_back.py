@@ -1,16 +1,30 @@
 """An exam, from a download to the zip that goes back."""
 
+import shutil
 import zipfile
-from base64 import b64decode
+from base64 import b64decode, b64encode
 
 import pytest
 from bs4 import BeautifulSoup
 
 from cmlearn.classroom.commands import grade_assignment
 from cmlearn.classroom.composing import compose
+from cmlearn.classroom.gradebook.hand_marks import HandMark
 from cmlearn.classroom.gradebook.history import shares_elsewhere
+from cmlearn.classroom.marking.server import open_desk
+from cmlearn.classroom.publishing.pages import Published
+from cmlearn.classroom.results import HoldReason
 from cmlearn.cli import main
-from tests.classroom.handing_in import LESSON, grade, hand_in, source, untouched
+from cmlearn.errors import UserError
+from tests.classroom.handing_in import (
+    LESSON,
+    grade,
+    hand_in,
+    item,
+    source,
+    untouched,
+    written_answer,
+)
 from tests.classroom.sitting import Sitter
 
 
@@ -52,6 +66,50 @@ def test_an_exam_stays_with_staff_until_it_is_handed_back(course, exam, capsys):
 
     assert shares_elsewhere(course, "another") == {"quiz": {"ann_7": 1, "bo_8": 0.5}}
     assert not shares_elsewhere(course, "quiz")
+
+
+def test_an_exam_that_is_set_or_sat_again_stays_with_staff_again(course, exam):
+    assert main(["course", "feedback", "quiz"]) == 0
+    assert not Published(course, grade_assignment(course, "quiz").results).is_withheld
+    shutil.rmtree(course.source("quiz"))
+    with pytest.raises(UserError, match="Work was handed in for an earlier quiz"):
+        compose(course, "quiz", ["read_a_roc_curve", "rate_from_counts"], exam=True)
+    shutil.rmtree(course.submissions)
+    compose(course, "quiz", ["read_a_roc_curve", "rate_from_counts"], exam=True)
+    Sitter(course, "quiz", "cy").hand_in("cy")
+    grade(course, "quiz")
+    assert not course.feedback("quiz", "cy").exists()
+    assert "The solution" in (course.grades / "unreturned/quiz/cy.html").read_text("utf-8")
+
+
+def test_the_marker_and_the_student_see_all_of_a_written_answer(course):
+    """Pictures as Jupyter, VS Code and Colab paste them, as a file, and in added cells."""
+    gifs = [b64encode(b"GIF89a" + bytes([n])).decode() for n in range(6)]
+    notebook = untouched(course)
+    essay = written_answer(notebook)
+    pasted = f"![image.png](data:image/gif;base64,{gifs[1]})"
+    notebook.write(essay, f'See ![a](attachment:a.gif), {pasted} and <img src="b.gif" width=9>.')
+    notebook[essay]["attachments"] = {"a.gif": {"image/gif": gifs[0]}}
+    notebook.add("Also ![a](attachment:a.gif)", essay, "markdown").add("draw()", essay)
+    drawing, more = notebook.cells[notebook.cells.index(notebook[essay]) + 1 :][:2]
+    more["attachments"] = {"a.gif": {"image/gif": gifs[3]}}
+    drawing["outputs"] = [{"output_type": "display_data", "data": {"image/gif": gifs[4]}}]
+    hand_in(course, "ann", notebook).with_name("b.gif").write_bytes(b64decode(gifs[2]))
+    grade(course)
+    desk = open_desk(course, LESSON)
+    shown = desk.open(0, "me")["answer"]
+    assert shown["text"].startswith("See [picture], [picture] and [picture].")
+    assert shown["text"].endswith("draw()\n\nAlso [picture]")
+    assert sorted(shown["pictures"]) == [f"data:image/gif;base64,{gif}" for gif in gifs[:5]]
+    page = (course.feedback(LESSON, "ann") / f"{LESSON}.html").read_bytes()
+    pictures = BeautifulSoup(page, "html.parser").select("img")
+    assert [each["src"] for each in pictures] == shown["pictures"]
+
+    desk.save(0, "me", shown["id"], shown["revision"], HandMark(2, [], ""))
+    assert not item(grade(course)["ann"], essay).hold
+    notebook[essay]["attachments"] = {"a.gif": {"image/gif": gifs[5]}}
+    hand_in(course, "ann", notebook)
+    assert item(grade(course)["ann"], essay).hold.reason is HoldReason.ANSWER_CHANGED
 
 
 def test_a_questions_attached_and_released_pictures_are_in_its_feedback(course):

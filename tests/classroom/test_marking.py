@@ -126,6 +126,8 @@ def marking_page(course):
     command = [sys.executable, "-m", "cmlearn", "course", "mark", "1", "--no-browser"]
     jupyter = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"), str(course.root.parent))
     options = {"cwd": course.root, "env": os.environ | jupyter, "stdout": subprocess.PIPE}
+    # A shell's background job ignores Ctrl+C, and so would its children.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, text=True, **options) as server:
         try:
             yield re.search(r"http\S+", server.stdout.readline())[0]

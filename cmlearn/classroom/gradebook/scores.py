@@ -67,7 +67,9 @@ class Entry:
 
     def regrade(self, mark: Mark) -> None:
         answer = (self.answer or "") if mark is UNMARKED else mark.answer
-        if (answer, mark.points) != (self.answer, self.auto_score):
+        # A digest from version 0.1.0 is the start of today's.
+        same = answer.startswith(self.answer) if self.answer else answer == self.answer
+        if not same or mark.points != self.auto_score:
             self.outdate()
         self.answer, self.auto_score = answer, mark.points
         self.needs_manual_grade = bool(self.hold(mark))
@@ -289,6 +291,7 @@ def load_results(
         mark, credit = shares.credited(mark, entry.most)
         hold = entry.hold(mark)
         overruled = cell.steps and not hold and entry.manual_score not in (None, mark.points)
+        by_hand = mark.text and not cell.steps
         return ItemResult(
             (f"{notebook}: " if masters[1:] else "") + cell.name.removesuffix("-check"),
             entry.score,
@@ -309,6 +312,7 @@ def load_results(
             extra_credit=entry.extra_credit or 0.0,
             credit=credit,
             ticked=ledger.ticked.get(entry.grade_id, ()),
+            shown_in=(course.autograded(name, student), notebook, cell.name) if by_hand else None,
         )
 
     def result(submission: Submission) -> StudentResult:

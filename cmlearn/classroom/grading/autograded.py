@@ -64,9 +64,7 @@ def autograded_notebook(
             node |= {"execution_count": number, "outputs": list(outputs)}
         elif cell.is_students:
             text = _MARKUP.sub(rf"\g<0>{_WORD_JOINER}", cell.source)
-            safe = {name: pictures_in(bundle) for name, bundle in cell.attachments.items()}
-            attachments = {name: pictures for name, pictures in safe.items() if pictures}
-            node |= {"cell_type": "markdown", "source": text, "attachments": attachments}
+            node |= {"cell_type": "markdown", "source": text, "attachments": cell.attachments}
         elif cell.master and "attachments" in cell.master.node:
             node["attachments"] = cell.master.node.attachments
         nodes.append(node)

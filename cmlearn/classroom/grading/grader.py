@@ -25,6 +25,7 @@ from cmlearn.classroom.grading.running import Run
 from cmlearn.classroom.notebooks.masters import Master, MasterCell, Role, read_masters
 from cmlearn.classroom.notebooks.own_code import own_files
 from cmlearn.classroom.notebooks.parsing import UnreadableNotebook, read_cells
+from cmlearn.classroom.notebooks.pictures import attached
 from cmlearn.classroom.notebooks.repairs import Cell, as_released, repair
 from cmlearn.classroom.notebooks.syntax import imports
 from cmlearn.classroom.results import Submission
@@ -154,6 +155,8 @@ class Grader:
             paper = master.keys and OwnPaper(master.keys, submitted, cells)
         else:
             cells, repairs = as_released(master), [f"{master.file_name} was not handed in."]
+        for cell in (each for each in cells if each.kind != "code" and each.is_students):
+            cell.source, cell.attachments = attached(cell.source, cell.attachments, files)
         needed = imports(cell.source for cell in cells if cell.kind == "code")
         session = Session(sandbox, self._limits, Needs(files, needed, master.imports))
         run = Run(master, cells, session)

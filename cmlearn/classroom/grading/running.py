@@ -157,8 +157,12 @@ class Run:
             mark = self._explained(cell, self.tests[cell], answer)
         if answer is None:
             return mark
-        text = answer.source[:_MAX_ANSWER_CHARACTERS] if answer.is_students else ""
-        return replace(mark, answer=digest(answer.source), text=text)
+        if not answer.is_students:
+            return replace(mark, answer=digest(answer.source))
+        # The first part is all that version 0.1.0 kept, so that its marks can stand.
+        version = digest(answer.saved.source if answer.saved else answer.source)
+        version += "" if cell.is_test else digest(answer.source, repr(answer.attachments))
+        return replace(mark, answer=version, text=answer.source[:_MAX_ANSWER_CHARACTERS])
 
     def _explained(self, cell: Cell, test: "TestRun", answer: Cell | None) -> Mark:
         """Points are lost for good only for a reason that lies with the student."""

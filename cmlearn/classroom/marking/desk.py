@@ -12,7 +12,8 @@ from cmlearn.checking.plain import is_number
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.gradebook.hand_marks import HandMark, Pile
 from cmlearn.classroom.notebooks.masters import Role, read_masters
-from cmlearn.classroom.notebooks.parsing import pictures_in, read_cells
+from cmlearn.classroom.notebooks.parsing import SubmittedCell, read_cells
+from cmlearn.classroom.notebooks.pictures import pictures_of, without_attachments
 from cmlearn.classroom.publishing.markup import as_markup
 from cmlearn.errors import UserError
 from cmlearn.tutor.masters import SOLUTION_MARKER
@@ -144,13 +145,11 @@ class Desk:
             unread = "This student's latest file could not be read. Skip it."
             return {"text": "", "printed": unread, "pictures": []}
         outputs = cell.get("outputs", [])
-        bundles = [*cell.get("attachments", {}).values(), *(o.get("data") for o in outputs)]
-        pictures = (each for bundle in bundles for each in pictures_in(bundle).items())
         printed = "".join("".join(each.get("text", each.get("evalue", ""))) for each in outputs)
         return {
-            "text": _unsigned("".join(cell["source"]), student, name),
+            "text": _unsigned(without_attachments("".join(cell["source"])), student, name),
             "printed": _unsigned(printed, student, name),
-            "pictures": [f"data:{kind};base64,{data}" for kind, data in pictures],
+            "pictures": pictures_of(SubmittedCell(cell)),
         }
 
 

@@ -5,15 +5,12 @@ import gzip
 import json
 import re
 import sys
-from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from mimetypes import guess_type
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 from nbformat import NotebookNode, from_dict
 from nbgrader import utils
@@ -32,11 +29,11 @@ from cmlearn.classroom.notebooks.papers import EDITION, Keys, questions_in
 from cmlearn.classroom.notebooks.parsing import (
     SubmittedCell,
     UnreadableNotebook,
-    pictures_in,
     read_cells,
     source_of,
     tidied,
 )
+from cmlearn.classroom.notebooks.pictures import embedded
 from cmlearn.classroom.notebooks.syntax import (
     CHECK_MUST_STAND_ALONE,
     bound,
@@ -224,7 +221,7 @@ def _set_questions(cells: list[MasterCell], files: Mapping[str, Path]) -> None:
         answered |= cell.role is Role.ANSWER and cell.name != "student_id"
         if cell.kind == "markdown" and not answered:
             *before, text = re.split(r"^#{2,} +(.+)", cell.released, flags=re.MULTILINE)
-            text = _with_pictures(text, cell.node.get("attachments", {}), files)
+            text = embedded(text, cell.node.get("attachments", {}), files)
             heading, above = (before[-1], [text]) if before else (heading, [*above, text])
         elif heading and not answered and cell.points is None and not _shows_question(cell):
             above.append(f"```\n{cell.released}\n```")
@@ -235,23 +232,6 @@ def _set_questions(cells: list[MasterCell], files: Mapping[str, Path]) -> None:
             if exercise := next((s.exercise for s in cell.steps if isinstance(s, Check)), None):
                 cell.heading = cell.heading or exercise.title
                 cell.question = cell.question or exercise.full_prompt
-
-
-def _with_pictures(markdown: str, attachments: dict[str, Any], files: Mapping[str, Path]) -> str:
-    """Each attached or released picture is put into the text, which is read away from both."""
-
-    def embedded(link: re.Match[str]) -> str:
-        name = unquote(link[2]).removeprefix("./")
-        kind = guess_type(name)[0] or ""
-        if bundle := pictures_in(attachments.get(name.removeprefix("attachment:"))):
-            kind, content = next(iter(bundle.items()))
-        elif name in files and kind.startswith("image/"):
-            content = b64encode(files[name].read_bytes()).decode()
-        else:
-            return link[0]
-        return f"{link[1]}data:{kind};base64,{''.join(content.split())}"
-
-    return re.sub(r"(!\[[^\]]*\]\()([^\s)]+)", embedded, markdown)
 
 
 def _shows_question(cell: MasterCell) -> bool:

@@ -15,6 +15,7 @@ from cmlearn.classroom.notebooks.parsing import SubmittedCell, UnreadableNoteboo
 from cmlearn.classroom.notebooks.syntax import bound, is_placeholder, parse
 
 _MOST_NAMED = 5
+_BESIDE = "Added beside this cell:"
 
 
 @dataclass(eq=False)
@@ -151,28 +152,46 @@ def _answers(cell: Cell, answer: MasterCell) -> bool:
 
 
 def _gather_hand_marked_answers(cells: list[Cell], master: Master) -> list[MasterCell]:
-    """Fill each blank one with what the student wrote around it, so that a person reads that."""
+    """A person reads one cell, so it gets what was added around it. Gives those that were blank."""
     filled = []
     for index, cell in enumerate(cells):
         ours = cell.master
-        if not ours or ours.role is not Role.ANSWER or cell.is_students:
+        if not ours or ours.role is not Role.ANSWER:
             continue
-        around = _around(cells, index) if cell.kind != "code" or ours.points is not None else []
-        if text := "\n\n".join(filter(None, (_added_text(each, master) for each in around))):
-            pictures = {name: data for each in around for name, data in each.attachments.items()}
-            source = f"{ours.source}\n{indent(text, '# ')}" if cell.kind == "code" else text
-            cells[index] = Cell(ours.kind, source, ours, None, pictures)
-            filled.append(ours)
+        if cell.kind == "code" and ours.points is None:
+            continue
+        around = _around(cells, index, near_only=cell.is_students)
+        if not (text := "\n\n".join(filter(None, (_added_text(each, master) for each in around)))):
+            continue
+        text = f"{_BESIDE}\n\n{text}" if cell.is_students else text
+        if cell.kind == "code":
+            text = f"{cell.source}\n{indent(text, '# ')}"
+        elif cell.is_students:
+            text = f"{cell.source}\n\n{text}"
+        saved = cell.saved if cell.is_students else None
+        cells[index] = Cell(ours.kind, text, ours, saved, _pictures(cell, around))
+        filled += [] if cell.is_students else [ours]
     return filled
 
 
-def _around(cells: Sequence[Cell], answer: int) -> list[Cell]:
+def _around(cells: Sequence[Cell], answer: int, near_only: bool) -> list[Cell]:
     """The question and what follows it, but for code that is past the next supplied cell."""
     question = next((i for i in reversed(range(answer)) if cells[i].master), 0)
     added = list(takewhile(lambda cell: not cell.master, cells[answer + 1 :]))
     further = takewhile(lambda cell: not cell.name, cells[answer + 1 + len(added) :])
-    above = (cell for cell in cells[question:answer] if not cell.name)
+    above = [cell for cell in cells[question:answer] if not cell.name]
+    if near_only:
+        return [cell for cell in (*above, *added) if not cell.master]
     return [*above, *added, *(cell for cell in further if cell.kind != "code")]
+
+
+def _pictures(answer: Cell, around: Iterable[Cell]) -> dict[str, Any]:
+    """Those that were pasted into them or drawn by them. Each cell may have its own image.png."""
+    pictures = dict(answer.attachments)
+    for saved in (cell.saved for cell in around if cell.is_students and cell.saved):
+        for name, bundle in (*saved.attachments.items(), *(("saved", s) for s in saved.shown())):
+            pictures[f"{len(pictures)}-{name}" if name in pictures else name] = bundle
+    return pictures
 
 
 def _added_text(cell: Cell, master: Master) -> str:

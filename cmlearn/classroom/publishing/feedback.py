@@ -13,6 +13,8 @@ from cmlearn.classroom.collecting.submitted import Submitted
 from cmlearn.classroom.course import Course
 from cmlearn.classroom.lms import SYSTEMS
 from cmlearn.classroom.lms.interface import Export
+from cmlearn.classroom.notebooks.parsing import SubmittedCell
+from cmlearn.classroom.notebooks.pictures import pictures_of, without_attachments
 from cmlearn.classroom.publishing.markup import as_markup
 from cmlearn.classroom.results import (
     AssignmentResults,
@@ -80,11 +82,23 @@ def _part(
         for_jupyter=for_jupyter,
         diagnosis=as_html,
         markdown=partial(as_markup, for_jupyter=for_jupyter),
+        without_attachments=without_attachments,
+        pictures=_pictures,
         worked_solution=_worked_solution,
         to_practise=_to_practise,
         practice=_practice,
         **values,
     )
+
+
+def _pictures(item: ItemResult) -> list[str]:
+    """Those that the marker saw."""
+    if not item.shown_in:
+        return []
+    folder, notebook, name = item.shown_in
+    content = (folder / f"{notebook}.ipynb").read_bytes()
+    cells = map(SubmittedCell, json.loads(content)["cells"] if b"image/" in content else ())
+    return [picture for cell in cells if cell.name == name for picture in pictures_of(cell)]
 
 
 def _worked_solution(drawn: Drawn) -> str:
