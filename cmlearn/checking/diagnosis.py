@@ -427,8 +427,8 @@ _CUT_OFF = Slip(
 _ROUNDED_DOWN = Slip(
     "",
     math.floor,
-    "Your result is the right one with its fraction lost. Does a test give all or nothing, where "
-    "a share is wanted?",
+    "Your result is the right one with its fraction lost. That happens when a share is kept in an "
+    "array of whole numbers, or when a test gives all or nothing.",
 )
 _HEAVY_SLIPS = (
     Slip("rounding", round, _ROUNDED),

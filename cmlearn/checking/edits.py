@@ -17,6 +17,8 @@ class Kind(Enum):
     LOGIC = "check how the conditions are joined"
     NUMBER = "a constant is not the one that you need"
     BOUND = "a bound, an index or a count is off by one"
+    AXIS = "check whether it should count the rows or the columns"
+    WHOLE = "it makes an array that can hold only whole numbers"
     VARIABLE = "it uses the wrong variable"
     SWAP = "two things have changed places"
     UPDATE = "check whether it should replace the old value or add to it"
@@ -86,6 +88,8 @@ _FUNCTIONS = _alternatives(
     "maximum minimum, zeros ones empty, mean median, log log2 log10 exp, sqrt square abs, "
     "cumsum sum, logical_and logical_or, append extend, int float, std var, zip product"
 )
+_OPTIONS = {"sum": "keepdims=True", "sorted": "reverse=True"}
+_NEW_ARRAYS = ("array", "full", "full_like", "zeros_like", "ones_like", "empty_like")
 _OPERATOR = re.compile(r"#.*|(not\s+in|is\s+not|[a-z]+|[-+*/%&|^<>=!@]+)")
 _LOOPS = (ast.For, ast.While)
 _FLAT = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript)
@@ -159,12 +163,15 @@ class _Editor:
                 yield self._swap(1.3, body, orelse)
 
     def _brackets(self, node: ast.BinOp) -> Iterator[Edit]:
-        """Around each run of operands that reaches across this operator; or away."""
+        """Around each run of operands that reaches across this operator; or away; or moved."""
         start, end, _ = self._span(node)
+        left = self._span(node.left).end + self._is_bracketed(node.left)
         if self._is_bracketed(node):
-            yield self._edit(
-                Kind.BRACKETS, 1.5, Splice(start - 1, start, ""), Splice(end, end + 1, "")
-            )
+            closing = Splice(end, end + 1, "")
+            yield self._edit(Kind.BRACKETS, 1.5, Splice(start - 1, start, ""), closing)
+            yield self._edit(Kind.BRACKETS, 1.5, Splice(left, left, ")"), closing)
+        if self._source[left - 1] == ")":
+            yield self._edit(Kind.BRACKETS, 1.5, Splice(left - 1, left, ""), Splice(end, end, ")"))
         for first in self._terms(node.left):
             for last in self._terms(node.right):
                 if first is not node.left or last is not node.right:
@@ -198,6 +205,8 @@ class _Editor:
                     yield self._put(Kind.NUMBER, 1.5, node, 'float("inf")')
                 for name in () if _is_exponent(node, parent) else self._variables:
                     yield self._put(Kind.NUMBER, 2.4, node, name)
+            case ast.Name("int") if getattr(parent, "func", None) is not node:
+                yield self._put(Kind.WHOLE, 1.2, node, "float")
             case ast.Name(name) if getattr(parent, "func", None) is not node:
                 if isinstance(parent, ast.Attribute) and name not in self._variables:  # a module
                     return
@@ -214,14 +223,20 @@ class _Editor:
                 for new in _FUNCTIONS.get(name, ()):
                     at = Splice(end - len(name), end, new)
                     at = self._span(function)._replace(text=new) if new == "len" else at
-                    yield self._edit(Kind.FUNCTION, 1.2, at)
+                    # Any larger bound can pass a loop's test, where the slip is one of counting.
+                    yield self._edit(Kind.FUNCTION, 1.6 if _is_position(node, parent) else 1.2, at)
+                if name == "len" and arguments:
+                    yield self._put(
+                        Kind.AXIS, 1.6, arguments[0], f"{self._operand(arguments[0])}[0]"
+                    )
                 for kept in arguments[:2] or [getattr(function, "value", node)]:
                     yield self._put(Kind.EXTRA, 1.7, node, self._operand(kept))
                 closes = self._span(node).end - 1
-                options = {"sum": "keepdims=True", "sorted": "reverse=True", "zeros": "dtype=float"}
-                if name in options:
-                    at = Splice(closes, closes, f", {options[name]}")
+                if name in _OPTIONS:
+                    at = Splice(closes, closes, f", {_OPTIONS[name]}")
                     yield self._edit(Kind.MISSING, 1.6, at)
+                if name in _NEW_ARRAYS:
+                    yield self._edit(Kind.WHOLE, 1.6, Splice(closes, closes, ", dtype=float"))
             case ast.Subscript(whole) | ast.Attribute(whole, "T"):
                 yield self._put(Kind.EXTRA, 1.8, node, self._operand(whole))
                 if isinstance(whole, ast.Subscript) and isinstance(node, ast.Subscript):

@@ -30,7 +30,7 @@ def defined(source, shown=None, **names):
     linecache.cache[file] = 0, None, (shown or source).splitlines(keepends=True), file
     names["np"] = np
     exec(compile(source, file, "exec"), names)
-    return names["accuracy"]
+    return next(names[node.name] for node in ast.parse(source).body if hasattr(node, "name"))
 
 
 def check(source, **options):
@@ -116,3 +116,34 @@ def test_a_missing_guard_is_not_mended_by_hiding_nan():
 
     verdict = exercises.find("recall").check(recall)
     assert (verdict.misconception, verdict.repair) == ("0/0 is not handled", "")
+
+
+FOLDS = """def baseline_out_of_fold(y_true, folds):
+    out = np.zeros_like(y_true, dtype=float)
+    for fold in range(folds.max() + 1):
+        out[folds == fold] = y_true[folds != fold].mean()
+    return out
+"""
+NDCG = """def ndcg(grades, k):
+    discounts = np.log2(np.arange(1, k + 1) + 1)
+    return sum(grades[:k] / discounts) / sum(sorted(grades, reverse=True)[:k] / discounts)
+"""
+VOTE = """def majority_vote(votes):
+    return (votes.sum(axis=1) > len(votes[0]) / 2).astype(int)
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        (FOLDS, "folds.max() + 1", "folds.max()"),
+        (FOLDS, "(y_true, dtype=float)", "(y_true)"),
+        (FOLDS, "dtype=float", "dtype=int"),
+        (NDCG, "np.log2(np.arange(1, k + 1) + 1)", "np.log2(np.arange(1, k + 1)) + 1"),
+        (VOTE, "len(votes[0])", "len(votes)"),
+    ],
+)
+def test_the_edit_undoes_the_slip_and_does_not_work_around_it(source, right, wrong):
+    function = defined(source.replace(right, wrong))
+    verdict = exercises.find(function.__name__).check(function)
+    assert right in verdict.repair.partition(", to ")[2]
