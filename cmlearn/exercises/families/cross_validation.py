@@ -121,7 +121,7 @@ _LEAKS = {
     "Fill each missing value with its feature's mean": "the test records help to set the mean",
 }
 _FIXED_RULES = (
-    "Turn each length from inches into centimetres",
+    "Turn each yes or no into 1 or 0",
     "Drop the column that holds each record's serial number",
     "Replace each record's date by its day of the week",
     "Round each measurement to two decimal places",
