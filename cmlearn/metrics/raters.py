@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmlearn.metrics._internal import validation
-from cmlearn.metrics.intervals import WEIGHTED, z_score
+from cmlearn.metrics.intervals import WEIGHTED, ZeroWidthWarning, z_score
 from cmlearn.metrics.matrix import ConfusionMatrix
-from cmlearn.metrics.metric import ZeroDivision, check_zero_division, stand_in
+from cmlearn.metrics.metric import ZeroDivision, check_zero_division, stand_in, warn
 
 
 def fleiss_kappa(ratings: ArrayLike, *, zero_division: ZeroDivision = "warn") -> float:
@@ -89,6 +89,13 @@ def corrected_prevalence(
         variance = share_variance + p**2 * recall_variance + (1 - p) ** 2 * specificity_variance
         margin = z * math.sqrt(variance) / skill
         low, high = centre - margin, centre + margin
+    if high <= 0 or low >= 1:
+        warn(
+            f"No prevalence explains {flagged:,} flagged of {total:,}, so the interval has no "
+            "width and cannot be trusted. The judge may err differently on these records: check "
+            "it on some of them.",
+            ZeroWidthWarning,
+        )
     return CorrectedPrevalence(*np.clip([estimate, low, high], 0, 1).tolist())
 
 

@@ -95,13 +95,15 @@ def noise_view(
 
 def correction_view(passed: int, judged: int, m: ConfusionMatrix, width: float) -> Scene:
     """`m` is the judge's matrix on the records that people checked."""
-    reported, result = passed / judged, corrected_prevalence(passed, judged, m)
+    reported, spread = passed / judged, None
     canvas, panel, side = _chart_and_meters(width, 3)
     across, up = Axis("True pass rate", format=percent), Axis("Reported pass rate", format=percent)
     chart = Chart(canvas, panel, across, up, "What the judge reports", left=62)
     chart.guide([0, 1], [0, 1])
     chart.line([0, 1], [m.fpr, m.recall])
-    if explained := m.fpr <= reported <= m.recall:
+    if m.fpr <= reported <= m.recall:
+        result = corrected_prevalence(passed, judged, m)
+        spread = result.high - result.low
         chart.area(list(result), [reported] * 2, CEILING)
         chart.line(list(result), [reported] * 2, CEILING, width=4)
         chart.guide([0, result.estimate, result.estimate], [reported, reported, 0], INK)
@@ -119,7 +121,6 @@ def correction_view(passed: int, judged: int, m: ConfusionMatrix, width: float) 
         )
     chart.label(0.9, m.fpr + 0.9 * m.youden_j, "this judge", ACCENT)
     chart.label(0.75, 0.75, "a perfect judge", MUTED, side="above left", bold=False)
-    spread = result.high - result.low if explained else None
     meters = [
         Reading("Sensitivity", m.recall, f"{m.tp} of {m.positives} that people passed"),
         Reading("Specificity", m.specificity, f"{m.tn} of {m.negatives} that people failed"),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy import sparse
 from sklearn import metrics as sk
 from sklearn.datasets import make_classification
 from sklearn.isotonic import IsotonicRegression
@@ -158,6 +159,7 @@ def test_fleiss_kappa_agrees_with_statsmodels(seed):
     ("prevalence", "recall", "specificity", "known"),
     [(0.6, 0.9, 0.7, 50), (0.05, 0.95, 0.95, 30), (0.9, 0.8, 0.8, 200)],
 )
+@pytest.mark.filterwarnings("ignore::cmlearn.ZeroWidthWarning")
 def test_a_corrected_prevalences_interval_holds(prevalence, recall, specificity, known):
     rng, held = np.random.default_rng(0), []
     for _ in range(1500):
@@ -167,6 +169,23 @@ def test_a_corrected_prevalences_interval_holds(prevalence, recall, specificity,
         low, high = cm.corrected_prevalence(flagged, 500, judge)
         held.append(low <= prevalence <= high)
     assert 0.93 <= np.mean(held) < 1
+
+
+@pytest.mark.parametrize("flagged", [0, 1000])
+def test_a_rate_that_no_prevalence_explains_is_not_passed_off_as_certain(flagged):
+    with pytest.warns(cm.ZeroWidthWarning, match="No prevalence explains"):
+        cm.corrected_prevalence(flagged, 1000, cm.ConfusionMatrix(tp=50, fn=20, fp=20, tn=50))
+
+
+@pytest.mark.parametrize("other", [("Yes", "No"), ("y", "n")])
+def test_raters_who_write_the_same_classes_in_two_ways_are_refused(other):
+    with pytest.raises(ValueError, match=r"two codings.*column 2"):
+        cm.fleiss_kappa([["yes", "yes", other[0]], ["no", "no", other[1]]])
+
+
+def test_a_sparse_matrix_is_refused_by_name():
+    with pytest.raises(ValueError, match=r"y_true\.toarray"):
+        cm.f1(sparse.eye(3), np.eye(3), average="samples")
 
 
 def test_a_judge_with_no_skill_is_refused():

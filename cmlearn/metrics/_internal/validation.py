@@ -339,7 +339,11 @@ def read_ratings(ratings: ArrayLike) -> Array:
     if not is_table(table):
         raise ValueError("ratings needs a row for each record, and two or more raters' columns.")
     given = read_labels(table.ravel(), "ratings")
-    return given.positions_in(given.classes).reshape(table.shape)
+    codes = given.positions_in(given.classes).reshape(table.shape)
+    first, *others = ([given.classes[code] for code in np.unique(rater)] for rater in codes.T)
+    for number, classes in enumerate(others, start=1):
+        refuse_two_codings(codings.respelt_class(first, classes), "column 0", f"column {number}")
+    return codes
 
 
 def _same_shape(y_true: ArrayLike, other: ArrayLike, name: str) -> tuple[Array, Array]:
@@ -380,6 +384,8 @@ def column(values: ArrayLike, name: str, rows: int | None = None) -> Array:
 def _as_array(values: ArrayLike, name: str) -> Array:
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         return np.where(values.mask, np.array(None), values.data)
+    if hasattr(values, "toarray"):
+        raise ValueError(f"{name} is a sparse matrix. Pass {name}.toarray().")
     try:
         array = np.asarray(values)
     except ValueError:
