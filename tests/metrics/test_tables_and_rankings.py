@@ -1,5 +1,6 @@
 """Tables of scores, several labels, rankings and raters, against scikit-learn and statsmodels."""
 
+import warnings
 from itertools import permutations
 
 import numpy as np
@@ -159,14 +160,14 @@ def test_fleiss_kappa_agrees_with_statsmodels(seed):
     ("prevalence", "recall", "specificity", "known"),
     [(0.6, 0.9, 0.7, 50), (0.05, 0.95, 0.95, 30), (0.9, 0.8, 0.8, 200)],
 )
-@pytest.mark.filterwarnings("ignore::cmlearn.ZeroWidthWarning")
 def test_a_corrected_prevalences_interval_holds(prevalence, recall, specificity, known):
     rng, held = np.random.default_rng(0), []
     for _ in range(1500):
         tp, tn = rng.binomial(known, [recall, specificity])
         judge = cm.ConfusionMatrix(tp=tp, fn=known - tp, tn=tn, fp=known - tn)
         flagged = rng.binomial(500, prevalence * recall + (1 - prevalence) * (1 - specificity))
-        low, high = cm.corrected_prevalence(flagged, 500, judge)
+        with warnings.catch_warnings(action="ignore", category=cm.ZeroWidthWarning):
+            low, high = cm.corrected_prevalence(flagged, 500, judge)
         held.append(low <= prevalence <= high)
     assert 0.93 <= np.mean(held) < 1
 
