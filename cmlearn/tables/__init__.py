@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cmlearn.errors import UserError
 from cmlearn.tables import formats
 from cmlearn.tables.formats import MAX_CELLS, SEARCHED_ROWS, Reading, Row
-from cmlearn.tables.table import Column, Table, fold, is_number, quoted
+from cmlearn.tables.table import Column, PackedCells, Table, fold, is_number, quoted
 from cmlearn.tables.writing import csv_text
 
 __all__ = ["Column", "SeveralSheetsError", "Table", "csv_text", "fold", "parse_table", "read_table"]
@@ -81,9 +81,10 @@ def parse_table(
         raise UserError(f"{source} has more than the limit of {MAX_COLUMNS:,} columns.")
     header = [cell.strip() for cell in layout.header or (f"column {n + 1}" for n in range(width))]
     row_numbers = array("l")
-    table = Table(source, header, {}, row_numbers, reading.sheet, layout.header is not None)
+    columns: dict[int, PackedCells] = {}
+    table = Table(source, header, columns, row_numbers, reading.sheet, layout.header is not None)
     kept = [table.position(name) for name in only] or range(width)
-    table.cells.update({position: [] for position in kept})
+    columns.update({position: PackedCells() for position in kept})
     rows = islice(reading.rows(True), layout.rows_above, None)
     first_row = next_row = 1 if reading.names_first else layout.rows_above + 1
     most_rows = min(MAX_ROWS, MAX_CELLS // len(kept))
@@ -97,8 +98,8 @@ def parse_table(
         if set(map(len, batch)) != {width} or not all(map(str.strip, leading)):
             batch, numbers = _tidied(batch, numbers, table)
         row_numbers.extend(numbers)
-        for position, cells in table.cells.items():
-            cells.extend(map(itemgetter(position), batch))
+        for position, cells in columns.items():
+            cells.extend(list(map(itemgetter(position), batch)))
         ending = [*ending[-SEARCHED_ROWS:], *batch]
     if not table:
         raise UserError(f"{source} has no rows below its header ({quoted(header)}).")

@@ -3,8 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -32,12 +34,32 @@ def quoted(values: Sequence[object], most: int = 12) -> str:
     return shown + (f" and {len(values) - most:,} more" if len(values) > most else "")
 
 
+class PackedCells:
+    """A column's text, in a quarter of the memory that a string for each cell would take."""
+
+    def __init__(self) -> None:
+        self._batches: list[str | Sequence[str]] = []
+
+    def extend(self, cells: Sequence[str]) -> None:
+        joined = "\0".join(cells)
+        self._batches.append(joined if joined.count("\0") == len(cells) - 1 else cells)
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(
+            batch.split("\0") if isinstance(batch, str) else batch for batch in self._batches
+        )
+
+
 @dataclass(frozen=True)
 class Column:
     source: str
     name: str
-    cells: list[str]
+    packed: Iterable[str]
     row_numbers: Sequence[int]
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return list(self.packed)
 
     def place(self, index: int) -> str:
         return f"{self.source}, row {self.row_numbers[index]}, column {self.name!r}"
@@ -50,7 +72,7 @@ class Column:
     def numbers(self) -> np.ndarray:
         """The cells as floats. Decimal commas and percentages are understood; a gap is an error."""
         try:
-            values = np.fromiter(map(float, self.cells), float, len(self.cells))
+            values = np.fromiter(map(float, self.packed), float, len(self.row_numbers))
         except ValueError:
             self._refuse_ambiguous_separators()
             values = np.fromiter(map(number, self.cells), float, len(self.cells))
@@ -92,7 +114,7 @@ def is_number(cell: str) -> bool:
 class Table:
     source: str
     header: list[str]
-    cells: dict[int, list[str]]  # By position in the header; only the columns that were kept.
+    cells: Mapping[int, Iterable[str]]  # By position in the header; only those that were kept.
     row_numbers: Sequence[int]  # As a spreadsheet would number the file's rows.
     sheet: str | None = None
     has_header: bool = True  # Without one, the headings are "column 1" and so on.

@@ -326,3 +326,8 @@ def test_a_list_of_names_is_not_split_at_its_spaces():
     assert parse("Full name\nSam Lee\nAl Roy\n", hints=["name", "full name"]).header == [
         "Full name"
     ]
+
+
+def test_a_null_character_stays_in_its_cell():
+    table = parse_table(b'{"note": "a\\u0000b"}\n{"note": "c"}\n', "notes.jsonl")
+    assert table.column("note").cells == ["a\0b", "c"]
