@@ -15,8 +15,10 @@ from cmlearn.classroom.gradebook.hand_marks import HandMark
 from cmlearn.classroom.marking.desk import split_rubric
 from cmlearn.classroom.marking.server import open_desk
 from cmlearn.classroom.results import GradeStatus, HoldReason
+from cmlearn.cli import main
 from cmlearn.errors import UserError
 from tests.browser.chromium import chromium
+from tests.browser.lab import PATIENCE, jupyterlab
 from tests.classroom.handing_in import LESSON, copy_of, grade, hand_in, item, source, untouched
 
 QUESTION = "which_filter"
@@ -194,3 +196,36 @@ def test_two_markers_in_a_browser(course, tmp_path):
         (1, "Use the counts.\n\nWhich is worse?"),
         (2, "Use the counts."),
     ]
+
+
+@pytest.mark.slow
+def test_the_stock_formgrader_shows_our_marks_and_can_change_them(course, monkeypatch, tmp_path):
+    desk = open_desk(course, LESSON)
+    for student in ESSAYS:
+        save(desk, answer_of(desk, student), 2, list(desk.questions[0].rubric)[:2], "Use counts.")
+    monkeypatch.chdir(course.root)
+    with jupyterlab(course.root) as lab, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.set_default_timeout(1000 * PATIENCE)
+        page.goto(f"{lab.url}lab?token={lab.token}")
+        page.get_by_role("menuitem", name="Nbgrader").click()
+        page.get_by_role("menuitem", name="Formgrader").click()
+        formgrader = page.frame_locator("iframe")
+        formgrader.get_by_role("link", name="Manual Grading").click()
+        for heading in ("Assignment ID", "Notebook ID"):
+            formgrader.locator("th", has_text=heading).wait_for()
+            formgrader.locator("tbody").get_by_role("link", name=LESSON).click()
+        formgrader.locator("tbody tr", has_text="ada_1001").get_by_text("Submission #").click()
+        boxes = {QUESTION: ("2", "0.5"), f"{QUESTION}-comment": ("Use counts.", "Look again.")}
+        for name, (ours, changed) in boxes.items():
+            box = formgrader.locator(f"#{name}")
+            expect(box).to_have_value(ours, timeout=1000 * PATIENCE)
+            with page.expect_response(re.compile("api/(grade|comment)/")):
+                box.fill(changed)
+                box.press("Tab")
+        page.screenshot(path=tmp_path / "formgrader.png")
+    mark = answer_of(desk, "ada_1001")["mark"]
+    assert mark == {"points": 0.5, "ticked": [], "comment": "Look again."}
+    assert main(["course", "export"]) == 0
+    exported = (course.exports / f"{LESSON}.csv").read_text("utf-8-sig")
+    assert re.findall(r",([\d.]+),\d+,graded", exported) == ["0.5", "2", "2", "2"]
