@@ -47,7 +47,10 @@ class Scored:
         scores, outside = self.scores, self._outside
         few = len(scores) >= 10 and outside.size <= max(1, MOST_STRAYS * len(scores))
         only_whole = not ((scores > 0) & (scores < 1)).any()  # Counts or ratings.
-        if not outside.size or only_whole or not (few or np.isinf(scores[outside]).all()):
+        one_code = outside.size > 1 and np.unique(scores[outside]).size == 1  # -999 for no score
+        if not outside.size or only_whole:
+            return ""
+        if not (few or one_code or np.isinf(scores[outside]).all()):
             return ""
         others = f"all but {outside.size - 1:,} of the" if outside.size > 1 else "all the"
         return (

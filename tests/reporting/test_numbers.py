@@ -97,7 +97,7 @@ def test_rare_positives_get_thresholds_and_digits_that_differ():
         assert len(set(re.findall(r"\d\.\d+", line)[:3])) == 3, line
 
 
-@pytest.mark.parametrize("slips", [[85], [np.inf], [-0.2], [85, 40, -999]])
+@pytest.mark.parametrize("slips", [[85], [np.inf], [-0.2], [85, 40, -999], [-999] * 60])
 def test_a_slip_among_probabilities_is_named(slips):
     scores = np.r_[SCORES[:7], slips, SCORES[7 + len(slips) :]]
     with pytest.raises(ValueError, match=rf"scores\[7\] is {slips[0]}, "):
