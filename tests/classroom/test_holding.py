@@ -111,6 +111,11 @@ HELD = {
         "missing library",
         "'no_such'",
     ),
+    "function_of_another_version": (
+        lambda n: n.write("accuracy", HEAD + "return np.no_such(y_true == y_pred)"),
+        "missing library",
+        "'no_such'",
+    ),
     "library_that_fills_a_list": (
         one_from("import no_such\nones = []\nones.append(no_such.one)\none = len(ones)"),
         "missing library",

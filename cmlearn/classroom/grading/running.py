@@ -26,7 +26,10 @@ _PATIENCE = 12
 _LIMITS_FOR_A_CHECK = 6  # All the calls of one check may take this many times as long as a cell.
 _MAX_ANSWER_CHARACTERS = 10_000
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
-_NO_LIBRARY = re.compile(r"(ModuleNotFound|Import)Error")
+# Another version of a library, or of Python, has other functions.
+_NO_LIBRARY = re.compile(
+    r"(ModuleNotFound|Import)Error|AttributeError: (module '(?!cmlearn)|`np\.)"
+)
 _NO_ACCESS = re.compile(r"Not run|[\w.]*(OS|FileNotFound|Permission|URL|Connection)Error|.*\[Errno")
 # What fails only in the WebAssembly sandbox: 64-bit integers, processes and the like.
 _NOT_IN_WASM = re.compile(
