@@ -43,7 +43,8 @@ def test_a_due_date_a_rule_and_an_extension_given_before_the_work_comes(
             return [each.late_submission_penalty / each.score for each in work]
 
     assert "has no due date" in run("extend", "1", "ada", "2 days")
-    assert "is not one date and time" in run("due", "1", "01/03/2030 17:00")
+    for doubtful in ("01/03/2030 17:00", "2030-13-01 17:00", "30-11-01 17:00"):
+        assert "is not one date and time" in run("due", "1", doubtful)
     assert "Fri 29 Mar 2030, 17:00 CET" in run("due", "1", "2030-03-29", "17:00")
     assert "is not a late rule" in run("late", "10")
     assert "loses 10% of its score for each day" in run("late", "10%/day")

@@ -172,10 +172,10 @@ def _column(
 ) -> tuple[str, float, dict[int, float]]:
     """The heading, the points that it is out of, and the grade for each of the people's rows."""
     heading, points = export.column or results.assignment, 0.0
-    cells: list[str] = []
+    present = [""] * len(people)
     if table:
         position = _position(export, results.assignment, table)
-        heading, cells = table.header[position], table.at(position).cells
+        heading, present = table.header[position], [table.cells[position][row] for row in people]
         points = number((_points(table) or table.header)[position])
         export.columns[results.assignment] = heading
     elif results.assignment in export.columns:
@@ -186,12 +186,14 @@ def _column(
     export.say(results, f"filled the column {heading!r}.")
     if not points > 0:
         points = results.max_score
-        export.say(results, f"Canvas's points are not known, so grades are out of {count(points)}.")
+        export.say(
+            results, f"no points from Canvas to scale to, so grades are out of {count(points)}."
+        )
     enrolments, rows = [*map(_enrolment, people.values())], [*people]
     anonymous = any(result.student.lms_id.startswith("anon_") for result in results.scored)
     advice = _ANONYMOUS if anonymous else "Is this the course's gradebook?"
-    grades = export.grades(results, enrolments, points, advice)
-    excused = [at for at in grades if cells and fold(cells[rows[at]]) == "ex"]
+    grades = export.grades(results, enrolments, points, present, advice)
+    excused = [at for at in grades if fold(present[at]) in ("ex", "excused")]
     export.tell(results, [enrolments[at].student for at in excused], "left out, as excused")
     return heading, points, {rows[at]: grade for at, grade in grades.items() if at not in excused}
 

@@ -13,7 +13,7 @@ from cmlearn.classroom.results import AssignmentResults, GradeStatus, Student, S
 from cmlearn.drawing.words import count
 from cmlearn.errors import UserError
 from cmlearn.tables import Table
-from cmlearn.tables.table import quoted
+from cmlearn.tables.table import number, quoted
 from cmlearn.tables.writing import Cell
 
 _LEFT_OUT = {
@@ -117,9 +117,14 @@ class Export:
         return rows
 
     def grades(
-        self, results: AssignmentResults, enrolments: list[Enrolment], maximum: float, advice: str
+        self,
+        results: AssignmentResults,
+        enrolments: list[Enrolment],
+        maximum: float,
+        present: Sequence[str],
+        advice: str,
     ) -> dict[int, float]:
-        """The grade for each row that has one, out of `maximum`."""
+        """The grade for each row that has one, out of `maximum`. `present` is what each has now."""
         scored = results.scored
         rows = self.place(results.assignment, scored, enrolments, advice)
         unplaced = [result.student for result in scored if not rows.get(result.student)]
@@ -132,11 +137,15 @@ class Export:
             if not (self.partial and status is GradeStatus.PENDING):
                 self.tell(results, [result.student for result in results.having(status)], why)
         self.tell(results, unplaced, "not found in the LMS's list, to be entered by hand")
-        return {
+        grades = {
             row: round(scale * (result.score or 0), 2)
             for result in (scored if self.partial else results.having(GradeStatus.GRADED))
             for row in rows.get(result.student, ())
         }
+        changed = [row for row in grades if abs(number(present[row]) - grades[row]) > 0.005]
+        students = [enrolments[row].student for row in changed]
+        self.tell(results, students, "have another grade in the sheet, which this replaces")
+        return grades
 
     def say(self, results: AssignmentResults, remark: str) -> None:
         self.remarks.append(f"{results.assignment}: {remark}")
@@ -159,6 +168,12 @@ def read_time(text: str) -> datetime | None:
     text = re.sub(r"(?i)\b([ap])\.\s?m\.?", r"\1m", text)
     day_or_month_first = re.search(r"(?<![\d./-])\d\d?[\s./-]+\d\d?[\s./-]+\d", text)
     orders = ["DMY", "MDY"] if day_or_month_first else ["YMD"]
+    if not re.search(r"\d{4}", text):  # 26-11-01
+        orders = ["DMY", "MDY", "YMD"]
+    elif re.search(
+        r"\d{4}[./-](1[3-9]|[23]\d)[./-]", text
+    ):  # The parser would swap it with the day.
+        return None
     strict = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
     times = {dateparser.parse(text, settings=strict | {"DATE_ORDER": order}) for order in orders}
     times.discard(None)

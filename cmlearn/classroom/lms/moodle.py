@@ -106,10 +106,8 @@ class Moodle(Lms):
         else:
             export.say(results, f"Moodle's maximum is not known, so grades are out of {maximum:g}.")
         export.say(results, f"filled the column {table.header[sheet.grade]!r}.")
-        grades, rows = export.grades(results, sheet.enrolments, maximum, _NO_ROW), table.rows()
-        changed = [at for at in grades if abs(number(rows[at][sheet.grade]) - grades[at]) > 0.005]
-        students = [sheet.enrolments[at].student for at in changed]
-        export.tell(results, students, "have another grade in the worksheet, which this replaces")
+        rows, present = table.rows(), table.cells[sheet.grade]
+        grades = export.grades(results, sheet.enrolments, maximum, present, _NO_ROW)
         # Moodle skips a row that is dated before the grade that it holds.
         now = datetime.now(UTC).isoformat(timespec="seconds")
         filled: list[list[Cell]] = [

@@ -90,14 +90,24 @@ def class_list(table: Table) -> Iterator[Enrolment]:
     if not ids and not names:
         raise table.lacking("column of ids or names, such as 'student_id', 'email' or 'name'")
     group = table.find("group name", "group", "team")
-    for index, row in enumerate(table.rows()):
-        name = " ".join(row[position] for position in names).strip()
-        known_as = aliases(row[position] for position in ids)
+    rows, first = table.rows(), table.at((ids + names)[0])
+    people = [
+        (" ".join(row[at] for at in names).strip(), *aliases(row[at] for at in ids)) for row in rows
+    ]
+    holders = Counter(each for _, *known_as in set(people) for each in {*map(_folder, known_as)})
+    for index, (name, *known_as) in enumerate(people):
         if not known_as and not words(name):
-            raise table.at((ids + names)[0]).error(index, "leaves this student with no id or name.")
-        student_id = safe_id(known_as[0]) if known_as else student_of(name).id
-        groups = [] if group is None else [row[group]]
+            raise first.error(index, "leaves this student with no id or name.")
+        own = [safe_id(alias) for alias in known_as if holders[_folder(alias)] == 1]
+        if known_as and not own:
+            raise first.error(index, "is in another row too. Give each student an id of their own.")
+        groups = [] if group is None else [rows[index][group]]
+        student_id = own[0] if own else student_of(name).id
         yield Enrolment(Student(student_id, name), known_as, groups=groups)
+
+
+def _folder(alias: str) -> str:
+    return safe_id(alias).casefold()
 
 
 def aliases(cells: Iterable[str]) -> list[str]:
@@ -112,6 +122,7 @@ class Roster:
         self._by_name: dict[str, set[int]] = defaultdict(set)
         self._by_id: dict[str, set[int]] = defaultdict(set)
         self._by_group: dict[str, dict[str, list[int]]] = defaultdict(dict)
+        self._name_words = {word for each in enrolments for word in words(each.student.name)}
         for index, enrolment in enumerate(enrolments):
             student = enrolment.student
             for key in _name_orders(student.name):
@@ -146,16 +157,28 @@ class Roster:
         if student.lms:
             clues = [
                 self._with_id(f"{student.lms}:{student.lms_id}"),
-                # Moodle's participant number means nothing outside its own worksheet.
-                set() if student.lms == "moodle" else self._with_id(student.lms_id),
+                self._with_account(student, namesakes),
                 namesakes or self._with_id(student.id),
             ]
         else:
-            # A file may be called slee_final, but the 2 of slee_2 is nobody's id.
+            # A file may be called slee_final, but the 2 of slee_2 is no id, nor the lee of ann_lee.
             parts = [p for p in re.split(r"[_-]", student.id) if not re.fullmatch(r"\d{1,3}", p)]
+            parts = [part for part in parts if part.lower() not in self._name_words]
             clues = [self._with_id(student.id), namesakes, set().union(*map(self._with_id, parts))]
         possible = (self._possible(rows, student) for rows in clues)
         return next((min(rows) for rows in possible if len(rows) == 1), None)
+
+    def _with_account(self, student: Student, namesakes: set[int]) -> set[int]:
+        """A list's own numbers may overlap the LMS's, so the name must bear a number out."""
+        rows, name = self._with_id(student.lms_id), "".join(words(student.name))
+        if student.lms == "moodle":  # Its number means nothing outside its own worksheet.
+            return set()
+        if not (name and student.lms_id.isdigit()):
+            return rows
+        if namesakes:
+            return rows & namesakes
+        listed = {row: words(self.enrolments[row].student.name) for row in rows}
+        return {r for r in rows if not listed[r] or any(w[1:] and w in name for w in listed[r])}
 
     def _possible(self, rows: set[int], student: Student) -> set[int]:
         return {row for row in rows if _may_be(student, self.enrolments[row].student)}

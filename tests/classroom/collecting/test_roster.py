@@ -39,6 +39,15 @@ Participant 6,Sam Lee,No submission,,10.00,-
             "jray",
         ),
         ('name\n"Lee, Sam"\n"Ray, Jo"\n', "Sam Lee.ipynb", "lee-sam", "ray-jo"),
+        ("id,name\n11,Jo Ray\n12,Sam Lee\n", "leesam_11_1_ps1.ipynb", "12", "11"),
+        ("id,name\n11,Samuel Lee\n12,Jo Ray\n", "leesam_11_1_ps1.ipynb", "11", "12"),
+        (
+            "id,name\n1,Sam Lee\n2,Jo Ray\n",
+            "2-42 - Sam Lee - Dec 1, 2026 1053 PM/ps1.ipynb",
+            "1",
+            "2",
+        ),
+        ("email\nsam@a.edu\nsam@b.edu\n", "sam@a.edu.ipynb", "sam@a.edu", "sam@b.edu"),
     ],
 )
 def test_the_roster_shows_who_is_missing(course, roster, file, present, missing):
@@ -46,6 +55,20 @@ def test_the_roster_shows_who_is_missing(course, roster, file, present, missing)
     assert marks(collection) == {present: "a", missing: None}
     assert [each.student.id for each in collection.submissions if not each.folder] == [missing]
     assert course.collect() == collection
+
+
+@pytest.mark.parametrize(
+    ("file", "stranger"), [("wuann_11_1_ps1.ipynb", "wuann_11"), ("ann_lee.ipynb", "ann_lee")]
+)
+def test_a_number_or_a_surname_alone_makes_nobody_another_student(course, file, stranger):
+    collection = course.collect({file: A}, roster="id,login,name\n11,lee,Sam Lee\n")
+    assert marks(collection) == {stranger: "a", "lee": None}
+
+
+def test_one_id_for_two_students_is_refused(course):
+    roster = "id,name\n2.03E+11,Sam Lee\n2.03E+11,Jo Ray\n"
+    with pytest.raises(UserError, match=r"row 2, column 'id': '2\.03E\+11' is in another row too"):
+        course.collect({"Sam Lee.ipynb": A, "Jo Ray.ipynb": A}, roster=roster)
 
 
 def test_a_roster_given_later_changes_no_id(course):

@@ -135,6 +135,11 @@ def test_the_chosen_column_is_remembered_even_if_renamed(exported, column):
         exported("canvas", hw1, sample(assignment="homework-1"), template=template)
 
 
+def test_a_grade_that_canvas_already_has_is_not_replaced_unsaid(exported):
+    _, message = exported("canvas", sample(), template=GRADEBOOK.replace("B,3,,", "B,3,0.1,"))
+    assert "another grade in the sheet, which this replaces: 'rayjo_2'" in message
+
+
 def test_an_excused_student_stays_excused(exported):
     rows, message = exported("canvas", sample(), template=GRADEBOOK.replace("B,3,,", "B,3,EX,"))
     assert [row[1] for row in rows[2:]] == ["1"]
