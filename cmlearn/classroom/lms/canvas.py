@@ -175,7 +175,8 @@ def _column(
     present = [""] * len(people)
     if table:
         position = _position(export, results.assignment, table)
-        heading, present = table.header[position], [table.cells[position][row] for row in people]
+        heading, cells = table.header[position], table.at(position).cells
+        present = [cells[row] for row in people]
         points = number((_points(table) or table.header)[position])
         export.columns[results.assignment] = heading
     elif results.assignment in export.columns:

@@ -106,7 +106,7 @@ class Moodle(Lms):
         else:
             export.say(results, f"Moodle's maximum is not known, so grades are out of {maximum:g}.")
         export.say(results, f"filled the column {table.header[sheet.grade]!r}.")
-        rows, present = table.rows(), table.cells[sheet.grade]
+        rows, present = table.rows(), table.at(sheet.grade).cells
         grades = export.grades(results, sheet.enrolments, maximum, present, _NO_ROW)
         # Moodle skips a row that is dated before the grade that it holds.
         now = datetime.now(UTC).isoformat(timespec="seconds")
