@@ -87,7 +87,8 @@ class Notebook:
 @contextmanager
 def jupyterlab(folder):
     """Serve `folder`, with settings of its own so that the user's are left alone."""
-    with tempfile.TemporaryDirectory() as scratch:
+    # Windows cannot delete the log while a kernel that is ending still has it open.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         home, token = Path(scratch), secrets.token_hex()
         for plugin, values in SETTINGS.items():
             path = home / f"lab/user-settings/@jupyterlab/{plugin}.jupyterlab-settings"

@@ -29,6 +29,7 @@ from tests.classroom.handing_in import (
     untouched,
     written_answer,
 )
+from tests.platforms import not_on_windows
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +104,7 @@ def test_mistyped_commands_are_explained(course, tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize("name", ["ML [2027]", "why?", "50%25", "a*b/ml"])
 def test_a_path_that_nbgrader_would_misread_is_refused(tmp_path, name):
-    with pytest.raises(UserError, match=f"{re.escape(name)}, because of the"):
+    with pytest.raises(UserError, match=f"{re.escape(str(Path(name)))}, because of the"):
         create_course(tmp_path / name)
     assert list(tmp_path.iterdir()) == []
 
@@ -115,6 +116,7 @@ def graded_after_moving(course, name):
     return moved
 
 
+@not_on_windows("It allows no * or ? in a name.")
 def test_a_course_that_is_moved_to_such_a_path_does_all_that_nbgrader_can(course):
     course = graded_after_moving(course, "a*b")
     release_assignment(course, LESSON)
@@ -126,6 +128,7 @@ def test_a_course_that_is_moved_to_such_a_path_does_all_that_nbgrader_can(course
     assert [path.name for path in course.root.parent.iterdir()] == ["why?"]
 
 
+@not_on_windows("It allows no ? in a name.")
 def test_a_gradebook_that_nbgrader_put_outside_the_course_is_used(course):
     (course.root / "gradebook.db").rename(course.root.with_name("why"))
     course = graded_after_moving(course, "why?")

@@ -22,6 +22,7 @@ from tests.classroom.handing_in import (
     submitted,
     untouched,
 )
+from tests.platforms import not_on_windows
 
 pytestmark = [  # nbgrader's own
     pytest.mark.filterwarnings("ignore:Object of type .* not in session"),
@@ -78,6 +79,7 @@ def test_nbgrader_autograde_repairs_confines_and_scores_as_we_do(course, tmp_pat
     assert results["damaged"].status is GradeStatus.UNREADABLE
 
 
+@not_on_windows("nbgrader has no exchange there.")
 def test_the_exchange_the_formgraders_buttons_and_export_work(new_course, tmp_path, monkeypatch):
     (tmp_path / "exchange").mkdir()
     course = copy_of(new_course, tmp_path / "course", f"c.Exchange.root = r'{tmp_path}/exchange'")

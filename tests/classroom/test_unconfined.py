@@ -1,6 +1,5 @@
 """Grading with no sandbox, which works on any system."""
 
-import sys
 import zipfile
 from contextlib import ExitStack, closing
 
@@ -11,6 +10,7 @@ from cmlearn.classroom.grading.grader import MAX_WORKERS
 from cmlearn.classroom.sandbox import Limits, Stopped
 from cmlearn.classroom.sandbox.session import Needs, Session
 from cmlearn.classroom.sandbox.unconfined import NoSandbox
+from tests.platforms import not_on_windows
 
 LIMITS = Limits(seconds=20, megabytes=1000)
 WAYS_TO_INSTALL = [
@@ -60,7 +60,7 @@ def test_a_loop_is_stopped_and_what_came_before_is_kept(sandbox):
     assert not psutil.pid_exists(pid)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limit")
+@not_on_windows("It has no such limit.")
 def test_all_the_workers_fit_in_the_256_open_files_of_macos(sandbox):
     before = psutil.Process().num_fds()
     with ExitStack() as stack:

@@ -15,6 +15,7 @@ from cmlearn.syllabus import LESSONS
 from cmlearn.website import contents
 from cmlearn.website.destination import INVENTORY, replacing
 from cmlearn.workspace.layout import WELCOME
+from tests.platforms import link
 from tests.website.visiting import serving
 
 ARCHIVE = f"pyodide-{runtime.PYODIDE_VERSION}.tgz"
@@ -178,7 +179,7 @@ def test_a_master_in_the_release_is_refused(course, tmp_path):
 
 
 def test_a_link_out_of_the_release_is_refused(course, tmp_path):
-    (course / "release" / "week [1]" / "data.txt").symlink_to(course / "secret_seed.txt")
+    link(course / "release" / "week [1]" / "data.txt", course / "secret_seed.txt")
     with pytest.raises(UserError, match="is a link"):
         contents.lay_out_assignments(tmp_path / "files", course)
 

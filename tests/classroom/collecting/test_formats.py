@@ -16,6 +16,7 @@ from tests.classroom.collecting.downloads import (
     write_folder,
     write_zip,
 )
+from tests.platforms import WINDOWS
 
 
 def zipped(files):
@@ -181,13 +182,14 @@ def test_the_number_in_a_canvas_groups_name_is_no_user(course, names, roster, ac
     assert [each.student.lms_id for each in submissions if each.folder] == accounts
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp850"])
+@pytest.mark.parametrize("encoding", ["utf-8", "oem" if WINDOWS else "cp850"])
 def test_accents_survive_a_zip_that_names_no_encoding(course, encoding):
-    name = "Zoë Søren Müller.ipynb"
+    student = "Zoë Søren Müller".encode(encoding, "ignore").decode(encoding)  # America's has no ø.
+    name = f"{student}.ipynb"
     stand_in = "x" * len(name.encode(encoding))
     source = write_zip(course.folder / "in.zip", {stand_in: A})
     source.write_bytes(source.read_bytes().replace(stand_in.encode(), name.encode(encoding)))
-    assert collect(course, "ps1", source).submissions[0].student.name == "Zoë Søren Müller"
+    assert collect(course, "ps1", source).submissions[0].student.name == student
 
 
 def test_the_courses_folders_may_have_other_names(tmp_path):

@@ -15,6 +15,7 @@ from tests.classroom.collecting.downloads import (
     write_folder,
     write_zip,
 )
+from tests.platforms import link
 
 OLD, NEW = work("old"), work("new")
 NAMES = {
@@ -93,9 +94,9 @@ def test_nothing_is_written_outside_a_students_folder(course):
 
 def test_links_in_folders_are_not_followed(course):
     source = write_folder(course.folder / "in", {"sam.ipynb": NEW, "al.ipynb": NEW})
-    (source / "jo.ipynb").symlink_to(course.root / "source/ps1/ps1.ipynb")
+    link(source / "jo.ipynb", course.root / "source/ps1/ps1.ipynb")
     (course.root / "submitted").mkdir()
-    (course.root / "submitted/al").symlink_to(course.root / "source")
+    link(course.root / "submitted/al", course.root / "source")
     masters = snapshot(course.root / "source")
     assert marks(collect(course, "ps1", source)) == {"sam": "new", "jo": None, "al": None}
     assert snapshot(course.root / "source") == masters
