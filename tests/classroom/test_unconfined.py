@@ -1,5 +1,8 @@
 """Grading with no sandbox, which works on any system."""
 
+import errno
+import os
+import runpy
 import zipfile
 from contextlib import ExitStack, closing
 
@@ -7,7 +10,7 @@ import psutil
 import pytest
 
 from cmlearn.classroom.grading.grader import MAX_WORKERS
-from cmlearn.classroom.sandbox import Limits, Stopped
+from cmlearn.classroom.sandbox import PACKAGE, Limits, Stopped
 from cmlearn.classroom.sandbox.session import Needs, Session
 from cmlearn.classroom.sandbox.unconfined import NoSandbox
 from tests.platforms import not_on_windows
@@ -69,3 +72,13 @@ def test_all_the_workers_fit_in_the_256_open_files_of_macos(sandbox):
         each = (psutil.Process().num_fds() - before) / 2
     assert 0 < each * MAX_WORKERS <= 256 / 2
     assert psutil.Process().num_fds() == before
+
+
+def test_an_error_that_windows_has_no_words_for_is_not_a_shortage(monkeypatch):
+    words = {errno.EDQUOT: "Unknown error"}
+    monkeypatch.setattr(
+        os, "strerror", lambda code, usual=os.strerror: words.get(code, usual(code))
+    )
+    shortage = runpy.run_path(PACKAGE / "classroom/sandbox/__init__.py")["MACHINE_ERROR"]
+    assert shortage.search(os.strerror(errno.ENOSPC))
+    assert not shortage.search("ValueError: Unknown error type")

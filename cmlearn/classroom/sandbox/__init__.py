@@ -38,8 +38,10 @@ if PACKAGE.parent not in (Path(folder).resolve() for folder in site.getsitepacka
 
 # How the system says that it has run short of something, or that a disk is failing.
 _SHORTAGES = ("ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EIO", "EMFILE", "ENFILE", "ENOMEM", "EAGAIN")
+_IN_WORDS = [os.strerror(getattr(errno, name)) for name in _SHORTAGES]
 MACHINE_ERROR = re.compile(
-    "|".join(re.escape(os.strerror(getattr(errno, name))) for name in _SHORTAGES)
+    # Windows has no words for a quota.
+    "|".join(re.escape(words) for words in _IN_WORDS if words != "Unknown error")
     # Python and NumPy have words of their own.
     + r"|can't start new thread|No usable temporary directory|requested and \d{1,12} written"
 )
