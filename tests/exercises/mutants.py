@@ -1,6 +1,7 @@
 """Mechanical changes to a model solution, one at a time."""
 
 import ast
+import re
 from copy import deepcopy
 
 OPERATORS = {
@@ -21,6 +22,8 @@ OPERATORS = {
     ast.LtE: [ast.Lt, ast.GtE],
 }
 CALLS = {"sum": "mean", "mean": "sum", "max": "min", "min": "max", "argmax": "argmin"}
+# Given `table[table, 0] += 1`, NumPy 2.1 and 2.2 write outside the array, and Python aborts later.
+SELF_INDEXED = re.compile(r"\b(\w+)\[(\w+, )?\1(, \w+)?\] \S?= ")
 
 
 def replacements(node, variables):
@@ -59,5 +62,6 @@ def mutants(source):
                     if isinstance(value, list):
                         changed = [*value[:index], changed, *value[index + 1 :]]
                     setattr(parent, field, changed)
-                    yield ast.unparse(tree)
+                    if not SELF_INDEXED.search(mutant := ast.unparse(tree)):
+                        yield mutant
                     setattr(parent, field, value)
