@@ -177,7 +177,7 @@ def _copy_worksheet_times(
         current = fresh or (len(receipt.digests) == 1 and not receipt.clock)
         listed = [roster.enrolments[row] for row in rows.get(receipt.student, ())]
         from_moodle = listed and listed[0].student.lms == receipt.student.lms == "moodle"
-        if current and from_moodle and not receipt.given:
+        if current and from_moodle and not (receipt.given or receipt.bypassed):
             # One member's extension may be the whole group's, so the longest status is heard.
             row = max(listed, key=lambda each: len(each.status))
             clock = read_time(row.time)
@@ -194,7 +194,7 @@ def _hand_in(receipt: Receipt, deadline: Deadline, zone: tzinfo | None) -> HandI
     if not (due := deadline.due):
         doubt = "The LMS marks it late, but the course has no due date." if receipt.late else ""
         return HandIn(clock and to_utc(clock, zone), receipt.late, doubt)
-    lms = SYSTEMS.get(receipt.student.lms, Lms())
+    lms = Lms() if receipt.bypassed else SYSTEMS.get(receipt.student.lms, Lms())
     hand_in = lms.hand_in(clock, receipt.status, receipt.late, due, zone)
     if hand_in.late and _lag(receipt, zone) > timedelta(minutes=1):
         hand_in = HandIn(None, late=True, doubt=_STALE)

@@ -46,6 +46,7 @@ class Receipt:
     upload: int = 0  # The highest among its files.
     address: str = ""  # By which the LMS takes feedback: the notebook's, if it has one.
     late: bool = False
+    bypassed: bool = False  # It came as a plain file, so the student's LMS knows nothing of it.
     problem: str = ""
     blocked: bool = False  # Its notebook was refused, and so is not in the folder.
     notes: list[str] = field(default_factory=list)
@@ -172,6 +173,7 @@ class Submitted:
             upload=attempt.upload,
             address=next(filter(None, addresses), "" if attempt.student.lms else old.address),
             late=attempt.late,
+            bypassed=not attempt.student.lms,
             problem=choice.problem,
             blocked=choice.blocked and not choice.files,
             notes=attempt.notes + choice.notes + ([] if choice.problem else left_out),
@@ -184,6 +186,7 @@ class Submitted:
         if folder.exists() and [*filter(None, old.digests)][-1:] in ([digest], [undated]):
             # The folder may hold the instructor's own mending, so only the receipt is renewed.
             old.student, old.address = new.student, new.address
+            old.bypassed &= new.bypassed
             if new.clock and not old.exact:
                 old.clock, old.time = new.clock, new.time
             elif new.upload and new.time > old.time and new.late != old.late:  # An extension

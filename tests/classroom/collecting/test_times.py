@@ -65,6 +65,20 @@ def test_a_downloads_date_is_no_time_of_handing_in(course, files, day, extension
     assert lateness(course.collect(**options)) == expected
 
 
+@pytest.mark.parametrize(
+    ("first", "emailed", "roster"),
+    [
+        ({"leesam_11_900_ps1.ipynb": A}, "leesam_11.ipynb", None),
+        (MOODLE, "sam-lee.ipynb", worksheet("Submitted", "1 March 2026, 9:00 AM")),
+    ],
+)
+def test_an_emailed_file_does_not_take_the_time_of_the_work_it_replaces(
+    course, first, emailed, roster
+):
+    assert lateness(course.collect(first, day=2, due=DUE, roster=roster)) != WAITS
+    assert lateness(course.collect({emailed: work("b")}, day=9, due=DUE, roster=roster)) == WAITS
+
+
 def test_without_a_due_date_only_what_the_lms_marks_late_waits(course):
     canvas, moodle = course.collect(LATE | MOODLE, day=9).submissions
     assert "no due date" in canvas.holds[0].detail
