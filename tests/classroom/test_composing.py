@@ -134,6 +134,11 @@ def test_a_question_that_is_half_deleted_is_refused(homework, tmp_path):
         release_assignment(course, "week-3")
 
 
+def test_homework_does_not_pass_for_a_ready_exam(course):
+    with pytest.raises(UserError, match="course new final final step_that_leaks"):
+        compose(course, "final", ["step_that_leaks"], exam=False)
+
+
 @pytest.mark.slow
 def test_next_year_has_the_assignments_with_other_numbers_and_no_students(homework, tmp_path):
     Sitter(homework, "week-3", "ada").hand_in("last_year")

@@ -61,7 +61,8 @@ def autograded_notebook(
         if cell.kind == "code":
             tested = cell.is_test and marks.get(cell.name)
             outputs = _of_test(tested) if tested else _of_code(cell, replies.get(cell, Reply()))
-            node |= {"execution_count": number, "outputs": list(outputs)}
+            beside = map(_display, filter(None, map(pictures_in, cell.attachments.values())))
+            node |= {"execution_count": number, "outputs": [*outputs, *beside]}
         elif cell.is_students:
             text = _MARKUP.sub(rf"\g<0>{_WORD_JOINER}", cell.source)
             node |= {"cell_type": "markdown", "source": text, "attachments": cell.attachments}
