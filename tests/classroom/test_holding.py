@@ -116,6 +116,11 @@ HELD = {
         "missing library",
         "'no_such'",
     ),
+    "function_that_numpy_dropped": (
+        lambda n: n.write("accuracy", HEAD + "return np.float(np.mean(y_true == y_pred))"),
+        "missing library",
+        "'float'",
+    ),
     "library_that_fills_a_list": (
         one_from("import no_such\nones = []\nones.append(no_such.one)\none = len(ones)"),
         "missing library",
@@ -157,6 +162,7 @@ if sys.version_info < (3, 12):
         "f-string",
     )
 LOST = {
+    "misspelt_function": lambda n: n.write("accuracy", HEAD + "return np.meen(y_true == y_pred)"),
     "wrong_beside_an_unused_library": lambda n: n.write("accuracy", f"import no_such\n{WRONG}"),
     "wrong_beside_a_missing_file": lambda n: n.add("y_true = open('x')").write("accuracy", WRONG),
     "typo": one_from("one = 1 / 0"),

@@ -2,8 +2,10 @@
 
 import math
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 
 from cmlearn.checking.calling import CallResult, Case
 from cmlearn.checking.functions import Implement
@@ -318,11 +320,19 @@ def _told(step: Step, failure: Exception) -> str:
 
 def _excuse(error: str) -> HoldReason | None:
     """Why an error might not have happened on the student's own computer."""
-    if _NO_LIBRARY.match(error):
+    if _NO_LIBRARY.match(error) and not _is_misspelt(error):
         return HoldReason.MISSING_LIBRARY
     if _NO_ACCESS.match(error) or _NOT_IN_WASM.search(error) or syntax.may_be_newer_syntax(error):
         return HoldReason.NOT_RUNNABLE
     return None
+
+
+def _is_misspelt(error: str) -> bool:
+    """As `np.meen` is. Of a name that it has dropped, NumPy usually says more."""
+    missing = re.fullmatch(r"AttributeError: module '([\w.]+)' has no attribute '(\w+)'", error)
+    if not missing or hasattr(module := sys.modules.get(missing[1]), missing[2]):
+        return False
+    return bool(get_close_matches(missing[2], dir(module), cutoff=0.75))
 
 
 def _credit(value: Plain, most: float, verdict: Verdict | None) -> Mark:
