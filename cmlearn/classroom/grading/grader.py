@@ -267,6 +267,7 @@ def _grade(grader: Grader, due: Sequence[Submission]) -> None:
     """Threads are enough: each waits on a student's process for most of its time."""
     with ThreadPoolExecutor(_workers(grader)) as pool, closing(grader.sandbox()) as sandbox:
         try:
+            sandbox.prepare()  # A first download belongs in the thread that Ctrl-C reaches.
             jobs = {pool.submit(grader.grade, each, sandbox): each for each in due}
             for job in tqdm(as_completed(jobs), "Grading", len(due), unit="file", disable=None):
                 grader.keep(jobs.pop(job), job.result())
