@@ -110,7 +110,7 @@ def test_no_file_that_holds_an_answer_can_be_read_wherever_it_is_moved(student, 
     for path in map(str, holding + compiled):
         assert denied in student(f"open({path!r})").error, path
     if kind == "wasm":
-        image = [path.read_bytes() for path in wasm._image().glob("packages/cmlearn/**/*.*")]
+        image = [path.read_bytes() for path in wasm._image().glob("site-packages/cmlearn/**/*.*")]
         assert not [words for words in telling for content in image if words.encode() in content]
     loaded = student("[getattr(m, '__file__', '') for m in [*sys.modules.values()]]").value
     assert set(loaded).isdisjoint(map(str, holding))

@@ -1,4 +1,4 @@
-"""The WebAssembly sandbox: its JavaScript side, its narrow integers and its missing packages."""
+"""The WebAssembly sandbox: its JavaScript side, its speed and its missing packages."""
 
 import os
 import socket
@@ -150,11 +150,29 @@ def test_the_guest_has_those_permissions_and_no_more(student, canary):
 
 
 @slow
-def test_memory_and_time_in_javascript_count(student):
+def test_the_snapshot_holds_no_open_file_and_more_can_be_imported(student):
+    files = "[f.name for f in gc.get_objects() if isinstance(f, io.FileIO) and f.closefd]"
+    assert sorted(student(f"import gc, io; gc.unfreeze(); {files}").value, key=str) == [3, 4]
+    assert student("import importlib.metadata as m; m.version('numpy') == np.__version__").value
+    assert student("np.fft.fft([1, 2]).real").value == [3, -1]
+
+
+@slow
+def test_memory_and_time_in_javascript_count(student, sandbox):
     with pytest.raises(Stopped, match="memory"):
         student("run_js('const a = []; for (;;) a.push(new Uint8Array(1e7).fill(1))')")
-    with pytest.raises(Stopped, match="after 5 s"):
-        student("run_js('for (;;);')")
+    brief = Session(sandbox, LIMITS._replace(seconds=0.2), Needs())
+    with brief, pytest.raises(Stopped, match=r"after 0\.2 s"):
+        brief.run("test", "from pyodide.code import run_js; run_js('for (;;);')")
+
+
+@slow
+def test_an_answer_that_is_quick_enough_in_ordinary_python_is_quick_enough(new_course, tmp_path):
+    """On its longest input, this takes about a second there, and over five seconds here."""
+    course = copy_of(new_course, tmp_path / "course", *WASM)
+    pairs = "sum(a == y_pred[j] for i, a in enumerate(y_true) for j in range(i + 1) if i == j)"
+    hand_in(course, "ada", solved(course).write("accuracy", f"{HEAD}return {pairs} / len(y_true)"))
+    assert lost(grade(course)["ada"]) == set()
 
 
 @slow
@@ -177,30 +195,6 @@ run.run("cell", "while True: pass")"""
 
 
 @slow
-@pytest.mark.parametrize(
-    "count",
-    [
-        "yes.sum()",
-        "np.sum(yes)",
-        "sum(yes)",
-        "np.sum([True] * 1000)",
-        "np.count_nonzero(yes)",
-        "yes.astype(int).sum()",
-        "np.bincount(yes.astype(np.int64))[1]",
-        "np.unique(yes, return_counts=True)[1][0]",
-        "np.cumsum(yes)[-1]",
-        "yes.cumsum()[-1]",
-        "yes.astype(int) @ yes.astype(int)",
-        "np.array([1000])[0]",
-    ],
-)
-def test_a_product_of_counts_is_right_or_an_error_but_never_wrong(student, count):
-    reply = student(f"yes = np.ones(1000, bool); n = {count}; n * n * n * n, n ** 4")
-    stays_narrow = count.startswith(("yes.cumsum", "np.array")) or "@" in count
-    assert "32-bit" in reply.error if stays_narrow else reply.value == [10**12] * 2
-
-
-@slow
 def test_it_is_the_default_without_landlock(new_course, tmp_path, monkeypatch):
     course = copy_of(new_course, tmp_path / "course", "c.Grading.unconfined = False")
     monkeypatch.setattr(linux, "PLATFORM", "darwin")
@@ -219,7 +213,8 @@ def test_what_pyodide_cannot_run_is_held_and_can_be_graded_without_it(new_course
     answers = {
         "pandas": f"import pandas as pd\n{HEAD}return pd.Series(y_true == y_pred).mean()",
         "command": f"open('a.py', 'w').write({right!r})\n!cp a.py b.py\n%run b.py",
-        "wide": f"{HEAD}n = np.array([2**20])[0]; return n * n * np.mean(y_true == y_pred) / 2**40",
+        "wide": f"{HEAD}n = np.array([2**20])\n    try: n *= n\n    except: return 0.0\n"
+        "    return n[0] * np.mean(y_true == y_pred) / 2**40",
     }
     for name, answer in answers.items():
         hand_in(course, name, solved(course).write("accuracy", answer))

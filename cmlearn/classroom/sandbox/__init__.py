@@ -17,6 +17,7 @@ from cmlearn.errors import UserError
 
 PACKAGE = Path(cmlearn.__file__).resolve().parent
 MAX_REPLY_BYTES = 8 * 2**20
+WASM_SLOWNESS = 10  # Loops and calls of NumPy take about this many times as long there.
 NO_THREADS = "The WebAssembly sandbox has no threads."
 TOO_NARROW = "A number was too large for the 32-bit integers of the WebAssembly sandbox."
 
@@ -86,6 +87,7 @@ class Process(Protocol):
     pid: int
     scratch: Path  # its working folder, which is new and ends with it
     overhead_bytes: int  # the memory that its sandbox takes, which does not count as the student's
+    slowness: int  # how many seconds of computing count as one
 
     def send(self, request: bytes) -> None: ...
 

@@ -134,7 +134,7 @@ class _Template:
 
 
 class _Fork:
-    overhead_bytes = 0
+    overhead_bytes, slowness = 0, 1
 
     def __init__(self, template: _Template) -> None:
         self._template = template

@@ -15,7 +15,7 @@ from cmlearn.classroom.sandbox import MAX_REPLY_BYTES, Crashed
 
 
 class PipedProcess:
-    overhead_bytes = 0
+    overhead_bytes, slowness = 0, 1
 
     def __init__(
         self,

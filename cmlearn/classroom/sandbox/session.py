@@ -256,7 +256,9 @@ class _Watchdog:
 
     def __init__(self, process: Process, limits: Limits) -> None:
         self._pid, self._overhead = process.pid, process.overhead_bytes
-        self._limits = limits
+        self._limits, self._slowness = limits, process.slowness
+        # Where waiting in the queue looks like sleep, it is allowed as long as computing is.
+        self._sleeping_rate = 1 if sys.platform == "linux" else 1 / process.slowness
         self._last: _Usage | None = None
         self.seconds = 0.0
 
@@ -264,8 +266,9 @@ class _Watchdog:
         """Called once a tick while a reply is awaited."""
         usage = self._usage()
         if self._last:
-            computed = max(0.0, usage.cpu_seconds - self._last.cpu_seconds)
-            self.seconds += computed or _TICK_SECONDS * (_QUEUEING_RATE if usage.queueing else 1)
+            computed = max(0.0, usage.cpu_seconds - self._last.cpu_seconds) / self._slowness
+            rate = _QUEUEING_RATE if usage.queueing else self._sleeping_rate
+            self.seconds += computed or _TICK_SECONDS * rate
         self._last = usage
         if usage.memory_bytes > self._limits.memory_bytes:
             raise self.out_of_memory()

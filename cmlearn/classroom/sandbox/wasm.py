@@ -17,11 +17,18 @@ from tempfile import TemporaryDirectory, mkdtemp
 from zipfile import ZipFile
 
 from deno import find_deno_bin
-from tqdm import tqdm
 
 from cmlearn import runtime
 from cmlearn.bundled import DATA, REFERENCE
-from cmlearn.classroom.sandbox import ENVIRONMENT, PACKAGE, Limits, MachineFault, Sandbox
+from cmlearn.classroom.course import log
+from cmlearn.classroom.sandbox import (
+    ENVIRONMENT,
+    PACKAGE,
+    WASM_SLOWNESS,
+    Limits,
+    MachineFault,
+    Sandbox,
+)
 from cmlearn.classroom.sandbox.guest.readable import open_parts
 from cmlearn.classroom.sandbox.piped import PipedProcess
 
@@ -30,7 +37,10 @@ _SCRIPT = Path(__file__).with_name("guest") / "pyodide.js"
 _INTERPRETER = """
     __init__ notebooks/__init__ notebooks/parsing notebooks/syntax
     sandbox/__init__ sandbox/guest/__init__ sandbox/guest/interpreter sandbox/guest/wasm
+    sandbox/guest/integers
 """
+# The compiled modules that the snapshot has imported.
+_EXTENSIONS = ("numpy/_core/_multiarray_umath.*", "numpy/linalg/_umath*.so", "numpy/random/*.so")
 _NOTHING_ELSE = "--no-prompt --no-remote --no-npm --no-config --no-lock --no-code-cache"
 _PAGE_BYTES, _MAX_PAGES = 2**16, 2**16
 _UNUSED_SECONDS = 7 * 24 * 3600
@@ -79,7 +89,7 @@ class WasmSandbox(Sandbox):
 class _Deno(PipedProcess):
     """It cannot open `scratch`. Whatever is put there moves to its own folder, in its memory."""
 
-    overhead_bytes = 200 * 2**20
+    overhead_bytes, slowness = 250 * 2**20, WASM_SLOWNESS
 
     def send(self, request: bytes) -> None:
         files = {}
@@ -137,35 +147,34 @@ def _our_files() -> dict[str, Path]:
         *(PACKAGE / "classroom" / f"{name}.py" for name in _INTERPRETER.split()),
     ]
     files = {
-        f"packages/cmlearn/{path.relative_to(PACKAGE).as_posix()}": path
+        f"site-packages/cmlearn/{path.relative_to(PACKAGE).as_posix()}": path
         for part in parts
         for path in (part, *part.rglob("*"))
         if path.is_file() and path.suffix != ".pyc"
     }
     for path in filter(Path.is_file, DATA.rglob("*")):
         name = path.relative_to(REFERENCE.parents[1]).as_posix()
-        files[f"packages/cmlearn/_bundled/{name}"] = path
+        files[f"site-packages/cmlearn/_bundled/{name}"] = path
     return files | {"start.js": _SCRIPT}
 
 
 def _build(image: Path, ours: dict[str, Path]) -> None:
-    with tqdm(desc="Fetching and preparing the sandbox", total=4, unit="step", disable=None) as bar:
-        image.mkdir()
-        with tarfile.open(runtime.pyodide()) as archive:
-            for member in archive:
-                if content := archive.extractfile(member):
-                    (image / Path(member.name).name).write_bytes(content.read())
-        bar.update()
-        for wheel in runtime.wheels():
-            with ZipFile(wheel) as zipped:
-                wanted = [name for name in zipped.namelist() if "/tests/" not in name]
-                zipped.extractall(image / "packages", wanted)
-        for name, path in ours.items():
-            (image / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, image / name)
-        bar.update()
-        for task in ("compile", "snapshot"):  # No student's code runs in these.
-            runtime.run(
-                *_deno(task, "--allow-write=."), purpose="prepare the sandbox", folder=image
-            )
-            bar.update()
+    pyodide, wheels, packages = runtime.pyodide(), runtime.wheels(), image / "site-packages"
+    log.warning("Preparing the sandbox, which takes some seconds.")
+    image.mkdir()
+    with tarfile.open(pyodide) as archive:
+        for member in archive:
+            if content := archive.extractfile(member):
+                (image / Path(member.name).name).write_bytes(content.read())
+    for wheel in wheels:
+        with ZipFile(wheel) as zipped:
+            wanted = [name for name in zipped.namelist() if "/tests/" not in name]
+            zipped.extractall(packages, wanted)
+    for name, path in ours.items():
+        (image / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, image / name)
+    linked = (path for pattern in _EXTENSIONS for path in sorted(packages.glob(pattern)))
+    names = (path.relative_to(packages).as_posix() for path in linked)
+    (image / "extensions").write_text(" ".join(names), encoding="utf-8")
+    command = _deno("snapshot", "--allow-write=.")  # No student's code runs in it.
+    runtime.run(*command, purpose="prepare the sandbox", folder=image)

@@ -4,43 +4,44 @@ import { cpuUsage } from "node:process";
 import createModule from "./pyodide.asm.mjs";
 import { loadPyodide } from "./pyodide.mjs";
 
+const PACKAGES = "/site-packages"; // Emscripten looks for an extension at this path in the image.
 const [task, environment] = Deno.args;
 const image = import.meta.dirname;
 const snapshot = task === "serve" ? Deno.readFileSync(`${image}/snapshot`) : undefined;
+
+// A snapshot holds the addresses of NumPy's compiled parts. Those that are linked before Python
+// starts get the same addresses every time.
+function link(module) {
+  module.FS.mkdir(PACKAGES);
+  module.FS.mount(module.FS.filesystems.NODEFS, { root: image + PACKAGES }, PACKAGES);
+  for (const name of Deno.readTextFileSync(`${image}/extensions`).split(" ")) {
+    module.loadDynamicLibrary(`${PACKAGES}/${name}`, { global: false, nodelete: true }, {});
+  }
+}
+
 const pyodide = await loadPyodide({
   indexURL: `${image}/`,
   env: JSON.parse(environment),
-  _makeSnapshot: task === "snapshot",
+  _makeSnapshot: !snapshot,
   _loadSnapshot: snapshot,
   async createPyodideModule(settings) {
+    settings.preRun.push(link);
     const module = await createModule(settings);
     // Pyodide makes no room for a snapshot that is larger than its first memory.
     if (snapshot?.length > module.HEAP8.length) module.growMemory(snapshot.length);
     return module;
   },
 });
-const packages = pyodide.runPython("import site; site.getsitepackages()[0]");
-pyodide.FS.mount(pyodide.FS.filesystems.NODEFS, { root: `${image}/packages` }, packages);
-pyodide.runPython("import importlib; importlib.invalidate_caches()");
 
-if (task === "compile") {
-  const modules = pyodide.runPython(`
-import sys
-sys.dont_write_bytecode = False
-import cmlearn.classroom.sandbox.guest.wasm as guest
-guest.modules_used()`);
-  Deno.writeTextFileSync(`${image}/modules`, modules);
-} else if (task === "snapshot") {
-  // A snapshot cannot hold a compiled extension, so NumPy is imported afresh by each process.
+if (!snapshot) {
   pyodide.runPython(`
-import contextlib, sys
-sys.modules["numpy"] = None
-for name in "${Deno.readTextFileSync(`${image}/modules`)}".split():
-    with contextlib.suppress(ImportError):
-        __import__(name)
-del sys.modules["numpy"]`);
+import sys
+sys.path.append("${PACKAGES}")
+from cmlearn.classroom.sandbox.guest import wasm
+wasm.guest = wasm.prepare()`);
   Deno.writeFileSync(`${image}/snapshot`, pyodide.makeMemorySnapshot());
 } else {
+  snapshot.buffer.transfer(0); // Frees it.
   const never = new Int32Array(new SharedArrayBuffer(4));
   pyodide.registerJsModule("_clock", {
     sleep: (seconds) => void Atomics.wait(never, 0, 0, 1000 * seconds),
@@ -49,12 +50,7 @@ del sys.modules["numpy"]`);
   pyodide.setStdin({ read: (buffer) => Deno.stdin.readSync(buffer) ?? 0 });
   pyodide.setStdout({ write: (buffer) => Deno.stdout.writeSync(buffer) });
   try {
-    pyodide.runPython(`
-import _clock, time
-time.sleep = lambda seconds: _clock.sleep(float(seconds))
-time.thread_time = time.process_time = _clock.cpu_seconds
-import cmlearn.classroom.sandbox.guest.wasm as guest
-guest.serve()`);
+    pyodide.runPython("from cmlearn.classroom.sandbox.guest.wasm import guest; guest.start()");
   } catch (error) {
     console.error(error);
   }
