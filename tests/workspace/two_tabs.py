@@ -9,6 +9,13 @@ def editor(page, text):
 
 def type_at_the_end(page, text, words):
     page.bring_to_front()
+    # Before version 4.5, JupyterLab keeps in the page only the cells that are near the screen.
+    for offset in range(0, 20_000, 400):
+        if editor(page, text).count():
+            break
+        notebook = page.locator(".jp-NotebookPanel:visible .jp-WindowedPanel-outer")
+        notebook.evaluate("(notebook, offset) => notebook.scrollTo(0, offset)", offset)
+        page.wait_for_timeout(200)
     editor(page, text).click()
     page.keyboard.press("ControlOrMeta+End")
     page.keyboard.type(words, delay=40)
