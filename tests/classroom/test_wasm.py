@@ -236,3 +236,9 @@ def test_every_lesson_gives_full_marks_when_solved_and_none_when_blank(tmp_path)
         hand_in(course, "blank", untouched(course, lesson), lesson)
         results = grade(course, lesson)
         assert (lost(results["solved"]), results["blank"].score) == (set(), 0), lesson
+
+
+@slow
+def test_the_image_fits_in_the_longest_path_that_windows_allows():
+    cache, image = rf"C:\Users\{'x' * 60}\AppData\Local\cmlearn\cmlearn\Cache", wasm._image()
+    assert max(len(f"{cache}/{path.relative_to(image.parent)}") for path in image.rglob("*")) < 260

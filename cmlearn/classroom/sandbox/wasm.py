@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -32,6 +33,8 @@ from cmlearn.classroom.sandbox import (
 from cmlearn.classroom.sandbox.guest.readable import open_parts
 from cmlearn.classroom.sandbox.piped import PipedProcess
 
+# A widget's JavaScript, under .data/, has paths that can pass Windows's limit of 260 characters.
+_NEVER_RUN = re.compile(r"/tests/|\.data/")
 _SCRIPT = Path(__file__).with_name("guest") / "pyodide.js"
 # What the interpreter is made of. The Linux sandbox has the same in its memory.
 _INTERPRETER = """
@@ -168,7 +171,7 @@ def _build(image: Path, ours: dict[str, Path]) -> None:
                 (image / Path(member.name).name).write_bytes(content.read())
     for wheel in wheels:
         with ZipFile(wheel) as zipped:
-            wanted = [name for name in zipped.namelist() if "/tests/" not in name]
+            wanted = [name for name in zipped.namelist() if not _NEVER_RUN.search(name)]
             zipped.extractall(packages, wanted)
     for name, path in ours.items():
         (image / name).parent.mkdir(parents=True, exist_ok=True)
