@@ -5,6 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.pointer import drag, middle
+
 pytestmark = pytest.mark.slow
 DEVICES = {
     "mouse": {},
@@ -33,36 +35,15 @@ def show(notebook, name):
     return widget
 
 
-def middle(locator):
-    locator.evaluate("node => node.scrollIntoView({block: 'center'})")
-    x, y, width, height = locator.bounding_box().values()
-    return x + width / 2, y + height / 2
-
-
-def drag(notebook, locator, right, down):
-    (x, y), page = middle(locator), notebook.page
-    if not notebook.finger:
-        page.mouse.move(x, y)
-        page.mouse.down()
-        page.mouse.move(x + right, y + down, steps=8)
-        page.mouse.up()
-        return
-    touch = page.context.new_cdp_session(page)
-    for step in range(10):
-        kind = {0: "touchStart", 9: "touchEnd"}.get(step, "touchMove")
-        points = [{"x": x + right * step / 8, "y": y + down * step / 8}] * (step < 9)
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-
 def test_the_threshold_on_the_histograms_and_along_the_curve(notebook):
     widget = show(notebook, "threshold_explorer")
     box, handles = widget.get_by_role("textbox"), widget.locator(".cm-handle")
     x, _ = middle(handles.first)
-    drag(notebook, handles.first, 50, 0)
+    drag(handles.first, 50, 0, notebook.finger)
     expect(box).to_have_value(re.compile(r"^(1[7-9]|20)"))
     expect(widget).to_contain_text(re.compile("and 0 false|price of [01] false"))
     assert middle(handles.first)[0] == pytest.approx(x + 50, abs=12)
-    drag(notebook, handles.last, 130, -150)
+    drag(handles.last, 130, -150, notebook.finger)
     expect(box).to_have_value(re.compile(r"^1[0-3]"))
 
 
@@ -70,8 +51,8 @@ def test_a_record_changes_its_column_but_never_its_row(notebook):
     widget = show(notebook, "moving_records")
     true_positives = widget.locator(".cm-drag").last
     width = true_positives.bounding_box()["width"]
-    drag(notebook, true_positives.locator(".cm-handle"), 0, -130)
-    drag(notebook, true_positives.locator(".cm-handle"), -width, 0)
+    drag(true_positives.locator(".cm-handle"), 0, -130, notebook.finger)
+    drag(true_positives.locator(".cm-handle"), -width, 0, notebook.finger)
     expect(widget.get_by_role("img", name="24 true positives, 6 false negatives")).to_be_visible()
     true_positives.press("ArrowRight")
     expect(widget.get_by_role("img", name="25 true positives")).to_be_visible()
@@ -80,9 +61,9 @@ def test_a_record_changes_its_column_but_never_its_row(notebook):
 def test_a_box_is_moved_and_resized(notebook):
     widget = show(notebook, "iou_explorer")
     scale = widget.locator(".cm-drag").first.bounding_box()["width"] / 120
-    drag(notebook, widget.locator(".cm-handle").first, -30 * scale, -20 * scale)
+    drag(widget.locator(".cm-handle").first, -30 * scale, -20 * scale, notebook.finger)
     expect(widget).to_contain_text("An IoU of 1.000")
-    drag(notebook, widget.locator(".cm-handle").last, -30 * scale, -22.5 * scale)
+    drag(widget.locator(".cm-handle").last, -30 * scale, -22.5 * scale, notebook.finger)
     expect(widget).to_contain_text("An IoU of 0.250")
 
 
@@ -95,6 +76,14 @@ def test_a_cell_is_tapped_and_the_arrows_go_on_from_it(notebook):
     grid.press("ArrowUp")
     grid.press("ArrowRight")
     expect(widget).to_contain_text("3s read as 8")
+
+
+def test_a_rate_is_dragged_and_its_groups_threshold_follows(notebook):
+    widget = show(notebook, "group_explorer")
+    women, men = widget.get_by_role("textbox").all()
+    drag(widget.locator(".cm-handle").nth(1), 60, 0, notebook.finger)
+    expect(men).to_have_value(re.compile(r"^0\.[5-7]"))
+    expect(women).to_have_value("0.25")
 
 
 def test_a_build_up_plays_to_its_end(notebook):

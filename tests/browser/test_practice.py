@@ -77,6 +77,7 @@ def test_the_final_test_by_taps_on_a_dark_phone(lab, browser, tmp_path, monkeypa
             expect(round_).to_contain_text(f"Final test: {len(twin.turns)} of")
             assert round_.evaluate("round => round.scrollWidth <= round.clientWidth")
             assert round_.locator("img").evaluate_all("all => all.every(i => i.naturalWidth)")
+            notebook.page.wait_for_timeout(500)  # Any sooner, a tap could be half of a double tap.
             question = twin.turn.question
             if question.choices:
                 right += 1

@@ -26,6 +26,7 @@ from cmlearn.website.course_wheel import REQUIREMENTS
 from cmlearn.website.downloads import public_address
 from tests.browser.chromium import chromium
 from tests.browser.lab import PATIENCE
+from tests.browser.pointer import miss_a_positive
 from tests.browser.test_practice import on
 from tests.lessons.notebooks import every_lesson, master
 from tests.tutor.practising import letter, question_of
@@ -67,11 +68,18 @@ def installed(python):
     return {each["name"].lower(): each["version"] for each in json.loads(listing)}
 
 
+def colabs_python():
+    """3.13, or else this one. pyenv puts a version on PATH even where it refuses to run it."""
+    found = shutil.which("python3.13")
+    runs = found and subprocess.run([found, "-V"], capture_output=True).returncode == 0
+    return found if runs else sys.executable
+
+
 @pytest.fixture(scope="module")
 def colab(tmp_path_factory, site):
     """The Python of an environment like Colab's, in which a download's first cell has been run."""
     folder = tmp_path_factory.mktemp("colab")
-    subprocess.run([shutil.which("python3.13") or sys.executable, "-m", "venv", folder], check=True)
+    subprocess.run([colabs_python(), "-m", "venv", folder], check=True)
     python = shutil.which("python", path=folder / ("Scripts" if os.name == "nt" else "bin"))
     subprocess.run([python, "-m", "pip", "install", "-q", "--no-compile", "-r", COLAB], check=True)
     kernel = ("-m", "ipykernel", "install", "--sys-prefix", "--name", "colab")
@@ -152,6 +160,7 @@ def test_a_widget_and_practice_work_under_ipywidgets_7_outside_jupyterlab(colab,
                 page.get_by_role("slider", name="Positives flagged").press("ArrowRight")
                 expect(page.locator(".cm-picture")).to_contain_text("0.720")
                 expect(page.locator(".cm-still").first).to_be_hidden()
+                miss_a_positive(page.locator(".cm-widget").first, leaving=25)
                 box = page.locator(".cm-round").get_by_role("textbox")
                 box.click()
                 page.keyboard.type(f"{question.choices[letter(question)].words}\n")
