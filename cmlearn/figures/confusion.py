@@ -7,7 +7,7 @@ import numpy as np
 
 from cmlearn.drawing.canvas import DASHED, Canvas, Figure, also_for_phones
 from cmlearn.drawing.geometry import Box, text_width
-from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, POSITIVE
+from cmlearn.drawing.palette import GRID, INK, MUTED, NEGATIVE, PAPER, POSITIVE
 from cmlearn.drawing.words import count, percent, plural
 from cmlearn.metrics import ConfusionMatrix
 
@@ -178,7 +178,8 @@ def frequency_tree(m: ConfusionMatrix, class_names: ClassNames = PEOPLE) -> Figu
 
 
 def _narrowed(box: Box) -> Box:
-    return box._replace(x=box.centre_x - 72, width=144)
+    width = min(box.width, 144)
+    return box._replace(x=box.centre_x - width / 2, width=width)
 
 
 def _name_node(canvas: Canvas, node: Box, size: float, name: str, colour: str) -> None:
@@ -193,6 +194,7 @@ def _draw_branch(canvas: Canvas, parent: Box, child: Box, part: float, of: float
     canvas.line(xs, [parent.bottom, fork, fork, child.y], MUTED, width=1.2)
     share = percent(part / of if of else None)
     if canvas.narrow:
-        canvas.text(child.centre_x, child.y - 16, share, MUTED, anchor="middle", halo=True)
+        canvas.rect(Box(child.centre_x - 2, child.y - 24, 4, 16), PAPER)  # A gap in the branch.
+        canvas.text(child.centre_x, child.y - 16, share, MUTED, anchor="middle")
     else:
         canvas.text(child.centre_x + 7, child.y - 16, share, MUTED)

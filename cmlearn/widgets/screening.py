@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from cmlearn.drawing.axis import Axis
-from cmlearn.drawing.canvas import Canvas, side_by_side
+from cmlearn.drawing.canvas import Canvas, room, side_by_side
 from cmlearn.drawing.chart import Chart
 from cmlearn.drawing.geometry import Box
 from cmlearn.drawing.palette import SERIES
@@ -73,7 +73,7 @@ def people_view(prevalence: float, sensitivity: float, specificity: float) -> Sc
         return whole_people(prevalence, sensitivity=sensitivity, specificity=specificity)
 
     m = tested(specificity)
-    canvas, left, right = side_by_side(356, 416, 300, gap=24, stacked=(360, None))
+    canvas, left, right = side_by_side(356, 416, 300, gap=24, stacked=(92 + 0.65 * room(), None))
     rest = _draw_group(canvas, left, m, "positive", ("tp", "fp"))
     _draw_group(canvas, rest, m, "negative", ("fn", "tn"))
     table, meters = right.rows(190, 120, gap=26)
