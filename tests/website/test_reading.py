@@ -90,7 +90,7 @@ def test_a_visitor_reads_a_lesson_and_opens_it_live(site):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_every_page_suits_a_phone_and_search_finds_a_term(site, scheme):
     phone = {"width": 390, "has_touch": True, "color_scheme": scheme}
-    overflowing = """[...document.querySelectorAll("html, .table-wrapper, .output, pre")]
+    overflowing = """[...document.querySelectorAll("html, .table-wrapper, .output, .formula, pre")]
         .filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.innerText)"""
     with serving(site) as url, chromium() as browser, visiting(browser, url, **phone) as visit:
         page = visit.page
@@ -98,6 +98,11 @@ def test_every_page_suits_a_phone_and_search_finds_a_term(site, scheme):
                 for wide in page.evaluate(overflowing)] == []  # fmt: skip
         for name in ("index", FIRST.name, "metrics"):
             page.goto(f"{url}{name}.html")
+            for picture in page.locator("article img").all():
+                kept = picture.bounding_box()["height"]
+                picture.scroll_into_view_if_needed()
+                whole = picture.evaluate("image => image.decode().then(() => image.naturalHeight)")
+                assert kept == pytest.approx(whole, abs=2)
             faults = Axe().run(page, "article").response["violations"]
             assert [f["id"] for f in faults if f["impact"] in ("serious", "critical")] == []
         page.goto(f"{url}search.html?q=harmonic")

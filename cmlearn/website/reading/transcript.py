@@ -14,6 +14,7 @@ from html import escape
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from xml.etree import ElementTree
 
 import nbformat
 from IPython.core.interactiveshell import InteractiveShell
@@ -24,11 +25,12 @@ from traitlets.config import Config
 from cmlearn import bundled
 from cmlearn.syllabus import LESSONS, Lesson
 
-COVER = "import cmlearn as cm\ncm.widgets.threshold_explorer().figure"
+COVER = "import cmlearn as cm\ncm.widgets.threshold_explorer()"
 _ONLY_LIVE = re.compile(r"^cm\.(check|progress|practice|final_test)\(", re.MULTILINE)
 # A widget's still opens with a note that tells the learner to run its cell.
 _WAKE_UP = re.compile(r'<div class="cm-still.*?</em></p>')
 _EMBEDDED = re.compile(r"data:image/(\w+)[\w+]*;base64,([\w+/=]+)")
+_DRAWING = re.compile(r'"(pictures/[\w-]+\.svg)(?: ([\d.]+)x)?"')
 
 
 def transcript(lesson: Lesson, folder: Path) -> str:
@@ -89,11 +91,23 @@ def _with_pictures_saved(page: str, folder: Path, name: str) -> str:
     return _EMBEDDED.sub(save, page).replace("<img ", '<img loading="lazy" ')
 
 
+def _with_room_kept(page: str, folder: Path) -> str:
+    """A picture that is not yet fetched has its size, so the page does not jump as it arrives."""
+
+    def sized(link: re.Match[str]) -> str:
+        svg, density = ElementTree.parse(folder / link[1]).getroot(), float(link[2] or 1)
+        width, height = (round(float(svg.attrib[side]) / density) for side in ("width", "height"))
+        return f'{link[0]} width="{width}" height="{height}"'
+
+    return _DRAWING.sub(sized, page)
+
+
 def main(folder: Path) -> None:
     for lesson in LESSONS:
-        (folder / f"{lesson.name}.md").write_text(transcript(lesson, folder), encoding="utf-8")
+        page = _with_room_kept(transcript(lesson, folder), folder)
+        (folder / f"{lesson.name}.md").write_text(page, encoding="utf-8")
     cover = _with_pictures_saved("".join(_outputs(COVER)), folder, "cover")
-    (folder / "cover.html").write_text(cover, encoding="utf-8")
+    (folder / "cover.html").write_text(_with_room_kept(cover, folder), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ html_math_renderer = "mathml"
 html_copy_source = html_show_copyright = html_show_sphinx = html_use_index = False
 
 MOST_COLUMNS_ON_A_PHONE = 3
+MOST_LETTERS_ON_A_PHONE = 40  # across a table, with two for the margins of each column
 
 
 def _mathml(page: HTML5Translator, formula: nodes.Element) -> None:
@@ -27,11 +28,18 @@ def _mathml(page: HTML5Translator, formula: nodes.Element) -> None:
     raise nodes.SkipNode
 
 
+def _letters_across(heading: nodes.Node, *cells: nodes.Node) -> int:
+    """The width of a column in which only the heading wraps."""
+    return max(map(len, [*heading.astext().split(), *(cell.astext() for cell in cells)]))
+
+
 def _label_the_cells_of_wide_tables(_app: Sphinx, page: nodes.document, _name: str) -> None:
     """On a phone each of their rows becomes a card, where a cell needs its column's heading."""
     for table in page.findall(nodes.table):
         headings, *rows = table.findall(nodes.row)
-        if len(headings) > MOST_COLUMNS_ON_A_PHONE:
+        columns = zip(*(row.children for row in (headings, *rows)), strict=True)
+        letters = sum(2 + _letters_across(*column) for column in columns)
+        if len(headings) > MOST_COLUMNS_ON_A_PHONE and letters > MOST_LETTERS_ON_A_PHONE:
             table["classes"].append("cards")
             for row in rows:
                 for heading, cell in zip(headings.children, row.findall(nodes.entry), strict=True):
