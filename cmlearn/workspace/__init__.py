@@ -14,6 +14,8 @@ def _script(name: str) -> str:
     return f'<script type="module">{Path(__file__).with_name(name).read_text("utf-8")}</script>'
 
 
+_PHONE = f"<style>{Path(__file__).with_name('phone.css').read_text('utf-8')}</style>"
+
 # For the head of a JupyterLab page, served by `cmlearn start` or from the site. An untrusted
 # notebook's outputs lose their styles, so the page has its own copy of `QUIET_ERRORS`.
-PAGE_HEAD = _script("two_tabs.js") + _script("welcome.js") + _UPDATING + QUIET_ERRORS
+PAGE_HEAD = _script("two_tabs.js") + _script("welcome.js") + _UPDATING + QUIET_ERRORS + _PHONE

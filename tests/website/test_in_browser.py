@@ -14,6 +14,7 @@ from cmlearn.widgets.explorer import WAKE_UP
 from cmlearn.workspace.layout import WELCOME
 from tests.browser.chromium import chromium
 from tests.browser.lab import PATIENCE
+from tests.browser.pointer import miss_a_positive
 from tests.website.visiting import PANEL, RIGHT_ANSWER, Visit, built, serving, shown, visiting
 from tests.workspace.two_tabs import type_at_the_end, type_in_both
 
@@ -95,6 +96,7 @@ def test_a_learner_studies_from_a_link(site):
         widget = visit.run_to_first_widget()
         widget.get_by_role("slider", name="Positives flagged").press("ArrowRight")
         expect(widget.get_by_role("img")).to_contain_text("0.720")
+        miss_a_positive(widget, leaving=25)
         assert "\n1 of " in shown(visit.add_and_run("cm.progress()"))
         assert "Hint 2" in shown(visit.add_and_run('cm.hint("accuracy")'))
 
@@ -116,7 +118,15 @@ def test_a_lesson_is_live_on_a_phone_in_the_dark(site):
         slider = widget.get_by_role("slider", name="Positives flagged")
         slider.tap(position={"x": slider.bounding_box()["width"] - 2, "y": 20})
         expect(widget.get_by_role("img")).to_contain_text("0.800")
+        miss_a_positive(widget, leaving=29, finger=True)
         expect(visit.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+        run = visit.page.locator('[data-jp-item-name="run"]').bounding_box()
+        assert min(run["width"], run["height"]) >= 44
+        visit.add_and_run("cm.reference()")
+        expect(visit.cells.last).to_contain_text("It misleads when")
+        hidden = "box => [box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight]"
+        for box in (".jp-Cell-outputArea", ".jp-OutputArea-output"):
+            assert max(visit.cells.last.locator(box).evaluate(hidden)) <= 1
         assert visit.page.evaluate("document.documentElement.scrollWidth") == 390
 
 
@@ -151,6 +161,8 @@ def test_work_stored_by_the_released_site_is_kept(tmp_path):
 
 def test_a_lesson_runs_in_firefox(site):
     from selenium import webdriver
+    from selenium.webdriver.common.actions.action_builder import ActionBuilder
+    from selenium.webdriver.common.actions.pointer_input import PointerInput
     from selenium.webdriver.support.ui import WebDriverWait
 
     program, driver = shutil.which("firefox-esr") or shutil.which("firefox"), "geckodriver"
@@ -180,4 +192,13 @@ def test_a_lesson_runs_in_firefox(site):
         until(lambda _: firefox.find_element("css selector", slider)).send_keys(
             webdriver.Keys.RIGHT
         )
-        until(lambda _: "0.720" in run("return document.querySelector('.cm-picture').textContent"))
+        picture = firefox.find_element("css selector", ".cm-picture")
+        until(lambda _: "0.720" in picture.text)
+        cell = firefox.find_elements("css selector", ".cm-drag")[3]  # the true positives
+        for kind, accuracy in (("mouse", "0.700"), ("touch", "0.680")):
+            run("arguments[0].scrollIntoView({block: 'center'})", cell)
+            actions = ActionBuilder(firefox, mouse=PointerInput(kind, kind))
+            pointer = actions.pointer_action.move_to(cell.find_element("class name", "cm-handle"))
+            pointer.pointer_down().move_by(-cell.rect["width"], 0).pointer_up()
+            actions.perform()
+            until(lambda _, accuracy=accuracy: accuracy in picture.text)
