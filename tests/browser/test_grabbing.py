@@ -70,8 +70,8 @@ def test_a_box_is_moved_and_resized(notebook):
 def test_a_cell_is_tapped_and_the_arrows_go_on_from_it(notebook):
     widget = show(notebook, "digit_confusions")
     grid = widget.get_by_role("application")
-    side = grid.bounding_box()["width"] / 10
-    (grid.tap if notebook.finger else grid.click)(position={"x": 7.5 * side, "y": 4.5 * side})
+    _, _, width, height = grid.bounding_box().values()
+    (grid.tap if notebook.finger else grid.click)(position={"x": 0.75 * width, "y": 0.45 * height})
     expect(widget).to_contain_text("4s read as 7")
     grid.press("ArrowUp")
     grid.press("ArrowRight")
