@@ -128,7 +128,7 @@ def _image() -> Path:
     """The folder of all that a process may read. It is built once for each version of cmlearn."""
     ours = _our_files()
     digest = sha256(f"{runtime.PYODIDE_SHA256} {runtime.PINS.read_bytes()!r}".encode())
-    for name, path in sorted(ours.items()):
+    for name, path in sorted({**ours, "builder": Path(__file__)}.items()):
         digest.update(name.encode() + sha256(path.read_bytes()).digest())
     image = runtime.cache().resolve() / f"sandbox-{digest.hexdigest()[:16]}"
     if not image.exists():
