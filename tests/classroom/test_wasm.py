@@ -168,8 +168,8 @@ def test_memory_and_time_in_javascript_count(student, sandbox):
 
 @slow
 def test_an_answer_that_is_quick_enough_in_ordinary_python_is_quick_enough(new_course, tmp_path):
-    """On its longest input, this takes about a second there, and over five seconds here."""
-    course = copy_of(new_course, tmp_path / "course", *WASM)
+    """On its longest input, this takes about 0.4 s there, and about 3 s here."""
+    course = copy_of(new_course, tmp_path / "course", *WASM, "c.Grading.seconds = 1")
     pairs = "sum(a == y_pred[j] for i, a in enumerate(y_true) for j in range(i + 1) if i == j)"
     hand_in(course, "ada", solved(course).write("accuracy", f"{HEAD}return {pairs} / len(y_true)"))
     assert lost(grade(course)["ada"]) == set()
