@@ -19,7 +19,7 @@ from cmlearn.metrics import ConfusionMatrix
 
 
 def _shares(random: np.random.Generator) -> Iterator[Case]:
-    results = [(1, 4), (90, 100), (1, 2), (2, 3), (0, 5), (5, 5), (1, 1), (9_977, 10_000)]
+    results = [(1, 4), (90, 100), (1, 2), (2, 3), (0, 5), (5, 5), (1, 1), (997, 1_000)]
     results += [(int(random.integers(n + 1)), n) for n in random.integers(2, 500, 25).tolist()]
     return ({"successes": successes, "trials": trials} for successes, trials in results)
 
