@@ -26,7 +26,8 @@ async function update({ context, sessionContext, content }) {
     let markdown;
     request.onIOPub = ({ content }) => (markdown ??= content.data?.["text/markdown"]);
     await request.done;
-    const { outputs } = cell.model;
+    const { outputs, sharedModel } = cell.model;
+    if (!sharedModel.getSource().includes("progress(")) return; // The learner has other code there.
     if (!markdown || markdown === outputs.get(0)?.data["text/markdown"]) return;
     outputs.clear();
     outputs.add({ output_type: "display_data", data: { "text/markdown": markdown }, metadata: {} });
