@@ -108,8 +108,7 @@ def taught(tmp_path_factory):
     windows(folder, "course", "init", "été 2030")
     root = folder / "été 2030"
     with (root / "nbgrader_config.py").open("a") as config:
-        # Wine is slow, and so is a busy computer: off Linux that counts against a cell.
-        config.write("c.Grading.time_zone = 'Europe/Berlin'\nc.Grading.seconds = 30\n")
+        config.write("c.Grading.time_zone = 'Europe/Berlin'\n")
     windows(root, "course", "new", "quiz", "rate_from_counts", "rate_from_counts=2", "--exam")
     windows(root, "course", "release", "1")
     assert "17:00 CET" in windows(root, "course", "due", "1", "2030-03-01", "17:00")
@@ -121,7 +120,8 @@ def taught(tmp_path_factory):
         "Zoë Right": solved(course).write("accuracy", "from mine import accuracy").add(SYSTEM),
         "Łukasz Late": solved(course),
         "Wanda Wrong": solved(course).write("accuracy", f"{right} * 100"),
-        "Lou Loop": solved(course).add("while True: pass"),
+        # No loop is tried, because Wine does not tell one process the CPU time of another.
+        "Hal Hog": solved(course).add("hog = []\nwhile True: hog.append(b'x' * 10**7)"),
         "Bob Blank": untouched(course),
     }
     with zipfile.ZipFile(folder / "devoirs 1.zip", "w") as moodle:
@@ -155,7 +155,7 @@ def teach(cmlearn, taught, name, *options):
 def on_linux(taught):
     lesson, *_ = outcome = teach(linux, taught, "linux")
     scores = {row["name"].split()[1]: row["score"] for row in lesson}
-    assert scores == {"Right": "10", "Late": "9", "Wrong": "9", "Loop": "10", "Blank": "0"}
+    assert scores == {"Right": "10", "Late": "9", "Wrong": "9", "Hog": "10", "Blank": "0"}
     return outcome
 
 
