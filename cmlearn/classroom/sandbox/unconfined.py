@@ -37,6 +37,9 @@ class NoSandbox(Sandbox):
         command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
         return PipedProcess(command, self._folder.name, self._environment)
 
+    def prepare(self) -> None:
+        """Nothing to find out. A Windows launcher that is killed at once can strand its child."""
+
     def close(self) -> None:
         self._folder.cleanup()
 
