@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from time import perf_counter
 
-from benchmarks.widgets import PICTURE, WATCH_FOR_A_MOVE, repaint_times
+from benchmarks.widgets import CONTROL, PICTURE, WATCH_FOR_A_MOVE, repaint_times
 from cmlearn import exercises
 from cmlearn.syllabus import LESSONS
 from cmlearn.website import build_site, size
@@ -32,7 +32,7 @@ def seconds_to_a_live_widget(visit, view):
     start = perf_counter()
     visit.arrive(LESSONS[0].notebook, view)
     cell = visit.run_to_first_widget()
-    cell.get_by_role("slider").first.focus()
+    cell.locator(CONTROL).first.focus()
     cell.evaluate(WATCH_FOR_A_MOVE, PICTURE)
     visit.page.keyboard.press("ArrowRight")
     visit.page.evaluate("window.repaint")

@@ -27,6 +27,7 @@ def test_two_tabs_practise_and_the_map_shows_both_on_the_next_visit(tmp_path):
                     tab.widgets.get_by_role("button", name=button).click()
         for tab in tabs.values():
             expect(tab.widgets).to_contain_text("4 of 10")
+            tab.add_and_run("pass")  # An answer is shown first, and saved a moment later.
         tabs[2].page.close()
         one.page.reload()
         one.page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
