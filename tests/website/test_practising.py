@@ -17,8 +17,9 @@ expect.set_options(timeout=PATIENCE * 1000)
 def test_two_tabs_practise_and_the_map_shows_both_on_the_next_visit(tmp_path):
     assert main(["site", str(tmp_path / "course")]) == 0
     with serving(tmp_path / "course") as url, chromium() as browser, visiting(browser, url) as one:
-        tabs = {1: one, 2: Visit(one.page.context, url)}
-        for number, tab in tabs.items():
+        tabs = {}
+        for number in (1, 2):  # A tab that loads behind another has no current notebook.
+            tab = tabs[number] = Visit(one.page.context, url) if tabs else one
             tab.arrive(LESSONS[number - 1].notebook)
             tab.add_and_run(f"import cmlearn as cm\ncm.practice({number}, seed=0)")
         for _ in range(3):
