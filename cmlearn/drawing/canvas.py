@@ -289,6 +289,6 @@ def _repeat(template: str, *columns: ArrayLike) -> str:
 
 def _through(xs: ArrayLike, ys: ArrayLike) -> str:
     x, y = thin(xs, ys, resolution=0.5)
-    gaps = np.flatnonzero(~np.isfinite(x + y))
+    gaps = np.flatnonzero(np.diff(np.isfinite(x + y))) + 1
     runs = (_repeat("L%.1f %.1f", *run.T) for run in np.split(np.column_stack([x, y]), gaps))
     return "".join("M" + run[1:] for run in runs if run)
