@@ -24,6 +24,10 @@ async function prepareServiceWorker(workers) {
     sessionStorage.setItem("cmlearn-reloaded", "yes");
     location.reload();
   }
+  // A worker that is still loading when the service worker takes over would never come under it.
+  if (!workers.controller) {
+    await new Promise((resume) => workers.addEventListener("controllerchange", resume));
+  }
 }
 
 // Python starts while Jupyter does, and the first kernel is handed that worker. An isolated page
